@@ -1,0 +1,232 @@
+package compiler
+
+import (
+	"time"
+
+	"gatec/lang"
+	"gatec/value"
+)
+
+// Project is every declaration under one root. Each list is in the order of file names, then of the text.
+type Project struct {
+	Root        string
+	Files       []*lang.Source
+	Connections []*Connection
+	Domains     []*Domain
+	Sets        []*Set
+	Feeds       []*Feed
+}
+
+// Connection names a database. Its Range, like that of every named declaration, covers the name.
+type Connection struct {
+	lang.Range
+	Name string
+	// Engine is the word after the name, such as postgres or csv.
+	Engine string
+	// Default is the URL or path in the spec, if any, as written. A path is relative to Dir.
+	Default string
+	Dir     string
+}
+
+// Domain lists the known values of a string or int column.
+type Domain struct {
+	lang.Range
+	Name   string
+	Type   value.Type
+	Values []Literal
+	// CSV is the file that the values came from, or empty if they are inline.
+	CSV string
+}
+
+// Set is a named list of constants. Predicates hold its values, converted to the column's type.
+type Set struct {
+	lang.Range
+	Name string
+	Used bool
+}
+
+// Literal is a constant in its canonical text.
+type Literal struct {
+	lang.Range
+	Text string
+}
+
+// Feed moves rows from a source to a target through two gates.
+type Feed struct {
+	lang.Range
+	Name string
+	// Broken is set when the feed has a compile error. Its other fields may then be incomplete.
+	Broken bool
+
+	Source  Source
+	Target  Target
+	Columns []*Column
+	Key     []*Column
+	// Modified orders the versions of a key: the time first, then any tie-breakers. It may be empty.
+	Modified []*Column
+
+	Exclude, Include Half
+	// Rules are in the spec's order, except that each follows those that it is `after`.
+	Rules []*Rule
+	Tests []*Test
+
+	Deletes     Deletes
+	Incremental bool
+	// FullEvery and SLA are zero when the spec has none.
+	FullEvery, SLA time.Duration
+	Journal        bool
+	// DeletedWhen marks the journal rows that are deletes. It may be nil.
+	DeletedWhen  Predicate
+	GuardPercent int
+	// DualKey is where `dual key` stands, or nil.
+	DualKey *lang.Range
+
+	AllowedGaps     []Clause
+	AllowedWarnings []Waiver
+}
+
+// Table is a table's name, after its catalog and schema if the spec gives them.
+type Table []string
+
+// Source is where a feed reads.
+type Source struct {
+	lang.Range
+	Connection *Connection
+	Table      Table
+	// Zone is the zone of timestamps that carry none. Nil means UTC.
+	Zone *time.Location
+	CSV  CSVOptions
+}
+
+// CSVOptions settle what a CSV file cannot say of itself. Each is empty unless the spec gives it.
+type CSVOptions struct {
+	Delimiter   string
+	NullMarker  string
+	DecimalMark string
+	Encoding    string
+}
+
+// Target is where a feed writes.
+type Target struct {
+	lang.Range
+	Connection *Connection
+	// Table of a file extract is its pool, which is named after the feed.
+	Table Table
+	// File is nil unless the feed is a file extract.
+	File *FileTarget
+}
+
+// FileTarget is the file of a file extract.
+type FileTarget struct {
+	// Path is as written, with {batch} and {date} still in it. It is relative to Dir.
+	Path string
+	Dir  string
+}
+
+// Column is one declared column.
+type Column struct {
+	lang.Range
+	Name string
+	// Index is the column's place in Feed.Columns.
+	Index int
+	// From is the column's name at the source.
+	From string
+	// Type is that of Domain, if there is one.
+	Type     value.Type
+	Domain   *Domain
+	Nullable bool
+	// Format is nil unless the source spells this date or timestamp in its own way.
+	Format *value.Layout
+}
+
+// Half is one gate. Its Range covers its keyword, or the feed's name if the spec has no such half.
+type Half struct {
+	lang.Range
+	Owner   string
+	Clauses []Clause
+}
+
+// Clause is a `when` or an `allow gap`. Its Range covers the whole statement.
+type Clause struct {
+	lang.Range
+	When    Predicate
+	Because string
+}
+
+// Waiver accepts one kind of warning in a feed.
+type Waiver struct {
+	lang.Range
+	Code    string
+	Because string
+}
+
+// Action is what follows when a row breaks a rule, from the mildest to the strictest.
+type Action uint8
+
+// The actions.
+const (
+	Flag Action = iota
+	Quarantine
+	Fail
+)
+
+func (a Action) String() string { return [...]string{"flag", "quarantine", "fail"}[a] }
+
+// Rule judges included rows.
+type Rule struct {
+	lang.Range
+	Name  string
+	After []*Rule
+	Check Predicate
+	Else  Action
+}
+
+// DeleteMode is what happens to a target row whose key no longer comes from the source.
+type DeleteMode uint8
+
+// The delete modes.
+const (
+	SoftDeletes DeleteMode = iota
+	HardDeletes
+	IgnoreDeletes
+)
+
+func (m DeleteMode) String() string { return [...]string{"soft", "hard", "ignore"}[m] }
+
+// Deletes is a feed's `deletes` statement.
+type Deletes struct {
+	Mode DeleteMode
+	// Of is nil unless only rows whose date or timestamp is Within that long of now are checked.
+	Of     *Column
+	Within time.Duration
+}
+
+// Outcome is what becomes of a row.
+type Outcome string
+
+// The gates give the first three outcomes. Rules turn an included row into one of the others.
+const (
+	Excluded    Outcome = "excluded"
+	Included    Outcome = "included"
+	Trapped     Outcome = "trapped"
+	Flagged     Outcome = "flagged"
+	Quarantined Outcome = "quarantined"
+	Failed      Outcome = "failed"
+)
+
+// Test is a `test` block.
+type Test struct {
+	lang.Range
+	Name string
+	Rows []TestRow
+}
+
+// TestRow is one `row … expect …`.
+type TestRow struct {
+	lang.Range
+	// Values holds the columns that the row names. A value may be a misfit.
+	Values map[*Column]value.Value
+	Expect Outcome
+	// Rules are those that the row must break, as in `expect flagged by has_postcode`.
+	Rules []string
+}

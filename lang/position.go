@@ -1,0 +1,65 @@
+package lang
+
+import (
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// Source is the text of one file that findings can point into.
+type Source struct {
+	// Path is the name that messages show, and that opens the file.
+	Path string
+	Text string
+
+	indexOnce  sync.Once
+	lineStarts []int
+}
+
+// Position is a place in a Source. Both numbers start at 1, and Column counts characters.
+type Position struct {
+	Line, Column int
+}
+
+// Range is a run of bytes in a Source, End not included. The zero Range points nowhere.
+type Range struct {
+	Source     *Source
+	Start, End int
+}
+
+// Span lets a node satisfy an interface by embedding its Range.
+func (r Range) Span() Range { return r }
+
+// Text returns the text that r covers.
+func (r Range) Text() string { return r.Source.Text[r.Start:r.End] }
+
+// Position returns where r starts.
+func (r Range) Position() Position { return r.Source.Position(r.Start) }
+
+// Position converts a byte offset.
+func (s *Source) Position(offset int) Position {
+	starts := s.lines()
+	line := sort.SearchInts(starts, offset+1)
+	return Position{Line: line, Column: 1 + utf8.RuneCountInString(s.Text[starts[line-1]:offset])}
+}
+
+// Line returns the range of a line, without its line end.
+func (s *Source) Line(number int) Range {
+	start := s.lines()[number-1]
+	text, _, _ := strings.Cut(s.Text[start:], "\n")
+	return Range{Source: s, Start: start, End: start + len(strings.TrimSuffix(text, "\r"))}
+}
+
+// lines is built on first use, because a clean file never needs it.
+func (s *Source) lines() []int {
+	s.indexOnce.Do(func() {
+		s.lineStarts = []int{0}
+		for i := range len(s.Text) {
+			if s.Text[i] == '\n' {
+				s.lineStarts = append(s.lineStarts, i+1)
+			}
+		}
+	})
+	return s.lineStarts
+}

@@ -1,0 +1,66 @@
+// Package value holds the column types and the one spelling of each value, which every engine agrees on.
+package value
+
+import "fmt"
+
+// Kind is a type without its parameters.
+type Kind uint8
+
+// The kinds.
+const (
+	String Kind = iota
+	Int
+	Decimal
+	Bool
+	Date
+	Timestamp
+	Float
+	Bytes
+)
+
+var kindNames = [...]string{"string", "int", "decimal", "bool", "date", "timestamp", "float", "bytes"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// Type is what a column holds. Only a Decimal has Precision and Scale.
+type Type struct {
+	Kind             Kind
+	Precision, Scale int
+}
+
+// String spells t as a spec does.
+func (t Type) String() string {
+	if t.Kind == Decimal {
+		return fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
+	}
+	return t.Kind.String()
+}
+
+// State tells a proper value from the two ways of lacking one.
+type State uint8
+
+// The states.
+const (
+	Null State = iota
+	Valid
+	// Misfit is text that does not convert exactly to the column's type.
+	Misfit
+)
+
+// Value is one cell. The zero Value is null.
+type Value struct {
+	State State
+	// Text is canonical when the value is Valid, and as it came when it is a Misfit.
+	Text string
+}
+
+// Of wraps canonical text.
+func Of(canonical string) Value { return Value{State: Valid, Text: canonical} }
+
+// Read converts raw text to a Valid value or a Misfit.
+func (t Type) Read(raw string) Value {
+	if canonical, ok := t.Canonical(raw); ok {
+		return Of(canonical)
+	}
+	return Value{State: Misfit, Text: raw}
+}
