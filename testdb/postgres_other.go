@@ -1,0 +1,7 @@
+//go:build !linux
+
+package testdb
+
+import "syscall"
+
+func serverAttributes(string) (*syscall.SysProcAttr, error) { return &syscall.SysProcAttr{}, nil }
