@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"sync"
 	"time"
 
 	"gatec/lang"
@@ -36,6 +37,21 @@ type Domain struct {
 	Values []Literal
 	// CSV is the file that the values came from, or empty if they are inline.
 	CSV string
+
+	indexOnce sync.Once
+	index     map[string]int
+}
+
+// Index returns the place of a value in Values, which must be complete by the first call.
+func (d *Domain) Index(text string) (int, bool) {
+	d.indexOnce.Do(func() {
+		d.index = make(map[string]int, len(d.Values))
+		for i, literal := range d.Values {
+			d.index[literal.Text] = i
+		}
+	})
+	i, ok := d.index[text]
+	return i, ok
 }
 
 // Set is a named list of constants. Predicates hold its values, converted to the column's type.
