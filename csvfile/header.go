@@ -40,7 +40,7 @@ func findHeader(in *scanner, columns []Column) (header, error) {
 		best, err := bestSplit(in, delimiters, columns, previous)
 		if errors.Is(err, io.EOF) {
 			break
-		} else if _, inContent := errors.AsType[*Error](err); err != nil && !inContent {
+		} else if isReadFailure(err) {
 			return header{}, err
 		}
 		if err == nil && len(best.names) == 0 {
@@ -95,7 +95,7 @@ func bestSplit(in *scanner, delimiters []string, columns []Column, previous head
 	for _, delimiter := range delimiters {
 		in.useDelimiter(delimiter)
 		err := in.peek()
-		if _, inContent := errors.AsType[*Error](err); err != nil && !inContent {
+		if isReadFailure(err) {
 			return header{}, err
 		}
 		if err == nil && (!utf8.ValidString(in.record) || strings.ContainsRune(in.record, 0)) {
@@ -135,12 +135,30 @@ func acceptHeader(in *scanner, found header) error {
 		return &Error{File: in.name, Line: found.line, Message: found.unclear}
 	}
 	in.useDelimiter(found.delimiter)
-	return in.scan()
+	if err := in.scan(); err != nil {
+		return err
+	}
+	// In a file typed as "a, b, c", header and first row alike, the space belongs to the delimiter.
+	isSpaced := func() bool { return strings.Count(in.record, found.delimiter+" ") >= len(found.names)-1 }
+	if len(found.names) > 1 && isSpaced() {
+		err := in.peek()
+		if isReadFailure(err) && !errors.Is(err, io.EOF) {
+			return err
+		}
+		in.spaced = err == nil && isSpaced() && len(in.fields) > 1 && !in.fields[1].quoted && strings.HasPrefix(in.fields[1].text, " ")
+	}
+	return nil
+}
+
+// isReadFailure tells a file that cannot be read from a line that cannot be split, which may be a title.
+func isReadFailure(err error) bool {
+	_, inContent := errors.AsType[*Error](err)
+	return err != nil && !inContent
 }
 
 // match prefers a name spelled exactly to one that differs in letter case or padding.
 func (h *header) match(columns []Column) {
-	fold := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+	fold := func(name string) string { return strings.ToLower(strings.Trim(strings.TrimSpace(name), `"`)) }
 	wanted := make(map[string]bool, len(columns))
 	for _, column := range columns {
 		wanted[column.Name] = true

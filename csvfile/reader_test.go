@@ -75,25 +75,26 @@ func TestSavedFormsReadAlike(t *testing.T) {
 		content string
 		options Options
 	}{
-		"clean":            {content: clean},
-		"no last break":    {content: strings.TrimSpace(clean)},
-		"BOM":              {content: "\ufeff" + clean},
-		"UTF-16":           {content: utf16LE("\ufeff" + clean)},
-		"UTF-16 by option": {utf16LE(clean), Options{Encoding: "utf-16le"}},
-		"Windows-1252":     {strings.ReplaceAll(clean, "é", "\xe9"), Options{Encoding: "latin1"}},
-		"CRLF":             {content: strings.ReplaceAll(clean, "\n", "\r\n")},
-		"CR":               {content: strings.ReplaceAll(clean, "\n", "\r")},
-		"semicolons":       {content: "id;name;note\n1;Café;\n2;\"a,b;c\";x\n"},
-		"tabs":             {content: "id\tname\tnote\n1\tCafé\t\n2\ta,b;c\tx\n"},
-		"bars":             {content: "id|name|note\n1|Café|\n2|a,b;c|x\n"},
-		"sep line":         {content: "sep=^\r\nid^name^note\n1^Café^\n2^a,b;c^x\n"},
-		"wide delimiter":   {"id¦name¦note\n1¦Café¦£\n2¦a,b;c¦x\n", Options{Delimiter: "¦"}},
-		"titles":           {content: "\"Stores, 2024\",,\n\"5 inch\nname,id only\" list\n,,\n\n" + strings.ReplaceAll(clean, "name,", "NAME,")},
-		"empty rows":       {content: "\nid,name,note\n\n1,Café,\n,,\n  \n\"\",\"\",\"\"\n2,\"a,b;c\",x\n\n"},
-		"empty columns":    {content: "id,name,note,,\n1,Café,,,\n2,\"a,b;c\",x\n"},
-		"closing commas":   {content: "id,name,note\n1,Café,,\n2,\"a,b;c\",x,\n"},
-		"loose header":     {content: " ID ,\"Name\" ,note\n1,Café,\n2,\"a,b;c\",x\n"},
-		"swapped":          {content: "name,Name,id\nCafé,,1\n\"a,b;c\",x,2\n"},
+		"clean":             {content: clean},
+		"no last break":     {content: strings.TrimSpace(clean)},
+		"BOM":               {content: "\ufeff" + clean},
+		"UTF-16":            {content: utf16LE("\ufeff" + clean)},
+		"UTF-16 by option":  {utf16LE(clean), Options{Encoding: "utf-16le"}},
+		"Windows-1252":      {strings.ReplaceAll(clean, "é", "\xe9"), Options{Encoding: "latin1"}},
+		"CRLF":              {content: strings.ReplaceAll(clean, "\n", "\r\n")},
+		"CR":                {content: strings.ReplaceAll(clean, "\n", "\r")},
+		"semicolons":        {content: "id;name;note\n1;Café;\n2;\"a,b;c\";x\n"},
+		"tabs":              {content: "id\tname\tnote\n1\tCafé\t\n2\ta,b;c\tx\n"},
+		"bars":              {content: "id|name|note\n1|Café|\n2|a,b;c|x\n"},
+		"sep line":          {content: "sep=^\r\nid^name^note\n1^Café^\n2^a,b;c^x\n"},
+		"wide delimiter":    {"id¦name¦note\n1¦Café¦£\n2¦a,b;c¦x\n", Options{Delimiter: "¦"}},
+		"titles":            {content: "\"Stores, 2024\",,\n\"5 inch\nname,id only\" list\n,,\n\n" + strings.ReplaceAll(clean, "name,", "NAME,")},
+		"empty rows":        {content: "\nid,name,note\n\n1,Café,\n,,\n  \n\"\",\"\",\"\"\n2,\"a,b;c\",x\n\n"},
+		"empty columns":     {content: "id,name,note,,\n1,Café,,,\n2,\"a,b;c\",x\n"},
+		"closing commas":    {content: "id,name,note\n1,Café,,\n2,\"a,b;c\",x,\n"},
+		"loose header":      {content: " ID ,\"Name\" ,note\n1,Café,\n2,\"a,b;c\",x\n"},
+		"typed with spaces": {content: "id, \"name\", note\n1, Café, \n2, \"a,b;c\", x\n"},
+		"swapped":           {content: "name,Name,id\nCafé,,1\n\"a,b;c\",x,2\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantRows(t, fileOf(test.content, test.options), textColumns("id", "name"), "1|Café", "2|a,b;c")
@@ -105,6 +106,7 @@ func TestStringsAndNulls(t *testing.T) {
 	const content = "id,s\n1,\n2,\"\"\n3,NULL\n4,NA\n5,\"NA\"\n6, a \n7,\"x\r\n\"\"y\"\n8,5\" nail\n"
 	wantRows(t, fileOf(content, Options{}), textColumns("s"), "∅", "", "NULL", "NA", "NA", " a ", "x\r\n\"y", `5" nail`)
 	wantRows(t, fileOf(content, Options{NullMarker: "NA"}), textColumns("s"), "∅", "", "NULL", "∅", "NA", " a ", "x\r\n\"y", `5" nail`)
+	wantRows(t, fileOf("id, s\n1,a\n2, b\n", Options{}), textColumns("s"), "a", " b")
 	wantRows(t, fileOf("s\n\"\"\n\n \na;b\n", Options{}), textColumns("s"), "", " ", "a;b")
 }
 

@@ -49,6 +49,8 @@ type scanner struct {
 	line int
 
 	delimiter string
+	// spaced makes a space after the delimiter a part of it.
+	spaced bool
 	// endsField marks the line breaks and the delimiter's first byte.
 	endsField [256]bool
 
@@ -174,7 +176,9 @@ func (s *scanner) split() (size int, err error) {
 		case !s.isDelimiter(at):
 			return 0, s.errorf(`text follows the closing quote of field %d; close the quote, or write "" for a quote inside a value`, len(s.fields))
 		}
-		at += len(s.delimiter)
+		if at += len(s.delimiter); s.spaced && at < len(text) && text[at] == ' ' {
+			at++
+		}
 	}
 	return 0, s.errorf("this row has more than %d fields", maxFields)
 }
