@@ -228,5 +228,5 @@ func (s *scanner) errorf(format string, args ...any) *Error {
 }
 
 func (s *scanner) encodingError() *Error {
-	return s.errorf("this row is not UTF-8 text; save the file as UTF-8, or name its encoding in the spec, such as `encoding \"windows-1252\"`")
+	return s.errorf("this row is not UTF-8 text; save the file as UTF-8, or name its encoding after the feed's source table, as in `{ encoding \"windows-1252\" }`")
 }

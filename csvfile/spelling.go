@@ -143,7 +143,7 @@ func (r *Reader) conventionOf(index int) (convention, error) {
 		return found.majority(), nil
 	}
 	doubt := found.twoWays
-	advice := "add `decimal \".\"` or `decimal \",\"` to the feed's source"
+	advice := "add `{ decimal \".\" }` or `{ decimal \",\" }` after the feed's source table"
 	if !isNumber(column.Type) {
 		advice = fmt.Sprintf("add `format %q` or `format %q` to the column", suggestFormat(doubt.text, column.Type, dayFirst), suggestFormat(doubt.text, column.Type, monthFirst))
 	} else if !r.hintsAtDecimalComma() {

@@ -64,7 +64,7 @@ func TestAmbiguousColumnStops(t *testing.T) {
 		{timestamp, ",", "1/2/2024 9:05", "`format \"DD/MM/YYYY HH:MI\"`"},
 		{money, ";", "5|1.234", `t.csv:3: "1.234" in column "v" could be 1.234 or 1234`},
 		{weight, ",", "1.234|1,234", `t.csv:3: "1,234"`},
-		{money, "\t", "1,234", "`decimal \",\"`"},
+		{money, "\t", "1,234", "`{ decimal \",\" }`"},
 	} {
 		wantError(t, columnFile(test.delimiter, test.cells, Options{}), []Column{{Name: "v", Type: test.of}}, test.want)
 	}
