@@ -10,8 +10,10 @@ import (
 
 // Project is every declaration under one root. Each list is in the order of file names, then of the text.
 type Project struct {
-	Root        string
-	Files       []*lang.Source
+	Root  string
+	Files []*lang.Source
+	// Syntax has the tree of each of Files, for tools that edit specs.
+	Syntax      []*lang.File
 	Connections []*Connection
 	Domains     []*Domain
 	Sets        []*Set
@@ -37,14 +39,20 @@ type Domain struct {
 	Values []Literal
 	// CSV is the file that the values came from, or empty if they are inline.
 	CSV string
+	// CSVColumn is the column of that file. The Range of each value is then the file's name in the spec.
+	CSVColumn string
 
 	indexOnce sync.Once
 	index     map[string]int
+	broken    bool
 }
 
 // Index returns the place of a value in Values, which must be complete by the first call.
 func (d *Domain) Index(text string) (int, bool) {
 	d.indexOnce.Do(func() {
+		if d.index != nil {
+			return // The compiler built it.
+		}
 		d.index = make(map[string]int, len(d.Values))
 		for i, literal := range d.Values {
 			d.index[literal.Text] = i
@@ -52,6 +60,12 @@ func (d *Domain) Index(text string) (int, bool) {
 	})
 	i, ok := d.index[text]
 	return i, ok
+}
+
+// Has reports whether the domain lists a value, given in its canonical text.
+func (d *Domain) Has(text string) bool {
+	_, listed := d.Index(text)
+	return listed
 }
 
 // Set is a named list of constants. Predicates hold its values, converted to the column's type.
@@ -71,6 +85,8 @@ type Literal struct {
 type Feed struct {
 	lang.Range
 	Name string
+	// Extent covers the whole declaration.
+	Extent lang.Range
 	// Broken is set when the feed has a compile error. Its other fields may then be incomplete.
 	Broken bool
 

@@ -1,0 +1,196 @@
+package compiler
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gatec/finding"
+	"gatec/lang"
+	"gatec/value"
+)
+
+// ReservedPrefix starts the names of the columns that gatec adds to a target.
+const ReservedPrefix = "_gate_"
+
+// sqlTypes are what people who know SQL write for each type.
+const sqlTypes = " text:string varchar:string char:string str:string uuid:string json:string enum:string time:string" +
+	" integer:int bigint:int smallint:int long:int numeric:decimal number:decimal money:decimal boolean:bool" +
+	" datetime:timestamp timestamptz:timestamp double:float real:float blob:bytes bytea:bytes binary:bytes "
+
+// Column returns the column with a name, or nil.
+func (f *Feed) Column(name string) *Column {
+	for _, column := range f.Columns {
+		if column.Name == name {
+			return column
+		}
+	}
+	return nil
+}
+
+func (f *feedCompiler) declareColumns(s *lang.Columns) {
+	columns := make([]Column, len(s.Statements))
+	f.columns, f.feed.Columns = make(map[string]*Column, len(columns)), make([]*Column, 0, len(columns))
+	for i, statement := range s.Statements {
+		syntax, column := statement.(*lang.Column), &columns[i]
+		name := syntax.Name.Text
+		*column = Column{Range: f.file.Range(syntax.Name), Name: name, Index: len(f.feed.Columns), From: name, Nullable: syntax.Nullable}
+		folded := strings.ToLower(name)
+		if first := f.columns[folded]; first != nil {
+			f.clash(column.Range, first.Range, "column", "most engines cannot tell them apart; `from \"…\"` keeps the source's name")
+			continue
+		}
+		if strings.HasPrefix(folded, ReservedPrefix) {
+			f.errorf(syntax.Name, finding.Duplicate, "names that start with %s are for gatec's own columns", quote(ReservedPrefix)).
+				help("rename the column, and add `from %s` after its type", lang.QuoteString(name))
+		}
+		f.columns[folded], f.feed.Columns = column, append(f.feed.Columns, column)
+		if !f.columnType(column, syntax) {
+			if f.untyped == nil {
+				f.untyped = map[*Column]bool{}
+			}
+			f.untyped[column], f.feed.Broken = true, true
+			continue
+		}
+		f.columnOptions(column, syntax)
+	}
+}
+
+func (f *feedCompiler) columnType(column *Column, s *lang.Column) bool {
+	kind, builtIn := kindNamed(s.Type.Text)
+	column.Type.Kind = kind
+	if !builtIn {
+		if column.Domain = f.scope.domains[s.Type.Text]; column.Domain == nil {
+			f.unknownType(s)
+			return false
+		}
+		if column.Type = column.Domain.Type; column.Domain.broken {
+			return false
+		}
+	}
+	if kind != value.Decimal {
+		if len(s.Parameters) > 0 {
+			f.errorf(s.Type, finding.Type, "%s takes no size", quote(s.Type.Text)).help("remove the parentheses; a rule can limit a string's `length`")
+		}
+		return true
+	}
+	if len(s.Parameters) != 2 {
+		f.errorf(s.Type, finding.Type, "a decimal needs its precision and scale").help("write it like `decimal(12, 2)`: 12 digits in all, 2 of them after the point")
+		return false
+	}
+	precision, precisionOK := f.whole(s.Parameters[0], "a decimal's precision", 1, MaxPrecision)
+	if !precisionOK {
+		return false
+	}
+	scale, scaleOK := f.whole(s.Parameters[1], "this decimal's scale", 0, precision)
+	column.Type.Precision, column.Type.Scale = precision, scale
+	return scaleOK
+}
+
+func (r *reporter) whole(number lang.Number, what string, least, most int) (int, bool) {
+	n, err := strconv.Atoi(number.Text)
+	if err != nil || n < least || n > most {
+		r.errorf(number, finding.Type, "%s is a whole number from %d to %d", what, least, most)
+		return least, false
+	}
+	return n, true
+}
+
+func (f *feedCompiler) unknownType(s *lang.Column) {
+	if f.scope.mayExist(s.Type.Text) {
+		return
+	}
+	if strings.Contains(f.file.Source.Text[s.Name.End:s.Type.Start], "\n") {
+		f.errorf(s.Name, finding.Syntax, "column %s has no type", quote(s.Name.Text)).help("write it like `%s string`", lang.QuoteName(s.Name.Text))
+		return
+	}
+	p := f.errorf(s.Type, finding.Undefined, "there is no type or domain %s", quote(s.Type.Text))
+	if _, rest, ok := strings.Cut(sqlTypes, " "+strings.ToLower(s.Type.Text)+":"); ok {
+		meant, _, _ := strings.Cut(rest, " ")
+		p.write(meant)
+		return
+	}
+	p.help("write string, int, decimal(p, s), bool, date, timestamp, float or bytes, or declare the domain").
+		suggest(s.Type.Text, func(yield func(string) bool) {
+			for kind := value.String; kind <= value.Bytes; kind++ {
+				if !yield(kind.String()) {
+					return
+				}
+			}
+			for name := range f.scope.domains {
+				if !yield(name) {
+					return
+				}
+			}
+		}, lang.QuoteName)
+}
+
+func (f *feedCompiler) columnOptions(column *Column, s *lang.Column) {
+	if s.From != nil {
+		if column.From = s.From.Value; column.From == "" || strings.Contains(column.From, "\x00") {
+			f.errorf(s.From, finding.Type, "this is not the name of a source column")
+		}
+	}
+	if s.Format == nil {
+		return
+	}
+	var err error
+	if !isTime(column.Type.Kind) {
+		f.errorf(s.Format, finding.Type, "%s; only a date or a timestamp takes a `format`", describe(column))
+	} else if column.Format, err = value.ParseLayout(s.Format.Value, column.Type.Kind); err != nil {
+		f.errorf(s.Format, finding.Type, "%v", err).help(`write it like "DD/MM/YYYY"`)
+	}
+}
+
+// column resolves a name. If it returns nil, the feed is broken and the cause has been reported.
+func (f *feedCompiler) column(name lang.Name) *Column { return f.columnOf(f, name) }
+
+func (f *feedCompiler) columnOf(owner *feedCompiler, name lang.Name) *Column {
+	column := owner.columns[strings.ToLower(name.Text)]
+	if column != nil && column.Name == name.Text && !owner.untyped[column] {
+		return column
+	}
+	f.feed.Broken = true
+	if column != nil && column.Name == name.Text || owner.columns == nil || owner.syntax.Damaged && owner.file.Skipped[name.Text] {
+		return nil
+	}
+	p := f.errorf(name, finding.Undefined, "feed %s has no column %s", quote(owner.feed.Name), quote(name.Text))
+	if lower := strings.ToLower(name.Text); lower != name.Text && lang.Reserved(lower) {
+		p.write(lower)
+		return nil
+	}
+	p.help("add it to `columns`").suggest(name.Text, namesOf(owner.feed.Columns), lang.QuoteName)
+	return nil
+}
+
+func namesOf(columns []*Column) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, column := range columns {
+			if !yield(column.Name) {
+				return
+			}
+		}
+	}
+}
+
+// columnList resolves names that have to differ, for a use that some kinds of column cannot serve.
+func (f *feedCompiler) columnList(names []lang.Name, use string, unfit ...value.Kind) (columns []*Column) {
+	seen := map[*Column]lang.Name{}
+	for _, name := range names {
+		column := f.column(name)
+		if column == nil {
+			continue
+		}
+		if first, repeated := seen[column]; repeated {
+			f.duplicate(f.file.Range(name), f.file.Range(first), "column "+quote(name.Text))
+			continue
+		}
+		if slices.Contains(unfit, column.Type.Kind) {
+			f.errorf(name, finding.Type, "%s, so it cannot be part of %s", describe(column), use).
+				see(column.Range, "it is declared here").help("use an exact type, such as int, decimal or string")
+		}
+		seen[column], columns = name, append(columns, column)
+	}
+	return columns
+}

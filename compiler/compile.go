@@ -1,0 +1,243 @@
+package compiler
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatec/finding"
+	"gatec/lang"
+)
+
+// Engines are the words that may follow a connection's name.
+var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "trino", "duckdb", CSVEngine}
+
+// CSVEngine is a folder of CSV files, which can only be a source.
+const CSVEngine = "csv"
+
+// compilation is the project's one namespace. Once the names are in it, feeds only read it, in parallel.
+type compilation struct {
+	reporter
+	fsys        fs.FS
+	project     *Project
+	connections map[string]*Connection
+	domains     map[string]*Domain
+	sets        map[string]*setValues
+	feedsByName map[string]*feedCompiler
+	feeds       []*feedCompiler
+	// folded holds the feeds and connections by kind and lower-case name.
+	folded map[[2]string]lang.Range
+	// skipped holds the names that statements with syntax errors may have declared.
+	skipped map[string]bool
+	// unread is set when a whole file could not be read, so that any name may have been declared.
+	unread bool
+}
+
+// Compile checks files that Parse returned, in the order of their paths. It does not change them,
+// so an editor can parse again only what was edited.
+func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.Finding) {
+	c := &compilation{
+		fsys:        fsys,
+		project:     &Project{Root: root, Syntax: files},
+		connections: map[string]*Connection{},
+		domains:     make(map[string]*Domain, len(files)),
+		sets:        map[string]*setValues{},
+		feedsByName: make(map[string]*feedCompiler, len(files)),
+		folded:      make(map[[2]string]lang.Range, len(files)),
+		skipped:     map[string]bool{},
+	}
+	var domains []*domainCompiler
+	for _, c.file = range files {
+		c.project.Files = append(c.project.Files, c.file.Source)
+		domains = append(domains, c.declare()...)
+	}
+	for _, c.file = range files {
+		c.attachHalves()
+		c.reportSyntax()
+	}
+	inParallel(len(domains), func(i int) { domains[i].compile(fsys) })
+	// A rule may name a column of another feed, so every feed has its columns before any has its predicates.
+	inParallel(len(c.feeds), func(i int) { c.feeds[i].shape() })
+	inParallel(len(c.feeds), func(i int) { c.feeds[i].meaning() })
+	c.checkTargets()
+	c.checkFeedOrder()
+
+	problems := c.problems
+	for _, domain := range domains {
+		problems = append(problems, domain.problems...)
+	}
+	for _, f := range c.feeds {
+		for _, p := range f.problems {
+			p.Feed, f.feed.Broken = f.feed.Name, true
+		}
+		problems = append(problems, f.problems...)
+	}
+	for name, set := range c.sets {
+		set.Used = set.mentioned.Load() || c.skipped[name]
+	}
+	return c.project, finish(problems)
+}
+
+// declare enters the names of the file at hand, and returns its domains.
+func (c *compilation) declare() (domains []*domainCompiler) {
+	maps.Copy(c.skipped, c.file.Skipped)
+	c.unread = c.unread || len(c.file.Errors) > 0 && c.file.Skipped == nil && len(c.file.Statements) == 0
+	for _, statement := range c.file.Statements {
+		switch s := statement.(type) {
+		case *lang.Connection:
+			c.declareConnection(s)
+		case *lang.Domain:
+			domain := &Domain{Range: c.file.Range(s.Name), Name: s.Name.Text}
+			if first := c.domains[domain.Name]; first != nil {
+				c.duplicate(domain.Range, first.Range, "domain "+quote(domain.Name))
+			} else if _, builtIn := kindNamed(domain.Name); builtIn {
+				c.errorf(s.Name, finding.Duplicate, "%s is a built-in type", quote(domain.Name)).help("give the domain another name")
+			} else {
+				c.domains[domain.Name], c.project.Domains = domain, append(c.project.Domains, domain)
+				domains = append(domains, &domainCompiler{reporter{file: c.file}, s, domain})
+			}
+		case *lang.Set:
+			set := &Set{Range: c.file.Range(s.Name), Name: s.Name.Text}
+			if first := c.sets[set.Name]; first != nil {
+				c.duplicate(set.Range, first.Range, "set "+quote(set.Name))
+			} else {
+				c.sets[set.Name], c.project.Sets = &setValues{Set: set, file: c.file, items: s.Values.Items}, append(c.project.Sets, set)
+			}
+		case *lang.Feed:
+			c.declareFeed(s)
+		}
+	}
+	return domains
+}
+
+// claim reserves a name whose letter case gets lost on its way, and reports whether it was free.
+func (c *compilation) claim(kind string, name lang.Name, whyCaseIsLost string) bool {
+	key, at := [2]string{kind, strings.ToLower(name.Text)}, c.file.Range(name)
+	first, taken := c.folded[key]
+	if !taken {
+		c.folded[key] = at
+		return true
+	}
+	p := c.clash(at, first, kind, whyCaseIsLost)
+	if kind == "feed" {
+		p.Feed = name.Text
+	}
+	return false
+}
+
+// clash reports two names that are the same but perhaps for their letter case.
+func (r *reporter) clash(at, first lang.Range, kind, whyCaseIsLost string) *problem {
+	name, firstName := strings.Trim(at.Text(), "`"), strings.Trim(first.Text(), "`")
+	if name == firstName {
+		return r.duplicate(at, first, kind+" "+quote(name))
+	}
+	return r.errorAt(at, finding.Duplicate, "%ss %s and %s differ only in letter case", kind, quote(name), quote(firstName)).
+		see(first, "the other stands here").help("rename one, because %s", whyCaseIsLost)
+}
+
+func (c *compilation) declareConnection(s *lang.Connection) {
+	connection := &Connection{Range: c.file.Range(s.Name), Name: s.Name.Text, Engine: s.Engine.Text, Dir: filepath.Dir(c.file.Source.Path)}
+	if !slices.Contains(Engines, connection.Engine) {
+		c.errorf(s.Engine, finding.Undefined, "there is no engine %s", quote(connection.Engine)).
+			help("write %s", lang.Alternatives(Engines)).suggest(connection.Engine, slices.Values(Engines), lang.QuoteName)
+	}
+	if s.Default != nil {
+		if password, found := findPassword(c.file.Range(s.Default).Text()); found {
+			c.errorf(lang.Extent{Start: s.Default.Start + password.Start, End: s.Default.Start + password.End}, finding.Secret,
+				"connection %s has a password in the spec", quote(connection.Name)).
+				help("remove it, and give the URL in GATEC_CONN_%s or with --conn; change the password if it was committed", strings.ToUpper(connection.Name))
+		} else {
+			connection.Default = s.Default.Value
+		}
+	}
+	if c.claim("connection", s.Name, "both would read one GATEC_CONN_ variable") {
+		c.connections[connection.Name], c.project.Connections = connection, append(c.project.Connections, connection)
+	} else {
+		c.skipped[connection.Name] = true
+	}
+}
+
+func (c *compilation) declareFeed(s *lang.Feed) {
+	if !c.claim("feed", s.Name, "they would share a folder of SQL on some systems") {
+		c.skipped[s.Name.Text] = true
+		return
+	}
+	feed := &Feed{Range: c.file.Range(s.Name), Name: s.Name.Text, Extent: c.file.Range(s.Extent), Broken: s.Damaged, GuardPercent: defaultGuardPercent}
+	f := &feedCompiler{reporter: reporter{file: c.file}, scope: c, syntax: s, feed: feed}
+	c.feedsByName[feed.Name], c.feeds, c.project.Feeds = f, append(c.feeds, f), append(c.project.Feeds, feed)
+	if strings.ContainsAny(feed.Name, `/\:*?"<>|`) || strings.HasPrefix(feed.Name, ".") {
+		f.errorf(s.Name, finding.Syntax, "%s cannot name a feed, because it cannot name the feed's folder of SQL", quote(feed.Name)).
+			help(`leave out / \ : * ? " < > | and a leading dot`)
+	}
+}
+
+// attachHalves gives each half that stands on its own to its feed.
+func (c *compilation) attachHalves() {
+	for _, statement := range c.file.Statements {
+		half, ok := statement.(*lang.Half)
+		switch {
+		case !ok:
+		case half.Feed == nil && len(c.file.Errors) == 0:
+			c.errorf(keywordOf(half, half.Side), finding.Syntax, "a half outside a feed has to name its feed").help("write `%s FEED { … }`", half.Side)
+		case half.Feed == nil:
+		case c.feedsByName[half.Feed.Text] != nil:
+			f := c.feedsByName[half.Feed.Text]
+			f.outerHalves = append(f.outerHalves, outerHalf{c.file, half})
+		case !c.mayExist(half.Feed.Text):
+			c.errorf(half.Feed, finding.Undefined, "there is no feed %s", quote(half.Feed.Text)).
+				help("declare it, or add a %s to the folder that holds both files", ProjectFile).suggest(half.Feed.Text, maps.Keys(c.feedsByName), lang.QuoteName)
+			if nearest, ok := lang.Nearest(half.Feed.Text, maps.Keys(c.feedsByName)); ok && len(c.problems) < maxSuggestions {
+				c.feedsByName[nearest].feed.Broken = true // Its gap would only repeat this finding.
+			}
+		}
+	}
+}
+
+func (c *compilation) reportSyntax() {
+	statements := c.file.Statements
+	for _, err := range c.file.Errors {
+		p := c.errorf(err, finding.Syntax, "%s", err.Message).help("%s", err.Help)
+		if err.Mend != nil {
+			p.Fixes = []finding.Fix{{Title: fixTitle(err.Mend.Text), Edits: []finding.Edit{{Range: c.file.Range(err.Mend), Text: err.Mend.Text}}}}
+		}
+		for len(statements) > 0 && statements[0].Bounds().End < err.Start {
+			statements = statements[1:]
+		}
+		if len(statements) > 0 && statements[0].Bounds().Start <= err.Start {
+			p.Feed = feedNameOf(statements[0])
+		}
+	}
+	// A half that was left out names its feed.
+	for name := range c.file.Skipped {
+		if f := c.feedsByName[name]; f != nil && (c.file.Skipped["exclude"] || c.file.Skipped["include"] || f.file != c.file) {
+			f.feed.Broken = true
+		}
+	}
+}
+
+func fixTitle(text string) string {
+	if text == "" {
+		return "Remove it"
+	}
+	return "Write " + quote(text)
+}
+
+func feedNameOf(statement lang.Statement) string {
+	if feed, ok := statement.(*lang.Feed); ok {
+		return feed.Name.Text
+	}
+	if half, ok := statement.(*lang.Half); ok && half.Feed != nil {
+		return half.Feed.Text
+	}
+	return ""
+}
+
+// mayExist reports whether a name that is not declared might be, once the syntax errors are mended.
+func (c *compilation) mayExist(name string) bool { return c.unread || c.skipped[name] }
+
+func keywordOf(statement lang.Statement, keyword string) lang.Extent {
+	start := statement.Bounds().Start
+	return lang.Extent{Start: start, End: start + len(keyword)}
+}

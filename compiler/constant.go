@@ -1,0 +1,198 @@
+package compiler
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"gatec/finding"
+	"gatec/lang"
+	"gatec/value"
+)
+
+const (
+	// MaxPrecision is how many digits a decimal may have.
+	MaxPrecision = 38
+	// maxPerList bounds the findings of one list, which a wrong column would otherwise give for every value.
+	maxPerList = 20
+)
+
+// Spell writes a canonical value as a constant of the language.
+func Spell(t value.Type, text string) string {
+	if isNumber(t.Kind) || t.Kind == value.Bool {
+		return text
+	}
+	return lang.QuoteString(text)
+}
+
+func kindNamed(name string) (value.Kind, bool) {
+	for kind := value.String; kind <= value.Bytes; kind++ {
+		if kind.String() == name {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
+func isNumber(kind value.Kind) bool {
+	return kind == value.Int || kind == value.Decimal || kind == value.Float
+}
+
+func isTime(kind value.Kind) bool { return kind == value.Date || kind == value.Timestamp }
+
+func aType(t value.Type) string {
+	switch {
+	case t.Kind == value.Int:
+		return "an int"
+	case t.Kind == value.Bytes:
+		return "bytes"
+	case t.Precision == 0:
+		return "a " + t.Kind.String()
+	}
+	return "a " + t.String()
+}
+
+func writtenAs(kind value.Kind) lang.LiteralKind {
+	switch {
+	case isNumber(kind):
+		return lang.NumberLiteral
+	case kind == value.Bool:
+		return lang.BoolLiteral
+	}
+	return lang.StringLiteral
+}
+
+// constant converts a constant for something of type t, which messages call by its kind and name.
+func (r *reporter) constant(literal *lang.Literal, t value.Type, kind, name string) (string, bool) {
+	text, fits := t.Canonical(literal.Text)
+	if fits && literal.Kind == writtenAs(t.Kind) && t.Kind != value.Bytes {
+		return text, true
+	}
+	written := excerpt(r.file.Range(literal).Text())
+	p := r.errorf(literal, finding.Type, "%s %s is %s, and %s is not", kind, quote(name), aType(t), written)
+	switch {
+	case literal.Kind == lang.NullLiteral:
+		p.Message = "null is not a value to compare with"
+		p.help("test for it with `is null`")
+	case t.Kind == value.Bytes:
+		p.help("bytes have no constants")
+	case fits:
+		p.write(Spell(t, text))
+	case t.Kind == value.Date:
+		p.help(`write a date like "2024-01-31"`)
+	case t.Kind == value.Timestamp:
+		p.help(`write a timestamp like "2024-01-31T10:00:00Z"`)
+	case t.Kind == value.Bool:
+		p.help("write `true` or `false`")
+	case literal.Kind == lang.NumberLiteral:
+		p.help("no value of that type equals it; mend its digits, or compare with `<` or `>`")
+	}
+	return "", false
+}
+
+// values converts the constants of a list for a column, each once, and checks them against its domain.
+func (r *reporter) values(items []lang.Literal, column *Column) []Literal {
+	values, before := make([]Literal, 0, len(items)), len(r.problems)
+	const shortList = 32 // Searching one costs less than building a map.
+	var seen map[string]bool
+	if len(items) > shortList {
+		seen = make(map[string]bool, len(items))
+	}
+	for i := 0; i < len(items) && len(r.problems) < before+maxPerList; i++ {
+		text, ok := r.constant(&items[i], column.Type, "column", column.Name)
+		if !ok || seen[text] || seen == nil && slices.ContainsFunc(values, func(v Literal) bool { return v.Text == text }) {
+			continue
+		}
+		if seen != nil {
+			seen[text] = true
+		}
+		at := r.file.Range(&items[i])
+		if domain := column.Domain; domain != nil && !domain.broken && !domain.Has(text) {
+			r.unknownValue(at, text, domain)
+		}
+		values = append(values, Literal{at, text})
+	}
+	return values
+}
+
+func (r *reporter) unknownValue(at lang.Range, text string, domain *Domain) {
+	p := r.errorAt(at, finding.UnknownValue, "%s is not a value of domain %s", excerpt(Spell(domain.Type, text)), quote(domain.Name)).
+		see(domain.Range, "the domain is declared here").help("add it to the domain, or remove it here")
+	if domain.Type.Kind == value.String {
+		p.suggest(text, maps.Keys(domain.index), lang.QuoteString)
+	}
+}
+
+// setValues converts a set once for each kind of column, however many feeds use it.
+type setValues struct {
+	*Set
+	file  *lang.File
+	items []lang.Literal
+
+	mentioned atomic.Bool
+	lock      sync.Mutex
+	converted map[setUse]convertedSet
+}
+
+type setUse struct {
+	name       string
+	columnType value.Type
+	domain     *Domain
+}
+
+type convertedSet struct {
+	values   []Literal
+	problems []*problem
+}
+
+func (s *setValues) convert(column *Column) convertedSet {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	use := setUse{column.Name, column.Type, column.Domain}
+	result, done := s.converted[use]
+	if !done {
+		r := reporter{file: s.file}
+		result = convertedSet{r.values(s.items, column), r.problems}
+		if s.converted == nil {
+			s.converted = map[setUse]convertedSet{}
+		}
+		s.converted[use] = result
+	}
+	return result
+}
+
+// bound converts one end of an interval. A number that the column cannot hold moves to the nearest one that it can.
+func (r *reporter) bound(literal *lang.Literal, column *Column, upper, open bool) *Bound {
+	t := column.Type
+	if _, fits := t.Canonical(literal.Text); fits || literal.Kind != lang.NumberLiteral || !isNumber(t.Kind) || len(literal.Text) > 10*MaxPrecision {
+		text, ok := r.constant(literal, t, "column", column.Name)
+		if !ok {
+			return nil
+		}
+		return &Bound{text, open}
+	}
+	// Count in units of the column's last digit.
+	power := func(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
+	one := big.NewInt(1)
+	most := new(big.Int).Sub(power(t.Precision), one)
+	least := new(big.Int).Neg(most)
+	if t.Kind == value.Int {
+		most, least = big.NewInt(1<<63-1), big.NewInt(-1<<63)
+	}
+	whole, fraction, _ := strings.Cut(literal.Text, ".")
+	units, _ := new(big.Int).SetString(whole+fraction, 10)
+	units, rest := units.DivMod(units.Mul(units, power(t.Scale)), power(len(fraction)), new(big.Int))
+	if !upper && rest.Sign() != 0 {
+		units.Add(units, one)
+	}
+	open = false
+	if units.Cmp(most) > 0 {
+		units, open = most, !upper
+	} else if units.Cmp(least) < 0 {
+		units, open = least, upper
+	}
+	return &Bound{new(big.Rat).SetFrac(units, power(t.Scale)).FloatString(t.Scale), open}
+}

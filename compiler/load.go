@@ -1,0 +1,173 @@
+// Package compiler resolves the names and checks the types of a project's specs, and gives the typed model
+// that the prover, the SQL generator and the runner read.
+package compiler
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"gatec/finding"
+	"gatec/lang"
+)
+
+const (
+	// ProjectFile marks the root of a project.
+	ProjectFile = "project.gate"
+	// Extension ends the name of every spec file.
+	Extension = ".gate"
+)
+
+// ErrNoSpecs is the cause of the error for a folder without spec files.
+var ErrNoSpecs = errors.New("no .gate files")
+
+// Disk is the machine's files. Unlike most of fs.FS, it takes every path that the system does.
+type Disk struct{}
+
+// Open implements fs.FS.
+func (Disk) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// Stat implements fs.StatFS.
+func (Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+// Load compiles the project that a file or folder belongs to. Faults in the specs are findings, in the order
+// of the text; the error is for a project that cannot be read.
+func Load(path string) (*Project, []finding.Finding, error) { return LoadFS(Disk{}, path) }
+
+// LoadFS is Load within fsys, which also serves the CSV files of domains. The model's paths are those of fsys.
+func LoadFS(fsys fs.FS, path string) (*Project, []finding.Finding, error) {
+	root, paths, err := FindSpecs(fsys, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, err := ParseFiles(fsys, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	project, findings := Compile(fsys, root, files)
+	return project, findings, nil
+}
+
+// CompileText compiles one file's text as a project. CSV domains are read from the disk, relative to name.
+func CompileText(name, text string) (*Project, []finding.Finding) {
+	return Compile(Disk{}, filepath.Dir(name), []*lang.File{Parse(name, []byte(text))})
+}
+
+// FindRoot returns the nearest folder at or above dir that holds project.gate.
+func FindRoot(fsys fs.FS, dir string) (root string, found bool) {
+	for {
+		if info, err := fs.Stat(fsys, filepath.ToSlash(filepath.Join(dir, ProjectFile))); err == nil && !info.IsDir() {
+			return dir, true
+		}
+		absolute, err := filepath.Abs(dir)
+		if err != nil || absolute == filepath.Dir(absolute) {
+			return "", false
+		}
+		dir = filepath.Join(dir, "..")
+	}
+}
+
+// FindSpecs returns the root and the spec files of the project that a file or folder belongs to.
+func FindSpecs(fsys fs.FS, path string) (root string, paths []string, err error) {
+	path = filepath.Clean(path)
+	info, err := fs.Stat(fsys, filepath.ToSlash(path))
+	if err != nil {
+		return "", nil, readError(path, err)
+	}
+	dir := path
+	if !info.IsDir() {
+		if dir = filepath.Dir(path); !strings.HasSuffix(path, Extension) {
+			return "", nil, fmt.Errorf("%s is not a %s file", path, Extension)
+		}
+	}
+	root, found := FindRoot(fsys, dir)
+	if !found && !info.IsDir() {
+		return dir, []string{path}, nil
+	} else if !found {
+		root = dir
+	}
+	paths, err = ListSpecs(fsys, root)
+	return root, paths, err
+}
+
+// ListSpecs returns the spec files under a folder, sorted. It passes over hidden files and folders.
+func ListSpecs(fsys fs.FS, dir string) (paths []string, err error) {
+	top := filepath.ToSlash(dir)
+	err = fs.WalkDir(fsys, top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return readError(path, err)
+		case path != top && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case strings.HasSuffix(path, Extension) && (entry.Type().IsRegular() || entry.Type()&fs.ModeSymlink != 0):
+			paths = append(paths, filepath.FromSlash(path))
+		}
+		return nil
+	})
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("%w under %s", ErrNoSpecs, dir)
+	}
+	slices.Sort(paths)
+	return paths, err
+}
+
+// ParseFiles reads and parses files, on every core.
+func ParseFiles(fsys fs.FS, paths []string) ([]*lang.File, error) {
+	files, errs := make([]*lang.File, len(paths)), make([]error, len(paths))
+	inParallel(len(paths), func(i int) {
+		var data []byte
+		if data, errs[i] = ReadSpec(fsys, paths[i]); errs[i] == nil {
+			files[i] = Parse(paths[i], data)
+		}
+	})
+	return files, errors.Join(errs...)
+}
+
+// ReadSpec returns the bytes of a spec file. Of one that is too large, it reads only enough to show that.
+func ReadSpec(fsys fs.FS, path string) ([]byte, error) {
+	file, err := fsys.Open(filepath.ToSlash(path))
+	if err != nil {
+		return nil, readError(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	const usualSize = 2048
+	data := bytes.NewBuffer(make([]byte, 0, usualSize))
+	if _, err := data.ReadFrom(io.LimitReader(file, lang.MaxFileSize+1)); err != nil {
+		return nil, readError(path, err)
+	}
+	return data.Bytes(), nil
+}
+
+func readError(path string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", path, err)
+}
+
+// inParallel calls work for 0 to n-1. Its goroutines last, so each grows its stack only once.
+func inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	run := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(run)
+	}
+	run()
+	helpers.Wait()
+}

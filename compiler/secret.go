@@ -1,0 +1,74 @@
+package compiler
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"gatec/lang"
+)
+
+// passwordPattern finds a password after a URL's user, after the user of a MySQL DSN, or as a setting.
+var passwordPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)://[^:/\s]*:([^\n]+)@|^"[^:/\s]+:([^\n]+)@(?:tcp|unix)\(|` +
+		`(?:password|passwd|pwd|accesstoken|secret)\s*=\s*([^\n]*[^\n\r"])`)
+})
+
+// findPassword returns the place of a password in text. It errs on the long side, as a password may hold any character.
+func findPassword(text string) (lang.Extent, bool) {
+	if !strings.ContainsAny(text, "@=") {
+		return lang.Extent{}, false
+	}
+	var found lang.Extent
+	for _, match := range passwordPattern().FindAllStringSubmatchIndex(text, -1) {
+		for group := 2; group < len(match); group += 2 {
+			if match[group] < 0 {
+				continue
+			}
+			if found.End == 0 {
+				found.Start = match[group]
+			}
+			found.End = match[group+1]
+		}
+	}
+	return found, found.End > 0
+}
+
+// Parse parses the bytes of a spec file for Compile. Each byte of a connection's password becomes * in the file's
+// Source, so no finding can show it; a tool that rewrites the file must not start from that text.
+func Parse(path string, data []byte) *lang.File {
+	file := lang.Parse(lang.NewSource(path, data))
+	text := file.Source.Text
+	var masked []byte
+	mask := func(start, end int) {
+		if password, ok := findPassword(text[start:end]); ok {
+			if masked == nil {
+				masked = []byte(text)
+			}
+			copy(masked[start+password.Start:], strings.Repeat("*", password.End-password.Start))
+		}
+	}
+	for _, statement := range file.Statements {
+		if connection, ok := statement.(*lang.Connection); ok && connection.Default != nil {
+			mask(connection.Default.Start, connection.Default.End)
+		}
+	}
+	// A line with a syntax error may be a connection that was not recognised.
+	done := 0
+	for _, err := range file.Errors {
+		line := file.Source.Line(file.Source.Position(err.Start).Line)
+		if line.End > done {
+			mask(line.Start, line.End)
+			done = line.End
+		}
+	}
+	if masked != nil {
+		file.Source.Text = string(masked)
+		for _, err := range file.Errors {
+			if text[err.Start:err.End] != file.Source.Text[err.Start:err.End] {
+				*err = lang.Error{Extent: err.Extent, Message: "this is not a well-formed string", Help: "write it in straight double quotes, without the password"}
+			}
+		}
+	}
+	return file
+}
