@@ -102,7 +102,11 @@ func (f *feedCompiler) unknownType(s *lang.Column) {
 		return
 	}
 	if strings.Contains(f.file.Source.Text[s.Name.End:s.Type.Start], "\n") {
-		f.errorf(s.Name, finding.Syntax, "column %s has no type", quote(s.Name.Text)).help("write it like `%s string`", lang.QuoteName(s.Name.Text))
+		// From here on, names have passed for types and types for names.
+		if !f.outOfStep {
+			f.errorf(s.Name, finding.Syntax, "column %s has no type", quote(s.Name.Text)).help("write it like `%s string`", lang.QuoteName(s.Name.Text))
+		}
+		f.outOfStep = true
 		return
 	}
 	p := f.errorf(s.Type, finding.Undefined, "there is no type or domain %s", quote(s.Type.Text))
@@ -152,7 +156,7 @@ func (f *feedCompiler) columnOf(owner *feedCompiler, name lang.Name) *Column {
 		return column
 	}
 	f.feed.Broken = true
-	if column != nil && column.Name == name.Text || owner.columns == nil || owner.syntax.Damaged && owner.file.Skipped[name.Text] {
+	if column != nil && column.Name == name.Text || owner.columns == nil || owner.outOfStep || owner.syntax.Damaged && owner.file.Skipped[name.Text] {
 		return nil
 	}
 	p := f.errorf(name, finding.Undefined, "feed %s has no column %s", quote(owner.feed.Name), quote(name.Text))

@@ -28,6 +28,8 @@ type feedCompiler struct {
 	columns map[string]*Column
 	// untyped are the columns whose type is in error, on which nothing more is reported.
 	untyped map[*Column]bool
+	// outOfStep is set when a column lacks its type, so that those after it were misread.
+	outOfStep bool
 	// needs are the feed's `exists` tests.
 	needs []*Exists
 }

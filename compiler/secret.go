@@ -14,6 +14,9 @@ var passwordPattern = sync.OnceValue(func() *regexp.Regexp {
 		`(?:password|passwd|pwd|accesstoken|secret)\s*=\s*([^\n]*[^\n\r"])`)
 })
 
+// portAndUser is what only looks like a password in postgres://host:5432/db?user=me@example.com.
+var portAndUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+/\w*\?user=[\w.-]*$`) })
+
 // findPassword returns the place of a password in text. It errs on the long side, as a password may hold any character.
 func findPassword(text string) (lang.Extent, bool) {
 	if !strings.ContainsAny(text, "@=") {
@@ -22,7 +25,7 @@ func findPassword(text string) (lang.Extent, bool) {
 	var found lang.Extent
 	for _, match := range passwordPattern().FindAllStringSubmatchIndex(text, -1) {
 		for group := 2; group < len(match); group += 2 {
-			if match[group] < 0 {
+			if match[group] < 0 || group == 2 && portAndUser().MatchString(text[match[2]:match[3]]) {
 				continue
 			}
 			if found.End == 0 {
@@ -65,8 +68,13 @@ func Parse(path string, data []byte) *lang.File {
 	if masked != nil {
 		file.Source.Text = string(masked)
 		for _, err := range file.Errors {
-			if text[err.Start:err.End] != file.Source.Text[err.Start:err.End] {
-				*err = lang.Error{Extent: err.Extent, Message: "this is not a well-formed string", Help: "write it in straight double quotes, without the password"}
+			covered := text[err.Start:err.End]
+			if covered == file.Source.Text[err.Start:err.End] {
+				continue
+			}
+			// No message repeats a string, but one may repeat a word.
+			if err.Mend = nil; !strings.Contains(covered, "://") {
+				err.Message, err.Help = "this is not a well-formed string", "write it in straight double quotes, without the password"
 			}
 		}
 	}

@@ -2,6 +2,8 @@ package lang
 
 import "strings"
 
+const neverClosed = "this `{` is never closed"
+
 // unclosedBrace is a `{`, and the place where its `}` belongs.
 type unclosedBrace struct {
 	Extent
@@ -11,7 +13,7 @@ type unclosedBrace struct {
 func (b unclosedBrace) error() *Error {
 	return &Error{
 		Extent:  b.Extent,
-		Message: "this `{` is never closed",
+		Message: neverClosed,
 		Help:    "add `}` at the end of the block",
 		Mend:    &Replacement{Extent{b.closeAt, b.closeAt}, " }"},
 	}

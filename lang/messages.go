@@ -69,9 +69,14 @@ func (c cursor) expected(what string) *Error {
 	err := &Error{Extent: found.Extent, Message: "expected " + what + ", found " + describe(found)}
 	wantsName := strings.Contains(what, "name")
 	switch {
+	case found.Start < c.previous().End:
+		// This `}` was only supplied.
+		err.Extent, err.Message = Extent{found.End, found.End}, "expected "+what+" here"
 	case found.Kind == EndToken || c.startsLine() && !wantsName:
 		// The fault is at the end of the line before.
 		err.Extent = Extent{c.previous().End, c.previous().End}
+	case c.inHyphenatedName():
+		err.Help = hyphenHelp
 	case found.Kind == WordToken && wantsName:
 		err.Help, err.Mend = "this word is reserved; as a name it needs backticks", &Replacement{found.Extent, QuoteName(found.Text)}
 	case found.Kind == StringToken && wantsName:
@@ -88,6 +93,12 @@ func (c cursor) expected(what string) *Error {
 		}
 	}
 	return err
+}
+
+const hyphenHelp = "a name with a hyphen needs backticks"
+
+func (c cursor) inHyphenatedName() bool {
+	return c.at("-") && c.previous().IsName() && c.previous().End == c.peek().Start
 }
 
 // expectedString is for places where a bare word is most likely a string without its quotes.
@@ -199,7 +210,7 @@ func (p *parser) strayToken(g *grammar) *Error {
 		return replace(found, "", "this `}` closes nothing")
 	case found.Kind == WordToken && lower != found.Text && (isOperatorWord(lower) || g.form(lower) != nil):
 		return replace(found, lower, "keywords are written in lower case")
-	case !p.startsLine() && g.form(last.Text) != nil && p.file.Source.startsLine(last.Start) && last.Text != "incremental" && last.Text != "journal":
+	case !p.startsLine() && g.form(last.Text) != nil && p.file.Source.indent(last.Start) >= 0 && last.Text != "incremental" && last.Text != "journal":
 		return &Error{Extent: last.Extent, Message: "the statement before " + code(last.Text) + " is not finished", Help: "add what it lacks at the end of the line above"}
 	}
 	if home := fileGrammar().home(found.Text); home != nil && p.startsLine() {
@@ -214,15 +225,12 @@ func (p *parser) strayToken(g *grammar) *Error {
 		keywords[i] = code(keyword)
 	}
 	err := &Error{Extent: found.Extent, Message: "expected a statement, found " + describe(found), Help: "a statement " + g.place + " starts with " + Alternatives(keywords)}
-	if found.Text == "-" && p.previous().End == found.Start {
-		err.Help = "a name with a hyphen needs backticks"
+	if p.inHyphenatedName() {
+		err.Help = hyphenHelp
+	} else if g == fileGrammar() && p.second().Text == ":" && !p.startsLine() {
+		err.Help = "a URL stands in double quotes"
 	}
 	return err
-}
-
-func (s *Source) startsLine(offset int) bool {
-	before := strings.TrimRight(s.Text[:offset], " \t")
-	return strings.HasSuffix(before, "\n")
 }
 
 // home returns the grammar, at or inside g, in which a keyword starts a statement.
@@ -265,7 +273,7 @@ func invalid(token Token) *Error {
 		err.Message, err.Help = "this string is never closed", `end it with " on the same line`
 	case first == '`':
 		err.Message, err.Help = "this is not a name", "a name in backticks has one character or more, no control characters, and ends on the same line"
-	case strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/"):
+	case isForeignComment(text):
 		err = replace(Token{Extent: Extent{token.Start, token.Start + 2}}, "#", "a comment starts with `#`")
 	case looksLikeDate(text):
 		return replace(token, QuoteString(text), "a date is written as a string")

@@ -21,15 +21,15 @@ func Parse(source *Source) *File {
 	if err := unreadable(source.Text); err != nil {
 		return &File{Source: source, Errors: []*Error{err}}
 	}
-	file := parse(source, nil)
+	file := parse(source, false)
 	if len(file.Errors) == 0 {
 		return file
 	}
-	// A missing `}` shows only far from its place. The indentation tells where it was meant to be.
-	if unclosed := unclosedBraces(source.Text); len(unclosed) > 0 {
-		if repaired := parse(source, unclosed); len(repaired.Errors) <= len(file.Errors) {
-			return repaired
-		}
+	// A missing `}` or type shows only far from its place. The layout tells where it was meant to be.
+	guided := parse(source, true)
+	others := slices.DeleteFunc(slices.Clone(guided.Errors), func(err *Error) bool { return err.Message == neverClosed })
+	if len(others) <= len(file.Errors) {
+		return guided
 	}
 	return file
 }
@@ -54,9 +54,15 @@ func unreadable(text string) *Error {
 type parser struct {
 	cursor
 	file *File
+	// byLayout lets line breaks and indentation say what was meant, in a file that is known to be wrong.
+	byLayout bool
 }
 
-func parse(source *Source, unclosed []unclosedBrace) *File {
+func parse(source *Source, byLayout bool) *File {
+	var unclosed []unclosedBrace
+	if byLayout {
+		unclosed = unclosedBraces(source.Text)
+	}
 	tokens := &stream{scanner: scanner{text: source.Text}}
 	file := &File{Source: source}
 	for _, brace := range unclosed {
@@ -64,7 +70,7 @@ func parse(source *Source, unclosed []unclosedBrace) *File {
 		file.Errors = append(file.Errors, brace.error())
 	}
 	lex, _ := lexer.Upgrade(tokens) // A stream never fails.
-	p := parser{cursor{lex}, file}
+	p := parser{cursor{lex}, file, byLayout}
 	file.Statements = p.statements(fileGrammar())
 	slices.SortStableFunc(file.Errors, func(a, b *Error) int { return a.Start - b.Start })
 	for _, brace := range unclosed {
@@ -116,7 +122,10 @@ func (p *parser) belongsToPrevious(last Statement, g *grammar) bool {
 }
 
 func (p *parser) statement(form *form) (Statement, *Error) {
-	start := p.peek().Start
+	first := p.peek()
+	if p.byLayout && form.keyword == "" && first.IsName() && p.file.Source.indent(p.second().Start) >= 0 {
+		return nil, &Error{Extent: first.Extent, Message: "column " + code(first.Value()) + " has no type", Help: "write it like " + code(first.Text+" string")}
+	}
 	statement, err := form.parse(p.cursor)
 	if err == nil && form.body != nil {
 		if p.at("{") {
@@ -128,7 +137,7 @@ func (p *parser) statement(form *form) (Statement, *Error) {
 	if err != nil {
 		return nil, p.explain(err, form)
 	}
-	statement.place(p.since(start))
+	statement.place(p.since(first.Start))
 	return statement, nil
 }
 
@@ -153,7 +162,7 @@ func (p *parser) recover(g *grammar, start lexer.Checkpoint, err *Error) {
 		*err = Error{Extent: err.Extent, Message: fmt.Sprintf("after %d syntax errors, the rest of this file is not read", maxErrors-1)}
 	}
 	p.LoadCheckpoint(start)
-	outermost := g == fileGrammar()
+	indent := p.file.Source.indent(p.peek().Start)
 	for depth := 0; !p.Peek().EOF(); {
 		token := p.take()
 		switch {
@@ -164,15 +173,30 @@ func (p *parser) recover(g *grammar, start lexer.Checkpoint, err *Error) {
 		case token.Text == "}":
 			depth--
 		}
-		next := p.peek()
-		if givenUp || next.Start < err.Start {
-			continue
-		}
-		resumes := p.startsLine() && g.form(next.Text) != nil && next.Kind != SymbolToken
-		// An unfinished string can hide a brace, so the left margin is trusted more than the count.
-		atMargin := p.file.Source.Text[next.Start-1] == '\n'
-		if depth <= 0 && (resumes || next.Text == "}" && !outermost) || outermost && resumes && atMargin && next.Text != "exclude" && next.Text != "include" {
+		if !givenUp && p.peek().Start >= err.Start && p.resumes(g, depth, indent) {
 			return
 		}
 	}
+}
+
+// resumes reports whether the next token ends a skipped statement, which is depth braces deep and had an indent.
+func (p *parser) resumes(g *grammar, depth, indent int) bool {
+	next := p.peek()
+	here, known := p.file.Source.indent(next.Start), g.form(next.Text) != nil && next.Kind != SymbolToken
+	// A line in step with the skipped one is a statement too, if perhaps a misspelt one.
+	inStep := here == indent && (next.IsName() && next.Text != "because" && next.Text != "expect" || isForeignComment(next.Text))
+	if g != fileGrammar() {
+		return depth <= 0 && (next.Text == "}" || here >= 0 && (known || inStep))
+	}
+	// An unfinished string can hide a brace, so the left margin is trusted more than the count.
+	return here >= 0 && known && (depth <= 0 || here == 0 && next.Text != "exclude" && next.Text != "include") || depth <= 0 && here == 0 && inStep
+}
+
+// indent returns how many spaces and tabs precede an offset, or -1 if anything else does on its line.
+func (s *Source) indent(offset int) int {
+	before := strings.TrimRight(s.Text[:offset], " \t")
+	if before != "" && !strings.HasSuffix(before, "\n") {
+		return -1
+	}
+	return offset - len(before)
 }

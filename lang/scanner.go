@@ -89,7 +89,7 @@ func (s *scanner) classify(rest string) (kind TokenKind, width int) {
 	case '`':
 		return scanQuotedName(rest)
 	case '-', '/':
-		if strings.HasPrefix(rest, "-- ") || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+		if isForeignComment(rest) {
 			return InvalidToken, lineWidth(rest)
 		}
 		if c == '-' && !s.afterOperand && len(rest) > 1 && isDigit(rest[1]) {
@@ -119,6 +119,10 @@ func isComparator(text string) bool {
 		return true
 	}
 	return false
+}
+
+func isForeignComment(text string) bool {
+	return strings.HasPrefix(text, "-- ") || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*")
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

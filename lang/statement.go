@@ -155,8 +155,8 @@ type (
 	// Allow waives a Gap, or else the warnings with a Code.
 	Allow struct {
 		Extent
-		Gap     Expr  `parser:"'allow' ( 'gap' 'when' @@"`
-		Code    *Text `parser:"| @@ )"`
+		Code    *Text `parser:"'allow' ( @@"`
+		Gap     Expr  `parser:"| 'gap' 'when' @@ )"`
 		Because Text  `parser:"'because' @@"`
 	}
 )
