@@ -9,6 +9,7 @@ import (
 
 	"gatec/finding"
 	"gatec/lang"
+	"gatec/parallel"
 )
 
 // Engines are the words that may follow a connection's name.
@@ -57,10 +58,10 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 		c.attachHalves()
 		c.reportSyntax()
 	}
-	inParallel(len(domains), func(i int) { domains[i].compile(fsys) })
+	parallel.For(len(domains), func(i int) { domains[i].compile(fsys) })
 	// A rule may name a column of another feed, so every feed has its columns before any has its predicates.
-	inParallel(len(c.feeds), func(i int) { c.feeds[i].shape() })
-	inParallel(len(c.feeds), func(i int) { c.feeds[i].meaning() })
+	parallel.For(len(c.feeds), func(i int) { c.feeds[i].shape() })
+	parallel.For(len(c.feeds), func(i int) { c.feeds[i].meaning() })
 	c.checkTargets()
 	c.checkFeedOrder()
 

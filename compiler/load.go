@@ -10,14 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"gatec/finding"
 	"gatec/lang"
+	"gatec/parallel"
 )
 
 const (
@@ -125,7 +123,7 @@ func ListSpecs(fsys fs.FS, dir string) (paths []string, err error) {
 // ParseFiles reads and parses files, on every core.
 func ParseFiles(fsys fs.FS, paths []string) ([]*lang.File, error) {
 	files, errs := make([]*lang.File, len(paths)), make([]error, len(paths))
-	inParallel(len(paths), func(i int) {
+	parallel.For(len(paths), func(i int) {
 		var data []byte
 		if data, errs[i] = ReadSpec(fsys, paths[i]); errs[i] == nil {
 			files[i] = Parse(paths[i], data)
@@ -154,20 +152,4 @@ func readError(path string, err error) error {
 		err = pathError.Err
 	}
 	return fmt.Errorf("cannot read %s: %w", path, err)
-}
-
-// inParallel calls work for 0 to n-1. Its goroutines last, so each grows its stack only once.
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	run := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		helpers.Go(run)
-	}
-	run()
-	helpers.Wait()
 }

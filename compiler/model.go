@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"strings"
 	"sync"
 	"time"
 
@@ -176,6 +177,12 @@ type Half struct {
 	lang.Range
 	Owner   string
 	Clauses []Clause
+}
+
+// OwnedBy reports whether a name is that of the half's owner. As on GitHub and GitLab, letter case and a leading @ make no difference.
+func (h Half) OwnedBy(name string) bool {
+	bare := func(name string) string { return strings.TrimPrefix(strings.TrimSpace(name), "@") }
+	return bare(name) != "" && strings.EqualFold(bare(h.Owner), bare(name))
 }
 
 // Clause is a `when` or an `allow gap`. Its Range covers the whole statement.
