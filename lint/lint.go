@@ -1,0 +1,70 @@
+// Package lint proves that the two halves of each feed agree, and warns of what is probably a slip.
+// Each check has a file, and reports its findings as data.
+package lint
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/finding"
+	"gatec/parallel"
+)
+
+// Project checks some feeds of a project, and its domains and sets. It returns their findings together
+// with the compiler's, in the order of the text, without those that are waived or belong to other feeds.
+func Project(project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding) []finding.Finding {
+	lookalikes := make([][]finding.Finding, len(project.Domains))
+	parallel.For(len(project.Domains), func(i int) { lookalikes[i] = lookalikesInDomain(project.Domains[i]) })
+	hasLookalikes := map[*compiler.Domain]bool{}
+	for i, domain := range project.Domains {
+		hasLookalikes[domain] = lookalikes[i] != nil
+	}
+	byFeed := make([][]finding.Finding, len(feeds))
+	parallel.For(len(feeds), func(i int) { byFeed[i] = checkFeed(feeds[i], hasLookalikes) })
+
+	findings := slices.Concat(byFeed...)
+	waived := domainsThatMayLookAlike(project)
+	for i, domain := range project.Domains {
+		if !waived[domain] {
+			findings = append(findings, lookalikes[i]...)
+		}
+	}
+	if !HasErrors(compiled) {
+		findings = append(findings, unusedDeclarations(project)...)
+	}
+	findings = append(findings, withoutOtherFeeds(compiled, project, feeds)...)
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
+		return cmp.Or(strings.Compare(pathOf(a), pathOf(b)), a.Range.Start-b.Range.Start)
+	})
+	return findings
+}
+
+// HasErrors reports whether any of the findings is an error.
+func HasErrors(findings []finding.Finding) bool { return slices.ContainsFunc(findings, isError) }
+
+// Errors returns the findings that are errors.
+func Errors(findings []finding.Finding) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return !isError(f) })
+}
+
+func isError(f finding.Finding) bool { return f.Severity == finding.Error }
+
+func pathOf(f finding.Finding) string {
+	if f.Range.Source == nil {
+		return ""
+	}
+	return f.Range.Source.Path
+}
+
+func withoutOtherFeeds(findings []finding.Finding, project *compiler.Project, feeds []*compiler.Feed) []finding.Finding {
+	other := map[string]bool{}
+	for _, feed := range project.Feeds {
+		other[feed.Name] = true
+	}
+	for _, feed := range feeds {
+		delete(other, feed.Name)
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return other[f.Feed] })
+}

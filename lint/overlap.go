@@ -1,0 +1,36 @@
+package lint
+
+import (
+	"fmt"
+
+	"gatec/finding"
+	"gatec/lang"
+	"gatec/prove"
+)
+
+// checkOverlap finds each pair of clauses, one from each half, that match the same known row.
+func checkOverlap(p *pass) {
+	count := 0
+	for _, included := range p.include.clauses {
+		for _, excluded := range included.neighbours {
+			if excluded.half != p.exclude {
+				continue
+			}
+			region, found := p.space.First(p.space.And(included.rows, excluded.rows), p.known)
+			if !found {
+				continue
+			}
+			if count++; count > mostFindings {
+				p.noteMore()
+				return
+			}
+			where := prove.Format(region.Where())
+			p.fail(finding.Finding{
+				Code: finding.Overlap, Range: included.Range, Where: where, Example: region.Example(),
+				Message: fmt.Sprintf("feed %s both excludes and includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),
+				Related: []finding.Related{{Range: excluded.Range, Message: "this clause excludes them"}},
+				Help:    "take these rows out of one of the two clauses; as it is, only the source keeps them out of the target",
+			})
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"gatec/compiler"
+	"gatec/finding"
+	"gatec/lang"
+	"gatec/prove"
+)
+
+// mostFindings bounds what one check reports of one feed, since a mistake in a long half can meet every other clause.
+const mostFindings = 50
+
+// pass is what the checks of one feed share.
+type pass struct {
+	feed  *compiler.Feed
+	space *prove.Space
+	known *prove.Rows
+
+	exclude, include *half
+	findings         []finding.Finding
+}
+
+type half struct {
+	compiler.Half
+	keyword string
+	clauses []*clause
+	rows    *prove.Rows
+}
+
+type clause struct {
+	compiler.Clause
+	half *half
+	rows *prove.Rows
+	// neighbours are the clauses of both halves that may share a row with this one.
+	neighbours []*clause
+	// open and spare are set once the clause has a finding of that kind.
+	open, spare bool
+}
+
+func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []finding.Finding {
+	if feed.Broken {
+		return nil
+	}
+	p := newPass(feed)
+	for _, check := range []func(*pass){
+		checkOwners, checkDomainless, checkImplicitInclude, checkLookalikeConstants, checkNullRules,
+		checkOverlap, checkGap, checkOpen, checkDead, checkRedundant, checkAllowedGaps,
+	} {
+		check(p)
+	}
+	if p.space.Exhausted() {
+		p.findings = append(p.findings, tooComplex(feed, feed.Range))
+	}
+	return p.applyWaivers(hasLookalikes)
+}
+
+func newPass(feed *compiler.Feed) *pass {
+	p := &pass{feed: feed, space: prove.NewSpace(feed)}
+	p.known = p.space.Known(feed)
+	p.exclude, p.include = p.newHalf("exclude", feed.Exclude), p.newHalf("include", feed.Include)
+	clauses := slices.Concat(p.exclude.clauses, p.include.clauses)
+	for i, neighbours := range p.space.Neighbours(rowsOf(clauses)) {
+		for _, j := range neighbours {
+			clauses[i].neighbours = append(clauses[i].neighbours, clauses[j])
+		}
+	}
+	return p
+}
+
+func (p *pass) newHalf(keyword string, of compiler.Half) *half {
+	h := &half{Half: of, keyword: keyword}
+	for _, c := range of.Clauses {
+		h.clauses = append(h.clauses, &clause{Clause: c, half: h, rows: p.space.Of(c.When)})
+	}
+	h.rows = p.space.Or(rowsOf(h.clauses)...)
+	return h
+}
+
+func (p *pass) halves() []*half { return []*half{p.exclude, p.include} }
+
+func rowsOf(clauses []*clause) []*prove.Rows {
+	rows := make([]*prove.Rows, len(clauses))
+	for i, c := range clauses {
+		rows[i] = c.rows
+	}
+	return rows
+}
+
+func (p *pass) fail(f finding.Finding) { p.report(finding.Error, f) }
+
+func (p *pass) warn(f finding.Finding) { p.report(finding.Warning, f) }
+
+// report drops what is found after the budget has run out, because the search then misses rows.
+func (p *pass) report(severity finding.Severity, f finding.Finding) {
+	if !p.space.Exhausted() {
+		f.Severity, f.Feed = severity, p.feed.Name
+		p.findings = append(p.findings, f)
+	}
+}
+
+// noteMore tells the reader of the last finding that the list was cut short.
+func (p *pass) noteMore() {
+	if last := len(p.findings) - 1; last >= 0 && !p.space.Exhausted() {
+		p.findings[last].Message += "; more such findings will show once these are mended"
+	}
+}
+
+func tooComplex(feed *compiler.Feed, at lang.Range) finding.Finding {
+	return finding.Finding{
+		Code: finding.TooComplex, Severity: finding.Error, Feed: feed.Name, Range: at,
+		Message: fmt.Sprintf("the proof for feed %s ran out of its budget, so the feed is unproved", lang.QuoteName(feed.Name)),
+		Help:    "write the clauses as cases that do not overlap, each starting with a test of the same column, or split the feed",
+	}
+}
+
+// rowsWhere names the rows of a predicate in a sentence.
+func rowsWhere(where string) string {
+	if where == "true" {
+		return "every row"
+	}
+	return "rows where " + shorten(where)
+}
+
+// shorten keeps a message readable. The finding's Where has the whole predicate.
+func shorten(text string) string {
+	const longest = 160
+	count := 0
+	for at := range text {
+		if count++; count > longest {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,46 @@
+package lint
+
+import (
+	"slices"
+
+	"gatec/finding"
+	"gatec/prove"
+)
+
+// checkRedundant finds clauses that the rest of their half covers. It goes from last to first and
+// leaves out what it has found, so all that it reports can be removed together.
+func checkRedundant(p *pass) {
+	for _, h := range p.halves() {
+		judged := p.judged(h)
+		for _, c := range slices.Backward(h.clauses) {
+			others := slices.DeleteFunc(slices.Clone(c.neighbours), func(other *clause) bool { return other.half != h || other.spare })
+			if c.spare || c.open || len(others) == 0 {
+				continue
+			}
+			rows := p.space.And(c.rows, judged)
+			if p.space.Any(p.space.Minus(rows, rowsOf(others)...)) {
+				continue
+			}
+			c.spare = true
+			p.warn(finding.Finding{
+				Code: finding.RedundantClause, Range: c.Range, Related: p.cover(rows, others),
+				Message: "other clauses of the " + h.keyword + " half already match every row that this one does",
+				Help:    "remove it, or correct it if it was meant to match more",
+			})
+		}
+	}
+}
+
+// cover points at one clause that has all of the rows, or else at a few that have some.
+func (p *pass) cover(rows *prove.Rows, others []*clause) (related []finding.Related) {
+	const mostTried, mostShown = 20, 3
+	for _, other := range others[:min(len(others), mostTried)] {
+		if !p.space.Any(p.space.Minus(rows, other.rows)) {
+			return []finding.Related{{Range: other.Range, Message: "this clause matches them all"}}
+		}
+		if len(related) < mostShown && p.space.Any(p.space.And(rows, other.rows)) {
+			related = append(related, finding.Related{Range: other.Range, Message: "this clause matches some of them"})
+		}
+	}
+	return related
+}
