@@ -28,7 +28,7 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newLintCommand())
+	root.AddCommand(newInitCommand(), newLintCommand())
 	return root
 }
 
