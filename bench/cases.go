@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+)
+
+// benchCase is one row of the table.
+type benchCase struct {
+	name  string
+	about string
+	// goal is the least wanted ratio of the peer's time to gatec's, or zero.
+	goal float64
+	// headline cases run when none is named.
+	headline bool
+	prepare  preparer
+}
+
+// A preparer makes a case's input, and says what to time.
+type preparer func(context.Context, *workspace) (contest, error)
+
+func allCases() []benchCase {
+	lists := proofShape{clauses: 200, columns: 6, values: 50}
+	const million = 1_000_000
+	return []benchCase{
+		{"lint-1", "lint one feed, against cue vet", 1, true, lintFeeds(1)},
+		{"lint-1000", "lint 1,000 feeds, against cue vet", 4, true, lintFeeds(1000)},
+		{"lint-10000", "lint 10,000 feeds, against cue vet", 4, false, lintFeeds(10_000)},
+		{"lint-domain", "lint a domain of 100,000 values", 0, false, lintDomain(100_000)},
+
+		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
+		{"build-dataform", "the same, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
+
+		{"prove-200", "prove 200 clauses a side, against z3", 20, true, prove(lists, lists)},
+		{"prove-2000", "prove 2,000 clauses a side, against z3 on 200", 1, true, prove(proofShape{clauses: 2000, columns: 6, values: 50}, lists)},
+		{"prove-columns", "200 clauses over 30 columns", 20, false, proveAlike(proofShape{clauses: 200, columns: 30, values: 50})},
+		{"prove-ranges", "200 clauses of int ranges", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true})},
+		{"prove-nested", "those ranges under nested or and not", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true, nested: true})},
+
+		{"pg-first", "first load of 1,000,000 rows, against hand-written SQL", 2, true, postgresLoad(tableShape{rows: million}, firstLoad)},
+		{"pg-second", "second run with 1% changed, against the same", 2, true, postgresLoad(tableShape{rows: million}, secondRun)},
+		{"pg-first-wide", "first load, 40 columns", 2, false, postgresLoad(tableShape{rows: million / 4, extraColumns: 32}, firstLoad)},
+		{"pg-second-wide", "second run, 40 columns", 2, false, postgresLoad(tableShape{rows: million / 4, extraColumns: 32}, secondRun)},
+		{"pg-first-text-key", "first load, text key", 2, false, postgresLoad(tableShape{rows: million, key: textKey}, firstLoad)},
+		{"pg-second-text-key", "second run, text key", 2, false, postgresLoad(tableShape{rows: million, key: textKey}, secondRun)},
+		{"pg-first-two-keys", "first load, composite key", 2, false, postgresLoad(tableShape{rows: million, key: compositeKey}, firstLoad)},
+		{"pg-second-two-keys", "second run, composite key", 2, false, postgresLoad(tableShape{rows: million, key: compositeKey}, secondRun)},
+		{"pg-first-trapped", "first load, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, firstLoad)},
+		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
+
+		{"csv-sqlite", "first load of 1,000,000 CSV rows into SQLite, beside sqlite3's bare .import", 0, false, csvLoad(million)},
+	}
+}
+
+func chooseCases(patterns []string) ([]benchCase, error) {
+	var chosen []benchCase
+	used := make([]bool, len(patterns))
+	for _, c := range allCases() {
+		wanted := len(patterns) == 0 && c.headline
+		for i, pattern := range patterns {
+			if matched, _ := path.Match(pattern, c.name); matched {
+				wanted, used[i] = true, true
+			}
+		}
+		if wanted {
+			chosen = append(chosen, c)
+		}
+	}
+	for i, pattern := range patterns {
+		if !used[i] {
+			return nil, fmt.Errorf("no case is called %q; -h lists them, and flags go first", pattern)
+		}
+	}
+	return chosen, nil
+}
+
+func listCases(out io.Writer) {
+	for _, c := range allCases() {
+		mark := " "
+		if c.headline {
+			mark = "*"
+		}
+		fmt.Fprintf(out, "%s %-20s %s\n", mark, c.name, c.about)
+	}
+}
