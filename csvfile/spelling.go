@@ -71,8 +71,10 @@ func isPlain(text string, kind value.Kind) bool {
 
 // survey is what the cells of one column say about its convention.
 type survey struct {
-	// votes counts the cells that can be read under one convention only.
+	// votes counts the cells that fit the type under one convention only.
 	votes [2]int
+	// thousands counts the cells with two readings in which a convention sees a thousands mark.
+	thousands [2]int
 	// twoWays is the first cell with two different readings, and notPlain the first such that is not in plain form.
 	twoWays, notPlain sighting
 }
@@ -83,21 +85,37 @@ type sighting struct {
 	possible readings
 }
 
-func (s *survey) add(text string, kind value.Kind, line int) {
-	switch possible := readingsOf(text, kind); {
-	case possible[0] == possible[1]:
-	case possible[1] == "":
-		s.votes[0]++
-	case possible[0] == "":
-		s.votes[1]++
-	default:
-		if s.twoWays.line == 0 {
-			s.twoWays = sighting{line, text, possible}
-		}
-		if s.notPlain.line == 0 && possible[0] != text {
-			s.notPlain = sighting{line, text, possible}
+func (s *survey) add(text string, t value.Type, line int) {
+	possible := readingsOf(text, t.Kind)
+	if possible[0] == possible[1] {
+		return
+	}
+	for way, plain := range possible {
+		if possible[1-way] == "" {
+			if _, fits := t.Canonical(plain); fits {
+				s.votes[way]++
+			}
+			return
 		}
 	}
+	for way, plain := range possible {
+		if isNumber(t) && !strings.Contains(plain, ".") {
+			s.thousands[way]++
+		}
+	}
+	if s.twoWays.line == 0 {
+		s.twoWays = sighting{line, text, possible}
+	}
+	if s.notPlain.line == 0 && possible[0] != text {
+		s.notPlain = sighting{line, text, possible}
+	}
+}
+
+// isSettled reports whether the majority holds for the cells with two readings. A mark that is
+// unusual for the file needs more than a stray cell, or one typo would multiply a column by 1,000.
+func (s *survey) isSettled(usual convention) bool {
+	way := s.majority()
+	return s.twoWays.line == 0 || s.votes[way] > 0 && s.votes[1-way] == 0 && (way == usual || s.votes[way] >= s.thousands[way])
 }
 
 func (s *survey) majority() convention {
@@ -120,7 +138,7 @@ func (r *Reader) surveyFile() error {
 				continue
 			}
 			if cell := second.rawCell(i); !cell.Null {
-				r.surveys[i].add(strings.TrimSpace(cell.Text), column.Type.Kind, second.Line())
+				r.surveys[i].add(strings.TrimSpace(cell.Text), column.Type, second.Line())
 			}
 		}
 	}
@@ -138,8 +156,7 @@ func (r *Reader) conventionOf(index int) (convention, error) {
 		}
 	}
 	found := &r.surveys[index]
-	unanimous := (found.votes[0] == 0) != (found.votes[1] == 0)
-	if unanimous || found.twoWays.line == 0 {
+	if found.isSettled(r.usualMark()) {
 		return found.majority(), nil
 	}
 	doubt := found.twoWays
@@ -164,7 +181,15 @@ func (r *Reader) hintsAtDecimalComma() bool {
 			return true
 		}
 	}
-	return r.in.delimiter == ";"
+	return r.usualMark() == decimalComma
+}
+
+// usualMark follows from the delimiter: spreadsheets write semicolons where the comma is the decimal mark.
+func (r *Reader) usualMark() convention {
+	if r.in.delimiter == ";" {
+		return decimalComma
+	}
+	return decimalPoint
 }
 
 func isNumber(t value.Type) bool {
