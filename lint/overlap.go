@@ -12,10 +12,11 @@ import (
 func checkOverlap(p *pass) {
 	count := 0
 	for _, included := range p.include.clauses {
-		for _, excluded := range included.neighbours {
-			if excluded.half != p.exclude {
-				continue
-			}
+		suspects := included.neighboursIn(p.exclude)
+		if len(suspects) == 0 || !p.space.Any(p.space.And(included.rows, p.known, p.space.Or(rowsOf(suspects)...))) {
+			continue
+		}
+		for _, excluded := range suspects {
 			region, found := p.space.First(p.space.And(included.rows, excluded.rows), p.known)
 			if !found {
 				continue

@@ -36,8 +36,13 @@ type clause struct {
 	rows *prove.Rows
 	// neighbours are the clauses of both halves that may share a row with this one.
 	neighbours []*clause
-	// open and spare are set once the clause has a finding of that kind.
+	// open is set once the clause is found to be open, and spare once it is found dead or redundant.
 	open, spare bool
+}
+
+// neighboursIn returns the clause's neighbours in one half, but for those that can be removed.
+func (c *clause) neighboursIn(h *half) []*clause {
+	return slices.DeleteFunc(slices.Clone(c.neighbours), func(other *clause) bool { return other.half != h || other.spare })
 }
 
 func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []finding.Finding {

@@ -13,7 +13,7 @@ func checkRedundant(p *pass) {
 	for _, h := range p.halves() {
 		judged := p.judged(h)
 		for _, c := range slices.Backward(h.clauses) {
-			others := slices.DeleteFunc(slices.Clone(c.neighbours), func(other *clause) bool { return other.half != h || other.spare })
+			others := c.neighboursIn(h)
 			if c.spare || c.open || len(others) == 0 {
 				continue
 			}

@@ -5,58 +5,45 @@ import "slices"
 // Neighbours returns for each set, in order, the others that may share a row with it. Those that it
 // leaves out share none, so a question about one clause need not look at all the rest.
 func (s *Space) Neighbours(sets []*Rows) [][]int {
-	j := join{Space: s, hulls: make([]*Rows, len(sets)), neighbours: make([][]int, len(sets))}
+	j := join{Space: s, neighbours: make([][]int, len(sets))}
 	var members []int
 	for i, r := range sets {
-		if j.hulls[i] = s.hull(r); j.hulls[i] != nil {
-			members = append(members, i)
+		for _, hull := range s.hulls(r) {
+			members, j.hulls, j.owners = append(members, len(members)), append(j.hulls, hull), append(j.owners, i)
 		}
 	}
 	j.among(members)
-	for _, list := range j.neighbours {
+	for i, list := range j.neighbours {
 		slices.Sort(list)
+		j.neighbours[i] = slices.Compact(list)
 	}
 	return j.neighbours
 }
 
-// hull returns a box around r.
-func (s *Space) hull(r *Rows) *Rows {
-	if r == nil || len(r.except) == 0 {
-		return r
-	}
-	tests := slices.Clone(r.tests)
-	for _, choice := range r.except {
-		tests = append(tests, s.hullOfTerms(choice)...)
-	}
-	return s.conjoin(tests, nil)
-}
-
-// hullOfTerms returns tests that every row outside choice passes.
-func (s *Space) hullOfTerms(choice *Rows) (tests []test) {
-	if len(choice.tests) > 0 {
+// hulls returns Rows whose tests, taken as boxes, cover r: one for each side of an `or`, if r has one.
+func (s *Space) hulls(r *Rows) (hulls []*Rows) {
+	if r == nil {
 		return nil
 	}
-	var hulls []*Rows
-	for _, term := range choice.except {
-		if hull := s.hull(term); hull != nil {
-			hulls = append(hulls, hull)
-		}
+	at := slices.IndexFunc(r.except, func(e *Rows) bool { return len(e.except) > 0 })
+	if at < 0 {
+		return []*Rows{r}
 	}
-	for _, u := range s.usages(hulls) {
-		if u.clauses == len(hulls) {
-			sets := make([]cells, len(hulls))
-			for i, hull := range hulls {
-				sets[i] = hull.on(u.axis)
-			}
-			tests = append(tests, test{u.axis, fold(sets, cells.or)})
-		}
+	top := &Rows{tests: r.tests}
+	for _, t := range r.except[at].tests {
+		hulls = append(hulls, s.Minus(top, &Rows{tests: []test{t}}))
 	}
-	return tests
+	for _, term := range r.except[at].except {
+		hulls = append(hulls, s.And(top, &Rows{tests: term.tests}))
+	}
+	return slices.DeleteFunc(hulls, func(hull *Rows) bool { return hull == nil })
 }
 
 type join struct {
 	*Space
-	hulls      []*Rows
+	hulls []*Rows
+	// owners has the set that each hull came from.
+	owners     []int
 	neighbours [][]int
 }
 
@@ -108,9 +95,9 @@ func (j *join) compare(member int, others []int) {
 	}
 	j.budget -= len(others) / pairsPerStep
 	for _, other := range others {
-		if boxesMeet(j.hulls[member].tests, j.hulls[other].tests) {
+		if a, b := j.owners[member], j.owners[other]; a != b && boxesMeet(j.hulls[member].tests, j.hulls[other].tests) {
 			j.budget -= stepsPerLink
-			j.neighbours[member], j.neighbours[other] = append(j.neighbours[member], other), append(j.neighbours[other], member)
+			j.neighbours[a], j.neighbours[b] = append(j.neighbours[a], b), append(j.neighbours[b], a)
 		}
 	}
 }

@@ -9,6 +9,8 @@ type Rows struct {
 	// tests are in the order of their axes. Each allows some, but not all, of what the box has left.
 	tests  []test
 	except []*Rows
+	// hash is the fingerprint, once that is needed.
+	hash uint64
 }
 
 type test struct {

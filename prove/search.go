@@ -55,6 +55,9 @@ func (s *Space) undo(length int) {
 
 // branch searches Rows that have no test at their top.
 func (s *Space) branch(r *Rows) bool {
+	if simpler := s.dropRepeats(r); simpler != r {
+		return s.search(simpler)
+	}
 	clauses := topClauses(nil, r)
 	axis, parts := s.cleanCut(r, clauses)
 	if parts == nil {

@@ -17,8 +17,8 @@ import (
 
 // The budget counts steps of the search and not time, so a spec passes or fails alike on every machine.
 const (
-	baseBudget    = 40_000_000
-	budgetPerTest = 2_000
+	baseBudget    = 30_000_000
+	budgetPerTest = 500
 )
 
 // Space is every row that some versions of a feed could meet. It is not safe for concurrent use.

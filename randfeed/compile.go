@@ -42,3 +42,11 @@ func RowOf(feed *compiler.Feed, example []finding.Cell) []value.Value {
 	}
 	return row
 }
+
+// WellFormed reports whether a row has no misfit, and no null that is quarantined as `required`.
+func WellFormed(feed *compiler.Feed, row []value.Value) bool {
+	return !slices.ContainsFunc(feed.Columns, func(column *compiler.Column) bool {
+		state := row[column.Index].State
+		return state == value.Misfit || state == value.Null && !column.Nullable && column.Domain == nil
+	})
+}

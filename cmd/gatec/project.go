@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -167,8 +168,11 @@ func feedNamesAt(path string) []string {
 	return feedNames(project.Feeds)
 }
 
-// interruptibly lets Ctrl-C end work that changes nothing and does not watch the context.
+// interruptibly does work on specs, which changes nothing and so may be abandoned on Ctrl-C.
 func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	// Such work keeps most of what it allocates, so collecting often is wasted. Runs keep the usual pace, and their small heap.
+	const relaxedGCPercent = 400
+	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
 	var result, nothing T
 	done := make(chan error, 1)
 	go func() {
