@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatec/finding"
+	"gatec/render"
+	"gatec/sqlfiles"
+	"gatec/sqlgen"
+)
+
+func newBuildCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "build [path]",
+		Short: "Write each feed's SQL",
+		Long: `Write DIR/FEED/setup.sql, extract.sql, load.sql and trap.sql, which run with no gatec present.
+With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
+		Example: `  gatec build --out sql
+  gatec build --out sql --check
+  gatec build --out sql --feed invoices --dialect sqlite`,
+	}
+	flags := addSharedFlags(cmd)
+	var build sqlfiles.Build
+	cmd.Flags().StringVar(&build.Dir, "out", "sql", "the `folder` to write to")
+	cmd.Flags().BoolVar(&build.Check, "check", false, "only compare the folder with what would be written")
+	dialect := cmd.Flags().String("dialect", "", "write both sides for this `engine`: "+strings.Join(sqlgen.Names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(sqlgen.Names(), cobra.ShellCompDirectiveNoFileComp))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		_, feeds, err := flags.loadClean(cmd, pathOf(args))
+		if err != nil {
+			return err
+		}
+		if *dialect != "" {
+			if build.Dialect, err = sqlgen.Lookup(*dialect); err != nil {
+				return err
+			}
+			var findings []finding.Finding
+			for _, feed := range feeds {
+				findings = append(findings, sqlgen.CheckFor(feed, build.Dialect, build.Dialect)...)
+			}
+			if err := flags.refuseErrors(cmd, findings); err != nil {
+				return err
+			}
+		}
+		build.Whole = len(flags.feeds) == 0
+		files, err := build.Run(feeds)
+		if err != nil {
+			return err
+		}
+		return reportBuild(cmd, flags, build, files)
+	}
+	return cmd
+}
+
+func reportBuild(cmd *cobra.Command, flags *sharedFlags, build sqlfiles.Build, files []sqlfiles.File) (err error) {
+	out := cmd.OutOrStdout()
+	differing := slices.DeleteFunc(slices.Clone(files), func(f sqlfiles.File) bool { return f.State == sqlfiles.Current })
+	switch {
+	case flags.wantsJSON():
+		err = render.JSON(out, map[string][]sqlfiles.File{"files": append([]sqlfiles.File{}, files...)})
+	case !build.Check || len(differing) == 0:
+		fmt.Fprintf(out, "%s is up to date: %s changed\n", render.Safe(build.Dir), render.Count(len(differing), "file"))
+	default:
+		for _, file := range differing {
+			fmt.Fprintf(out, "%s: %s\n", render.Safe(file.Path), file.State)
+		}
+		cmd.PrintErrln("gatec: the SQL does not match the spec; run gatec build without --check")
+	}
+	if err == nil && build.Check && len(differing) > 0 {
+		return errFindings
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatec/alert"
+	"gatec/compiler"
+	"gatec/render"
+	"gatec/runner"
+)
+
+func newRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [path]",
+		Short: "Move each feed's rows through its gates",
+		Long: `Read each feed's source and load its target, all or nothing. Exits 0 when every batch has
+committed, with an alert on stderr if rows are held, stale or late, and 2 when one has failed.`,
+		Example: `  gatec run specs
+  gatec run --feed invoices --conn dwh=sqlite:try.db --dry-run
+  gatec run --fail-on trap,quarantine,sla`,
+	}
+	flags, connections := addSharedFlags(cmd), addConnectionFlags(cmd)
+	var options runner.Options
+	cmd.Flags().BoolVar(&options.Full, "full", false, "read every row of an incremental feed")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "judge the rows and print the counts, but change nothing")
+	cmd.Flags().BoolVar(&options.AllowDeletes, "allow-deletes", false, "let this run retire more rows than the guard allows")
+	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
+	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for another run of the same feed")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		for _, kind := range *failOn {
+			if !slices.Contains(alert.Kinds(), alert.Kind(kind)) {
+				return fmt.Errorf("--fail-on takes trap, quarantine, stale and sla, not %q", kind)
+			}
+		}
+		project, feeds, err := flags.loadClean(cmd, pathOf(args))
+		if err != nil {
+			return err
+		}
+		if options.Book, err = connections.book(project); err != nil {
+			return err
+		}
+		options.Progress = newProgress(cmd.ErrOrStderr())
+		report := runReport{cmd: cmd, wantsJSON: flags.wantsJSON(), failOn: *failOn, results: []runner.Result{}}
+		runner.Run(cmd.Context(), feeds, options, report.add)
+		return report.finish()
+	}
+	return cmd
+}
+
+// runReport tells of each feed as it ends.
+type runReport struct {
+	cmd       *cobra.Command
+	wantsJSON bool
+	failOn    []string
+
+	results     []runner.Result
+	failures    int
+	hasFindings bool
+}
+
+func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
+	r.results = append(r.results, result)
+	name := render.Safe(feed.Name)
+	if result.Err != nil {
+		r.failures++
+		r.cmd.PrintErrf("error: %s: %s\n", name, render.Safe(result.Error))
+		return
+	}
+	if !r.wantsJSON {
+		fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s\n", name, describeResult(result))
+	}
+	for _, a := range alert.For(feed, result.Batch) {
+		r.hasFindings = r.hasFindings || slices.Contains(r.failOn, string(a.Kind))
+		r.cmd.PrintErrf("alert: %s: %s\n", name, a.Message)
+	}
+}
+
+func (r *runReport) finish() error {
+	if r.wantsJSON {
+		if err := render.JSON(r.cmd.OutOrStdout(), map[string][]runner.Result{"feeds": r.results}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.failures > 0:
+		return fmt.Errorf("%d of %s failed", r.failures, render.Count(len(r.results), "feed"))
+	case r.hasFindings:
+		return errFindings
+	default:
+		return nil
+	}
+}
+
+func describeResult(result runner.Result) string {
+	if result.DryRun {
+		return "dry run: " + describeCounts(result.Batch)
+	}
+	return fmt.Sprintf("batch %d: %s", result.Number, describeCounts(result.Batch))
+}
+
+func describeCounts(b runner.Batch) string {
+	parts := []string{fmt.Sprintf("%d extracted", b.Extracted)}
+	for _, count := range []struct {
+		name string
+		rows int64
+	}{
+		{"inserted", b.Inserted}, {"updated", b.Updated}, {"unchanged", b.Unchanged}, {"stale", b.Stale}, {"trapped", b.Trapped},
+		{"quarantined", b.Quarantined}, {"flagged", b.Flagged}, {"released", b.Released}, {"deleted", b.Deleted},
+	} {
+		if count.rows > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count.rows, count.name))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

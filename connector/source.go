@@ -1,0 +1,98 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/sqlgen"
+)
+
+// Source is a feed's source table, which has every column that the feed declares.
+type Source struct {
+	DB      DB
+	SQL     *sqlgen.Source
+	Catalog Catalog
+	// UniqueKeys is set when a constraint keeps any key from coming twice.
+	UniqueKeys bool
+
+	// snapshot fixes the rows that all later queries see.
+	snapshot func(context.Context) error
+}
+
+// OpenSource connects to a feed's source and checks its columns. The caller closes the DB.
+func OpenSource(ctx context.Context, address Address, feed *compiler.Feed) (*Source, error) {
+	if address.Scheme == csvScheme {
+		return openCSV(address, feed)
+	}
+	db, err := Open(ctx, address, Read)
+	if err != nil {
+		return nil, err
+	}
+	source, err := SourceOn(ctx, db, feed)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return source, nil
+}
+
+// SourceOn is OpenSource on a session that is open.
+func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) {
+	d, table := db.Dialect(), feed.Source.Table
+	catalog, err := Describe(ctx, db, table)
+	if err != nil {
+		return nil, err
+	}
+	if !catalog.Exists() {
+		return nil, fmt.Errorf("connection %s has no table %s", feed.Source.Connection.Name, sqlgen.TableName(d, table))
+	}
+	types := map[*compiler.Column]string{}
+	var missing []string
+	for _, c := range feed.Columns {
+		column, found := catalog.Find(c.From)
+		if types[c] = column.Type; !found {
+			missing = append(missing, c.From)
+		}
+	}
+	if missing != nil {
+		return nil, &MissingColumnsError{sqlgen.TableName(d, table), missing, catalog}
+	}
+	keys, err := UniqueKeys(ctx, db, table)
+	if err != nil {
+		return nil, err
+	}
+	source := &Source{DB: db, SQL: sqlgen.NewSource(feed, d).WithCatalog(types), Catalog: catalog}
+	source.UniqueKeys = source.SQL.IsNative(feed.Key) && slices.ContainsFunc(keys, func(names []string) bool { return allInKey(names, feed) })
+	source.snapshot = func(ctx context.Context) error { return Run(ctx, db, sqlgen.BeginRead(d)) }
+	return source, nil
+}
+
+func allInKey(names []string, feed *compiler.Feed) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool { return c.From == name })
+	})
+}
+
+// Snapshot must come before the first query for rows, and makes all of them see one moment.
+func (s *Source) Snapshot(ctx context.Context) error { return s.snapshot(ctx) }
+
+// MissingColumnsError says that the source lacks declared columns.
+type MissingColumnsError struct {
+	Table   string
+	Missing []string
+	Catalog Catalog
+}
+
+func (e *MissingColumnsError) Error() string {
+	var lacks, has []string
+	for _, name := range e.Missing {
+		lacks = append(lacks, fmt.Sprintf("%q", name))
+	}
+	for _, column := range e.Catalog.Columns {
+		has = append(has, fmt.Sprintf("%q", column.Name))
+	}
+	return fmt.Sprintf("source table %s has no column %s; its columns are %s", e.Table, strings.Join(lacks, " or "), strings.Join(has, ", "))
+}

@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"gatec/compiler"
+	"gatec/connector"
+	"gatec/sqlgen"
+)
+
+// migration lists what makes the stored tables fit the spec. It creates, adds and widens, and never drops or narrows.
+func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
+	var steps []sqlgen.Step
+	for i, table := range t.SQL.Stored() {
+		if !found.tables[i].Exists() {
+			steps = append(steps, t.SQL.Create(table, i == 0))
+			continue
+		}
+		for _, c := range table.Columns {
+			changes, err := t.fitColumn(table, found.tables[i], c)
+			if err != nil {
+				return nil, err
+			}
+			steps = append(steps, changes...)
+		}
+	}
+	if len(steps) > 0 || !found.view.Exists() {
+		steps = append(steps, t.SQL.CreateView())
+	}
+	if found.isNew {
+		steps = append(steps, t.SQL.Unregister(), t.SQL.Register())
+	}
+	return steps, nil
+}
+
+func (t *Target) fitColumn(table sqlgen.Stored, catalog connector.Catalog, c *compiler.Column) ([]sqlgen.Step, error) {
+	column, exists := catalog.Find(c.Name)
+	if !exists {
+		return []sqlgen.Step{t.SQL.AddColumn(table, c)}, nil
+	}
+	stored, isKnown := t.DB.Dialect().StoredType(column.Type)
+	switch {
+	case !table.Typed || isKnown && stored == c.Type:
+		return nil, nil
+	case slices.Contains(t.Feed.Key, c):
+		return nil, fmt.Errorf("key column %s is stored as %s in %s, and the spec has %s; declare it as it was, or give the feed a new target",
+			c.Name, column.Type, t.nameOf(table.Table), c.Type)
+	case isKnown && sqlgen.Holds(c.Type, stored):
+		return []sqlgen.Step{t.SQL.Widen(table, c, stored)}, nil
+	default:
+		return nil, fmt.Errorf("column %s is stored as %s in %s, and not all such values fit %s; declare it as it was, or give it a new name and use `from`",
+			c.Name, column.Type, t.nameOf(table.Table), c.Type)
+	}
+}

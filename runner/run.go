@@ -1,0 +1,94 @@
+// Package runner runs feeds: it connects, locks, moves the rows, and executes the load that sqlgen writes.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gatec/compiler"
+	"gatec/connector"
+	"gatec/sqlgen"
+)
+
+// Options say how to run.
+type Options struct {
+	Book connector.Book
+	// Full reads every row of an incremental feed.
+	Full bool
+	// DryRun judges the rows and changes nothing.
+	DryRun                    bool
+	AllowDeletes, AcceptStale bool
+	// Patience is how long to wait for another run of a feed.
+	Patience time.Duration
+	// Progress, if not nil, hears what each feed is doing.
+	Progress Progress
+}
+
+// Progress follows a run. Its methods are never called at once.
+type Progress interface {
+	// Waiting says that another run has the feed's lock.
+	Waiting(feed string)
+	// Reading starts a count of rows, of which about so many are expected, or 0 if nobody knows.
+	Reading(feed string, expected int64)
+	Read(rows int)
+	// Loading says that the rows have arrived, and the target is at work.
+	Loading(feed string)
+	Finished(feed string)
+}
+
+type silence struct{}
+
+func (silence) Waiting(string)        {}
+func (silence) Reading(string, int64) {}
+func (silence) Read(int)              {}
+func (silence) Loading(string)        {}
+func (silence) Finished(string)       {}
+
+// Result is how a feed's run ended.
+type Result struct {
+	Batch
+	DryRun bool `json:"dry_run,omitempty"`
+	// Late is set when the batch missed the feed's SLA.
+	Late bool `json:"late"`
+	// Err is nil if the batch committed, or would have.
+	Err error `json:"-"`
+}
+
+// Run runs feeds one after another, each after those that its rules look at. A failure stops only the
+// feeds that depend on the one that failed. Each result goes to report as soon as it is known.
+func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, Result)) {
+	if options.Progress == nil {
+		options.Progress = silence{}
+	}
+	var failed []*compiler.Feed
+	for _, feed := range compiler.RunOrder(feeds) {
+		j := &job{feed: feed, options: options}
+		err := ctx.Err()
+		for _, parent := range sqlgen.Parents(feed) {
+			if slices.Contains(failed, parent) {
+				err = fmt.Errorf("it was not run, because it depends on feed %s, which failed", parent.Name)
+			}
+		}
+		if err == nil {
+			err = j.run(ctx)
+		}
+		options.Progress.Finished(feed.Name)
+		if err != nil {
+			failed = append(failed, feed)
+		}
+		report(feed, j.result(explainCancel(ctx, err)))
+	}
+}
+
+var errInterrupted = errors.New("the run was interrupted, and changed nothing")
+
+// explainCancel replaces whatever a driver makes of Ctrl-C.
+func explainCancel(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return errInterrupted
+	}
+	return err
+}

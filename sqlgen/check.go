@@ -1,0 +1,124 @@
+package sqlgen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gatec/compiler"
+	"gatec/finding"
+	"gatec/lang"
+	"gatec/prove"
+)
+
+// limit is something in a spec that an engine cannot do exactly.
+type limit struct {
+	at            lang.Range
+	message, help string
+}
+
+const (
+	// mostDivisions bounds a rule's SQL, which can double in size with each one.
+	mostDivisions = 8
+	// mostColumns leaves room, in the narrowest engine's 1,000, for the raw text of each column and for each rule.
+	mostColumns = 450
+)
+
+// Check reports what the engines that a feed's connections declare cannot hold exactly.
+func Check(feed *compiler.Feed) []finding.Finding {
+	source, target, err := Dialects(feed)
+	if err != nil {
+		return report(feed, []limit{{feed.Range, err.Error(), ""}})
+	}
+	return CheckFor(feed, source, target)
+}
+
+// CheckFor is Check for the engines that a run or a build has chosen.
+func CheckFor(feed *compiler.Feed, source, target Dialect) []finding.Finding {
+	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.limits(feed))
+	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
+		limits = append(limits, limit{feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"})
+	}
+	if !source.Traits().StoresNUL {
+		limits = append(limits, nulLimits(source, prove.Predicates(feed.Exclude.Clauses))...)
+	}
+	if !target.Traits().StoresNUL {
+		limits = append(limits, nulLimits(target, slices.Concat(
+			prove.Predicates(feed.Include.Clauses),
+			each(feed.Rules, func(r *compiler.Rule) compiler.Predicate { return r.Check })))...)
+	}
+	return report(feed, limits)
+}
+
+func report(feed *compiler.Feed, limits []limit) []finding.Finding {
+	return each(limits, func(l limit) finding.Finding {
+		return finding.Finding{Code: finding.Unsupported, Severity: finding.Error, Feed: feed.Name, Range: l.at, Message: l.message, Help: l.help}
+	})
+}
+
+func nameLimits(feed *compiler.Feed, target Dialect) (limits []limit) {
+	plain := func(at lang.Range, names ...string) {
+		if strings.ContainsFunc(strings.Join(names, ""), unicode.IsControl) {
+			limits = append(limits, limit{at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"})
+		}
+	}
+	plain(feed.Source.Range, feed.Source.Table...)
+	plain(feed.Target.Range, feed.Target.Table...)
+	for _, c := range feed.Columns {
+		if plain(c.Range, c.Name); feed.Source.Connection.Engine != "csv" {
+			plain(c.Range, c.From)
+		}
+		if most := target.Traits().MaxName; len(c.Name) > most {
+			limits = append(limits, limit{c.Range, fmt.Sprintf("a column's name in %s may have %d bytes, and this one has %d", target.Name(), most, len(c.Name)),
+				"give it a shorter name, and the source's name after `from`"})
+		}
+	}
+	return limits
+}
+
+func ruleLimits(feed *compiler.Feed) (limits []limit) {
+	for _, rule := range feed.Rules {
+		if slices.Contains([]string{TypeRule, RequiredRule, DuplicateRule, HeldFlag}, rule.Name) {
+			limits = append(limits, limit{rule.Range, "gatec itself marks rows with the name " + rule.Name, "give the rule another name"})
+		}
+		if strings.ContainsFunc(rule.Name, func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }) {
+			limits = append(limits, limit{rule.Range, "a rule's name goes into a list with commas, so it can hold no comma and nothing invisible", "give the rule another name"})
+		}
+		divisions := 0
+		walkOperands(rule.Check, func(o compiler.Operand) {
+			if a, ok := o.(*compiler.Arithmetic); ok && a.Operator == '/' {
+				divisions++
+			}
+		})
+		if divisions > mostDivisions {
+			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may divide %d times, and this one does %d times", mostDivisions, divisions), "split the rule"})
+		}
+	}
+	return limits
+}
+
+func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []limit) {
+	check := func(at lang.Range, text string) {
+		if strings.ContainsRune(text, 0) {
+			limits = append(limits, limit{at, d.Name() + " cannot hold a zero byte in a string", "take the value out; a row that has it is quarantined"})
+		}
+	}
+	for _, p := range predicates {
+		compiler.Walk(p, func(p compiler.Predicate) {
+			switch p := p.(type) {
+			case *compiler.In:
+				for _, literal := range p.Values {
+					if p.Column.Type == stringType {
+						check(p.Range, literal.Text)
+					}
+				}
+			case *compiler.Prefix:
+				check(p.Range, p.Text)
+			case *compiler.Match:
+				check(p.Range, p.Pattern)
+			}
+		})
+	}
+	return limits
+}

@@ -1,0 +1,198 @@
+package sqlgen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// No name or literal holds a raw line break, so the functions here may indent any text.
+
+const (
+	lineWidth = 100
+	// longestChain keeps a run of AND, OR or || well inside every engine's limit on the depth of an expression.
+	longestChain = 64
+
+	always = "TRUE"
+	never  = "FALSE"
+)
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func join(lists ...[]string) []string { return slices.Concat(lists...) }
+
+func number[Integer int | int64](n Integer) string { return strconv.FormatInt(int64(n), 10) }
+
+func boolean(b bool) string {
+	if b {
+		return always
+	}
+	return never
+}
+
+func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
+
+// block puts text in parentheses, on lines of its own.
+func block(text string) string { return "(\n  " + indent(text) + "\n)" }
+
+// parens puts text in parentheses, as a block if it is long.
+func parens(text string) string {
+	if isShort(text) {
+		return "(" + text + ")"
+	}
+	return block(text)
+}
+
+func isShort(parts ...string) bool {
+	width := 0
+	for _, part := range parts {
+		if width += len(part) + 3; width > lineWidth || strings.Contains(part, "\n") {
+			return false
+		}
+	}
+	return true
+}
+
+func lines(items []string) string { return strings.Join(items, ",\n") }
+
+// commas lists items, filling each line.
+func commas(items []string) string {
+	var text strings.Builder
+	width := 0
+	for i, item := range items {
+		switch {
+		case i == 0:
+		case width+len(item) > lineWidth-10:
+			text.WriteString(",\n")
+			width = 0
+		default:
+			text.WriteString(", ")
+		}
+		text.WriteString(item)
+		width += len(item) + 2
+	}
+	return text.String()
+}
+
+// chain joins terms with an associative operator, in parentheses if there are several.
+func chain(terms []string, operator string) string {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return parens(bareChain(terms, operator))
+}
+
+func bareChain(terms []string, operator string) string {
+	for len(terms) > longestChain {
+		terms = each(slices.Collect(slices.Chunk(terms, longestChain)), func(group []string) string { return chain(group, operator) })
+	}
+	if isShort(terms...) {
+		return strings.Join(terms, " "+operator+" ")
+	}
+	return strings.Join(terms, "\n"+operator+" ")
+}
+
+// fold drops the terms that decide nothing. It leaves at least one.
+func fold(terms []string, neutral, decisive string) []string {
+	if slices.Contains(terms, decisive) {
+		return []string{decisive}
+	}
+	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return term == neutral })
+	if len(terms) == 0 {
+		return []string{neutral}
+	}
+	return terms
+}
+
+func and(terms ...string) string { return chain(fold(terms, always, never), "AND") }
+
+func or(terms ...string) string { return chain(fold(terms, never, always), "OR") }
+
+// allOf is and, for a place that needs no parentheses.
+func allOf(terms ...string) string { return bareChain(fold(terms, always, never), "AND") }
+
+// not negates a condition that is never null.
+func not(condition string) string {
+	switch condition {
+	case always:
+		return never
+	case never:
+		return always
+	}
+	return "NOT " + condition
+}
+
+// definite turns the null of a condition into false.
+func definite(condition string) string {
+	if condition == always || condition == never {
+		return condition
+	}
+	return "COALESCE(" + condition + ", FALSE)"
+}
+
+func isNull(expression string) string { return expression + " IS NULL" }
+
+func notNull(expression string) string { return expression + " IS NOT NULL" }
+
+func exists(q query) string { return "EXISTS " + q.nested() }
+
+func in(expression string, items []string) string {
+	return expression + " IN " + parens(commas(items))
+}
+
+// branch is one WHEN of a CASE.
+type branch struct{ when, then string }
+
+// cases writes a CASE. An empty otherwise is null.
+func cases(otherwise string, branches ...branch) string {
+	var parts []string
+	for _, b := range branches {
+		if b.when == always {
+			otherwise = b.then
+			break
+		}
+		if b.when != never {
+			parts = append(parts, "WHEN "+b.when+" THEN "+b.then)
+		}
+	}
+	switch {
+	case len(parts) == 0 && otherwise == "":
+		return "NULL"
+	case len(parts) == 0:
+		return otherwise
+	case otherwise != "":
+		parts = append(parts, "ELSE "+otherwise)
+	}
+	if isShort(parts...) {
+		return "CASE " + strings.Join(parts, " ") + " END"
+	}
+	return "CASE\n  " + indent(strings.Join(parts, "\n")) + "\nEND"
+}
+
+// when is a value where the condition holds, and null elsewhere.
+func when(condition, then string) string { return cases("", branch{condition, then}) }
+
+// comment makes one line of SQL comment from any text.
+func comment(text string) string {
+	return "-- " + strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// explained puts a reason above a condition.
+func explained(condition, because string) string {
+	if because == "" || condition == always || condition == never {
+		return condition
+	}
+	return block(comment(because) + "\n" + condition)
+}
