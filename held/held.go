@@ -9,48 +9,74 @@ import (
 	"time"
 
 	"gatec/connector"
+	"gatec/render"
 	"gatec/runner"
 	"gatec/sqlgen"
 	"gatec/value"
 )
 
-// Cell is a column's value.
-type Cell = sqlgen.ColumnValue
+// Listing is what one place of one feed holds, or what was discarded from it.
+type Listing struct {
+	Feed     string       `json:"feed"`
+	Place    sqlgen.Place `json:"place"`
+	NeverRun bool         `json:"never_run,omitempty"`
+	Held     int64        `json:"held"`
+	// Groups has the largest first.
+	Groups []Group `json:"groups"`
+	Rows   []Row   `json:"rows,omitempty"`
+	// Batch logs a discard, and is otherwise 0.
+	Batch     int64 `json:"batch,omitempty"`
+	Discarded int64 `json:"discarded,omitempty"`
+}
+
+// Cause is why rows are held.
+type Cause struct {
+	// Values are those at fault. A group in the quarantine has none.
+	Values render.Row `json:"values,omitempty"`
+	// Rules are those that the rows broke. In the trap there are none.
+	Rules []string `json:"rules,omitempty"`
+	Why   string   `json:"why"`
+	// Since is when the oldest of the rows arrived.
+	Since time.Time `json:"since"`
+}
 
 // Group is the held rows that have one cause.
 type Group struct {
-	// Values are those that the gate stops. They are empty in the quarantine.
-	Values []Cell
-	// Rules are those that the rows broke. They are empty in the trap.
-	Rules []string
-	Why   string
-	Rows  int64
-	// Since is when the oldest of the rows arrived.
-	Since time.Time
+	Rows int64 `json:"rows"`
+	Cause
 }
 
 // Row is one held row.
 type Row struct {
-	Key []Cell
-	// Values are those that are at fault.
-	Values []Cell
-	Rules  []string
-	Why    string
-	Since  time.Time
+	Key render.Row `json:"key"`
+	Cause
 }
 
-// Groups sums up the chosen rows of a place, with the largest group first.
-func Groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) ([]Group, error) {
+// List sums up the chosen rows of a place and, with eachRow, lists them in the order of their keys.
+func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice, eachRow bool) (listing Listing, err error) {
+	listing = Listing{Feed: target.Feed.Name, Place: place}
+	if listing.Groups, err = groups(ctx, target, place, choice); err != nil {
+		return listing, err
+	}
+	for _, group := range listing.Groups {
+		listing.Held += group.Rows
+	}
+	if eachRow {
+		listing.Rows, err = rows(ctx, target, place, choice)
+	}
+	return listing, err
+}
+
+func groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) ([]Group, error) {
 	columns, query := target.SQL.GateColumns(), target.SQL.QuarantineSummary(choice)
 	if place == sqlgen.Trap {
 		query = target.SQL.TrapSummary(columns, choice)
 	}
-	var groups []Group
-	places := map[string]int{}
+	found, places := []Group{}, map[string]int{}
 	err := target.DB.Query(ctx, query)(func(row connector.Row) (err error) {
 		var group Group
 		if place == sqlgen.Trap {
-			group.Values, group.Why = whyTrapped(target.Feed, read(target.Feed, columns, row))
+			group.Cause = whyTrapped(target.Feed, read(target.Feed, columns, row))
 		} else {
 			group.Rules = splitRules(row[0].Text)
 			group.Why = describeRules(target.Feed, group.Rules)
@@ -59,45 +85,46 @@ func Groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choi
 			return err
 		}
 		group.Since, _ = value.ParseTime(row[len(row)-1].Text)
-		cause := Where(group.Values) + "\n" + group.Why
+		cause := group.subject() + "\n" + group.Why
 		if i, seen := places[cause]; seen {
-			groups[i].Rows += group.Rows
-			groups[i].Since = slices.MinFunc([]time.Time{groups[i].Since, group.Since}, time.Time.Compare)
+			found[i].Rows += group.Rows
+			found[i].Since = slices.MinFunc([]time.Time{found[i].Since, group.Since}, time.Time.Compare)
 		} else {
-			places[cause], groups = len(groups), append(groups, group)
+			places[cause], found = len(found), append(found, group)
 		}
 		return nil
 	})
-	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Rows, a.Rows) })
-	return groups, err
+	slices.SortStableFunc(found, func(a, b Group) int { return cmp.Compare(b.Rows, a.Rows) })
+	return found, err
 }
 
-// Rows streams the chosen rows of a place, in the order of their keys.
-func Rows(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice, visit func(Row) error) error {
+func rows(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (found []Row, err error) {
 	feed := target.Feed
-	return target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
+	err = target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
 		values, extras := read(feed, feed.Columns, stored), stored[len(feed.Columns):]
 		row := Row{Key: cells(feed.Key, values)}
-		row.Since, _ = value.ParseTime(extras[0].Text)
 		if place == sqlgen.Trap {
-			row.Values, row.Why = whyTrapped(feed, values)
+			row.Cause = whyTrapped(feed, values)
 		} else {
-			row.Rules = splitRules(extras[1].Text)
-			row.Values, row.Why = WhyQuarantined(feed, target.DB.Dialect(), row.Rules, values, extras[2].State != value.Null)
+			row.Cause = WhyQuarantined(feed, target.DB.Dialect(), splitRules(extras[1].Text), values, extras[2].State != value.Null)
 		}
-		return visit(row)
+		row.Since, _ = value.ParseTime(extras[0].Text)
+		found = append(found, row)
+		return nil
 	})
+	return found, err
 }
 
-// Discard drops the chosen rows, and returns the batch that logs it. The caller holds the feed's lock.
-func Discard(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (runner.Batch, error) {
-	d := target.DB.Dialect()
-	if err := connector.Run(ctx, target.DB, sqlgen.Begin(d), target.SQL.Discard(place, choice), sqlgen.Commit(d)); err != nil {
-		return runner.Batch{}, err
+// Discard drops the chosen rows, and logs that as a batch. The caller holds the feed's lock.
+func Discard(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (Listing, error) {
+	if err := target.Transact(ctx, target.SQL.Discard(place, choice)); err != nil {
+		return Listing{}, err
 	}
 	last, err := target.History(ctx, 1)
 	if err != nil {
-		return runner.Batch{}, err
+		return Listing{}, err
 	}
-	return last[0], nil
+	listing, err := List(ctx, target, place, sqlgen.Choice{}, false)
+	listing.Batch, listing.Discarded = last[0].Number, last[0].Discarded
+	return listing, err
 }

@@ -7,8 +7,9 @@ import (
 
 	"gatec/compiler"
 	"gatec/connector"
-	"gatec/lang"
+	"gatec/finding"
 	"gatec/prove"
+	"gatec/render"
 	"gatec/sqlgen"
 	"gatec/value"
 )
@@ -24,44 +25,33 @@ func read(feed *compiler.Feed, columns []*compiler.Column, stored connector.Row)
 	return row
 }
 
-func cells(columns []*compiler.Column, row []value.Value) (cells []Cell) {
+func cells(columns []*compiler.Column, row []value.Value) (cells render.Row) {
 	for _, c := range columns {
-		cells = append(cells, Cell{Column: c, Value: row[c.Index]})
+		cells = append(cells, finding.Cell{Column: c.Name, Type: c.Type, Value: row[c.Index]})
 	}
 	return cells
 }
 
-// Where writes cells as a predicate of the language, in which a trailing space or an invisible character shows.
-func Where(cells []Cell) string {
-	tests := make([]string, len(cells))
-	for i, cell := range cells {
-		if tests[i] = lang.QuoteName(cell.Column.Name) + " is null"; cell.Value.State != value.Null {
-			tests[i] = lang.QuoteName(cell.Column.Name) + " == " + prove.FormatValue(cell.Column.Type, cell.Value)
-		}
-	}
-	return strings.Join(tests, " and ")
-}
-
 // whyTrapped judges by today's spec, which may have changed since the row was trapped.
-func whyTrapped(feed *compiler.Feed, row []value.Value) ([]Cell, string) {
+func whyTrapped(feed *compiler.Feed, row []value.Value) Cause {
 	domainColumns := slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool { return c.Domain == nil })
 	switch prove.Outcome(feed, row) {
 	case compiler.Included:
-		return cells(domainColumns, row), "now included; the next run releases it"
+		return Cause{Values: cells(domainColumns, row), Why: "now included; the next run releases it"}
 	case compiler.Excluded:
-		return cells(domainColumns, row), "now excluded; the next run drops it"
+		return Cause{Values: cells(domainColumns, row), Why: "now excluded; the next run drops it"}
 	}
 	if unknown := prove.UnknownColumns(feed, row); len(unknown) > 0 {
 		var domains []string
 		for _, c := range unknown {
 			domains = append(domains, c.Domain.Name)
 		}
-		return cells(unknown, row), "not in domain " + strings.Join(domains, ", ")
+		return Cause{Values: cells(unknown, row), Why: "not in domain " + strings.Join(domains, ", ")}
 	}
 	if gap := prove.FirstMatch(feed.AllowedGaps, row); gap != nil {
-		return cells(domainColumns, row), "a decision is pending: " + gap.Because
+		return Cause{Values: cells(domainColumns, row), Why: "a decision is pending: " + gap.Because}
 	}
-	return cells(domainColumns, row), "neither half matches"
+	return Cause{Values: cells(domainColumns, row), Why: "neither half matches"}
 }
 
 func splitRules(list string) []string { return strings.Split(list, ",") }
@@ -96,7 +86,7 @@ func describeRules(feed *compiler.Feed, names []string) string {
 
 // WhyQuarantined finds the values that made a row break rules. With isEscaped, some text had bytes that the
 // target cannot store, and stands as a quoted string.
-func WhyQuarantined(feed *compiler.Feed, d sqlgen.Dialect, rules []string, row []value.Value, isEscaped bool) ([]Cell, string) {
+func WhyQuarantined(feed *compiler.Feed, d sqlgen.Dialect, rules []string, row []value.Value, isEscaped bool) Cause {
 	var faulty []*compiler.Column
 	var reasons []string
 	for _, name := range rules {
@@ -114,7 +104,7 @@ func WhyQuarantined(feed *compiler.Feed, d sqlgen.Dialect, rules []string, row [
 		}
 	}
 	slices.SortFunc(faulty, func(a, b *compiler.Column) int { return a.Index - b.Index })
-	return cells(slices.Compact(faulty), row), strings.Join(reasons, "; ")
+	return Cause{Values: cells(slices.Compact(faulty), row), Rules: rules, Why: strings.Join(reasons, "; ")}
 }
 
 func builtInFault(feed *compiler.Feed, d sqlgen.Dialect, rule string, c *compiler.Column, v value.Value, isEscaped bool) string {

@@ -102,7 +102,7 @@ func (j *job) start(ctx context.Context) (err error) {
 	if !j.layout.hasShared {
 		steps = t.SQL.CreateShared()
 	}
-	if err := t.transact(ctx, append(steps, t.SQL.LogStart())...); err != nil {
+	if err := t.Transact(ctx, append(steps, t.SQL.LogStart())...); err != nil {
 		return err
 	}
 	j.layout.hasShared = true

@@ -53,8 +53,8 @@ func (t *Target) run(ctx context.Context, steps ...sqlgen.Step) error {
 	return connector.Run(ctx, t.DB, steps...)
 }
 
-// transact runs steps as one transaction.
-func (t *Target) transact(ctx context.Context, steps ...sqlgen.Step) error {
+// Transact runs steps as one transaction.
+func (t *Target) Transact(ctx context.Context, steps ...sqlgen.Step) error {
 	d := t.DB.Dialect()
 	return t.run(ctx, append(append([]sqlgen.Step{sqlgen.Begin(d)}, steps...), sqlgen.Commit(d))...)
 }

@@ -29,6 +29,7 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.AddCommand(newInitCommand(), newLintCommand())
+	root.AddCommand(newBuildCommand(), newRunCommand(), newTestCommand(), newTrapCommand(), newQuarantineCommand())
 	return root
 }
 
