@@ -32,6 +32,7 @@ func allCases() []benchCase {
 
 		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
 		{"build-dataform", "the same, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
+		{"test", "run the test blocks of 1,000 feeds", 0, false, testFeeds(1000)},
 
 		{"prove-200", "prove 200 clauses a side, against z3", 20, true, prove(lists, lists)},
 		{"prove-2000", "prove 2,000 clauses a side, against z3 on 200", 1, true, prove(proofShape{clauses: 2000, columns: 6, values: 50}, lists)},
