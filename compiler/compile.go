@@ -196,6 +196,13 @@ func (c *compilation) attachHalves() {
 	}
 }
 
+// SyntaxFindings returns the syntax errors of a file.
+func SyntaxFindings(file *lang.File) []finding.Finding {
+	c := compilation{reporter: reporter{file: file}}
+	c.reportSyntax()
+	return finish(c.problems)
+}
+
 func (c *compilation) reportSyntax() {
 	statements := c.file.Statements
 	for _, err := range c.file.Errors {

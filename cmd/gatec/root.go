@@ -28,8 +28,16 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newInitCommand(), newLintCommand())
-	root.AddCommand(newBuildCommand(), newRunCommand(), newTestCommand(), newTrapCommand(), newQuarantineCommand())
+	root.AddCommand(
+		newBuildCommand(),
+		newFmtCommand(),
+		newInitCommand(),
+		newLintCommand(),
+		newQuarantineCommand(),
+		newRunCommand(),
+		newTestCommand(),
+		newTrapCommand(),
+	)
 	return root
 }
 
