@@ -32,10 +32,18 @@ type DB interface {
 	Close() error
 }
 
-// Piper is a DB that can take rows from another of its own engine without reading them.
-type Piper interface {
-	// Pipe calls moved for each row.
-	Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) error
+// Encoder is a DB that can exchange rows with another of its own engine in their own encoding, which costs
+// both servers less than text. The queries' columns must have just the types of the inlet's fields.
+type Encoder interface {
+	// Pipe moves rows without reading them. It calls moved for about each row, and returns their exact number.
+	Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (int64, error)
+	// QueryEncoded gives cells that are equal when the values are the same.
+	QueryEncoded(ctx context.Context, query string) Rows
+	InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error
+	// EncodedOrder is nil for a kind whose encoded values it cannot order.
+	EncodedOrder(kind value.Kind) func(a, b string) int
+	// EncodedTrue is the cell of a true bool.
+	EncodedTrue() value.Value
 }
 
 // Access is what a session is for.

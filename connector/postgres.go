@@ -23,9 +23,10 @@ type postgresDB struct{ conn *pgconn.PgConn }
 const (
 	connectTimeout = 15 * time.Second
 	// closeTimeout is how long a server gets to stop a statement or say goodbye.
-	closeTimeout = 3 * time.Second
-	copyBuffer   = 64 << 10
-	byteaOID     = 17
+	closeTimeout             = 3 * time.Second
+	copyBuffer               = 64 << 10
+	textFormat, binaryFormat = 0, 1
+	byteaOID                 = 17
 )
 
 func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
@@ -61,10 +62,14 @@ func (db *postgresDB) Exec(ctx context.Context, statement string) error {
 }
 
 func (db *postgresDB) Query(ctx context.Context, query string) Rows {
+	return db.query(ctx, query, textFormat)
+}
+
+func (db *postgresDB) query(ctx context.Context, query string, format int16) Rows {
 	return func(visit func(Row) error) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		result := db.conn.ExecParams(ctx, query, nil, nil, nil, nil)
+		result := db.conn.ExecParams(ctx, query, nil, nil, nil, []int16{format})
 		err := readPostgres(result, visit)
 		if err != nil {
 			cancel() // Or Close would read the rest.
@@ -84,7 +89,7 @@ func readPostgres(result *pgconn.ResultReader, visit func(Row) error) error {
 			switch {
 			case cell == nil:
 				cells.addNull()
-			case fields[i].DataTypeOID == byteaOID:
+			case fields[i].DataTypeOID == byteaOID && fields[i].Format == textFormat:
 				text, err := hex.AppendDecode(cells.text, cell[len(`\x`):])
 				if err != nil {
 					return err
@@ -148,24 +153,6 @@ func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows)
 			return err
 		})
 	})
-}
-
-func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) error {
-	return db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "binary"), func(w *bufio.Writer) error {
-		_, err := from.(*postgresDB).conn.CopyTo(ctx, rowCounter{w, moved}, sqlgen.CopyTo(query))
-		return err
-	})
-}
-
-// rowCounter relies on the server sending each row of a COPY as a message of its own.
-type rowCounter struct {
-	io.Writer
-	moved func()
-}
-
-func (c rowCounter) Write(row []byte) (int, error) {
-	c.moved()
-	return c.Writer.Write(row)
 }
 
 func (db *postgresDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {

@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -39,26 +38,13 @@ func passes(test compiler.Predicate, text string) bool {
 			if bound == nil {
 				return true
 			}
-			order := compare(test.Column.Type.Kind, text, bound.Text)
+			order := test.Column.Type.Compare(text, bound.Text)
 			return order == side || order == 0 && !bound.Open
 		}
 		return within(test.Low, 1) && within(test.High, -1)
 	default:
 		return strings.HasPrefix(text, test.(*compiler.Prefix).Text)
 	}
-}
-
-// compare orders two canonical texts of one type.
-func compare(kind value.Kind, a, b string) int {
-	if kind == value.Date || kind == value.Timestamp {
-		return strings.Compare(a, b)
-	}
-	if a[0] == '-' && b[0] == '-' {
-		a, b = b[1:], a[1:]
-	} else if a[0] == '-' || b[0] == '-' {
-		return strings.Compare(a, b)
-	}
-	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
 // IsKnown reports whether a column knows a value.

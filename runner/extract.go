@@ -35,7 +35,7 @@ func (j *job) extract(ctx context.Context) error {
 		expected = 0
 	}
 	j.options.Progress.Reading(j.feed.Name, expected)
-	if err := j.transfer(ctx, rows, j.load.Rows()); err != nil {
+	if err := j.transfer(ctx, rows, j.load.Rows(), !isIncremental); err != nil {
 		return err
 	}
 	if j.load.SeesExcluded() && !j.layout.isNew {
@@ -63,7 +63,7 @@ func (j *job) mayReadChanges(ctx context.Context, last Batch) (bool, error) {
 }
 
 func (j *job) findChanges(ctx context.Context) (sqlgen.Selection, error) {
-	if err := j.transfer(ctx, j.source.SQL.Keys(), j.load.Keys()); err != nil {
+	if err := j.transfer(ctx, j.source.SQL.Keys(), j.load.Keys(), true); err != nil {
 		return sqlgen.Selection{}, err
 	}
 	prepare, oldest := j.load.Since()
@@ -76,39 +76,6 @@ func (j *job) findChanges(ctx context.Context) (sqlgen.Selection, error) {
 		return nil
 	})
 	return j.source.SQL.ChangedSince(since), err
-}
-
-// transfer picks the fastest way to move rows that gives the same result as the stage would.
-func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen.Intake) error {
-	from, to := j.source.DB, j.target.DB
-	if j.sharesSession() {
-		return j.target.run(ctx, intake.Move(rows))
-	}
-	const reportEvery = 4096
-	count := 0
-	moved := func() {
-		if count++; count%reportEvery == 0 {
-			j.options.Progress.Read(reportEvery)
-		}
-	}
-	if piper, ok := to.(connector.Piper); ok && from.Dialect() == to.Dialect() && j.source.SQL.IsNative(intake.Columns) {
-		query, inlet := intake.Pipe(rows)
-		return piper.Pipe(ctx, from, query, inlet, moved)
-	}
-	packer := newPacker(j.feed, to.Dialect(), intake)
-	if err := j.target.run(ctx, packer.before); err != nil {
-		return err
-	}
-	packed := connector.Rows(func(visit func(connector.Row) error) error {
-		return from.Query(ctx, rows.Query())(func(row connector.Row) error {
-			moved()
-			return visit(packer.pack(row))
-		})
-	})
-	if err := to.Insert(ctx, packer.inlet, packed.Ahead(ctx)); err != nil {
-		return err
-	}
-	return j.target.run(ctx, packer.after)
 }
 
 // noteExcluded shows the target each excluded key, a few at a time, so that it stores only those it already has.

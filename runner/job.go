@@ -21,6 +21,8 @@ type job struct {
 	source  *connector.Source
 	layout  layout
 	load    *sqlgen.Load
+	// isMigrating is set when the load changes the stored tables, which other sessions then cannot read.
+	isMigrating bool
 	// batch has a Number once the log has the run, and counts once the rows are judged.
 	batch Batch
 }
@@ -121,6 +123,7 @@ func (j *job) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.isMigrating = len(steps) > 0
 	if err := j.checkParents(ctx); err != nil {
 		return err
 	}

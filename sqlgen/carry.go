@@ -61,7 +61,7 @@ func (l *Load) carry() []Step {
 	isUnsent := not(l.hasKey(arrivals, "h", replaces))
 	steps := []Step{step("", l.d.prepareScratch(l.scratchTable(arrivals), l.key)...)}
 	if l.feed.Incremental {
-		if !l.keysPrepared {
+		if !l.readsChanges {
 			steps = append(steps, l.prepareKeys())
 		}
 		steps = append(steps, step("Held rows that the source still has, but did not send again.", add(layout, held, isUnsent, l.hasKey(presentScratch, "h"))))
@@ -71,7 +71,7 @@ func (l *Load) carry() []Step {
 		keyless := func(table string, where ...string) string {
 			return query{columns: of("h", layout), from: table + " AS h", where: append(where, or(each(of("h", l.key), isNull)...))}.String()
 		}
-		where := append(l.hasWholeKey("h"), stays, isUnsent)
+		where := append(l.hasWholeKey("h"), stays, isUnsent, not(l.wasOmitted("h")))
 		if l.SeesExcluded() {
 			steps = append(steps, step("", l.d.prepareScratch(l.scratchTable(excludedScratch), l.key)...))
 			where = append(where, not(l.hasKey(excludedScratch, "h")))
@@ -82,7 +82,7 @@ func (l *Load) carry() []Step {
 	if l.SeesExcluded() {
 		steps = append(steps, l.dropExcluded())
 	}
-	if l.feed.Incremental && len(l.uniques())+len(l.parents()) > 0 {
+	if l.feed.Incremental && !l.JudgesRowsAlone() {
 		steps = append(steps, step("Live rows that did not change, because a rule about other rows may now judge them differently.",
 			add(l.columns, l.all, l.isLive("h"), not(l.hasKey(arrivals, "h")), l.hasKey(presentScratch, "h"))))
 	}
@@ -112,7 +112,7 @@ func (l *Load) settleRows() []Step {
 			l.compute(rowsScratch, last.String(), l.key)...))
 	}
 	if l.mayHaveTwins() {
-		steps = append(steps, step("The keys that come more than once.", l.compute(twinsScratch, l.twins(rowsScratch).String(), l.key)...))
+		steps = append(steps, step("The keys that come more than once.", l.compute(twinsScratch, l.twins(l.scratch(rowsScratch)).String(), l.key)...))
 	}
 	return steps
 }
@@ -120,8 +120,8 @@ func (l *Load) settleRows() []Step {
 // mayHaveTwins is true also for carried rows, which the source's constraint says nothing about.
 func (l *Load) mayHaveTwins() bool { return !l.UniqueKeys || l.KeepsAbsent() || l.feed.Journal }
 
-func (l *Load) twins(suffix string) query {
-	q := query{columns: of("r", l.key), from: l.scratch(suffix) + " AS r", where: l.hasWholeKey("r"), groupBy: of("r", l.key), having: "COUNT(*) > 1"}
+func (l *Load) twins(table string) query {
+	q := query{columns: of("r", l.key), from: table + " AS r", where: l.hasWholeKey("r"), groupBy: of("r", l.key), having: "COUNT(*) > 1"}
 	if l.feed.Journal {
 		q.columns = append(q.columns, countOf(l.hasTime("r"))+" AS _gate_timed")
 	}

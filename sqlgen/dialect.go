@@ -41,6 +41,8 @@ type Traits struct {
 	StoresNUL bool
 	// Untyped is set when a column may hold values of any type, so that its declared type proves nothing.
 	Untyped bool
+	// Embedded is set for the engine that runs inside gatec.
+	Embedded bool
 	// CommitsDDL is set when making a table ends a transaction.
 	CommitsDDL bool
 }

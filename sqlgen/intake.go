@@ -69,10 +69,7 @@ func (in Intake) NeedsSQL() bool {
 // column that can be a misfit, whose places are also returned, and last _gate_escaped.
 func (in Intake) Typed() (inlet Inlet, rawField map[*compiler.Column]int) {
 	l := in.load
-	inlet, rawField = Inlet{Table: l.scratch(in.suffix)}, map[*compiler.Column]int{}
-	for _, c := range in.Columns {
-		inlet.Fields = append(inlet.Fields, Field{l.d.quote(c.Name), c.Type})
-	}
+	inlet, rawField = typedInlet(l.d, l.scratch(in.suffix), in.Columns), map[*compiler.Column]int{}
 	for _, c := range l.withRaw(in.Columns) {
 		rawField[c] = len(inlet.Fields)
 		inlet.Fields = append(inlet.Fields, Field{derived(l.d, "raw", c), rawFieldType(c)})
@@ -92,15 +89,6 @@ func (in Intake) Raw() (create Step, inlet Inlet, convert Step) {
 
 // Move makes the engine copy rows that are on the target's own connection.
 func (in Intake) Move(rows Selection) Step { return step("", in.insert(rows.typed())) }
-
-// Pipe is a query for a source of the target's dialect, and the inlet that takes its result unchanged.
-func (in Intake) Pipe(rows Selection) (string, Inlet) {
-	set, q := rows.typed()
-	q.columns = aliased(set)
-	inlet, _ := in.Typed()
-	inlet.Fields = inlet.Fields[:len(set)]
-	return q.String(), inlet
-}
 
 func (in Intake) fromStage(stage string) Step {
 	return step("Convert what was staged.", in.insert(in.load.converter().rows(stage, in.Columns, false)))

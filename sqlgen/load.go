@@ -17,8 +17,13 @@ type Load struct {
 	*Target
 	Options
 	// scratches lists the scratch tables made so far.
-	scratches    []string
-	keysPrepared bool
+	scratches []string
+	// readsChanges is set once Since has been asked.
+	readsChanges bool
+	// knowsUnmatched is set when some source rows were left out: see settled.go.
+	knowsUnmatched bool
+	// extracted and live are SQL for those counts, where there is something quicker than counting.
+	extracted, live string
 }
 
 // Options are what the runner knows and load.sql cannot. The zero Options give load.sql.

@@ -268,6 +268,10 @@ func (postgres) addPrimaryKey(table string, columns []string) string {
 	return "ALTER TABLE " + table + " ADD PRIMARY KEY (" + commas(columns) + ")"
 }
 
+func (postgres) moveRows(table, where, insert string) string {
+	return "WITH moved AS " + block(deleteFrom(table+" AS t", where)+"\nRETURNING *") + "\n" + insert
+}
+
 func (postgres) addMissingColumns(table string, definitions []string) []string {
 	additions := each(definitions, func(definition string) string { return "ADD COLUMN IF NOT EXISTS " + definition })
 	return []string{"ALTER TABLE " + table + indent("\n"+lines(additions))}

@@ -23,7 +23,7 @@ func (l *Load) retirements(work string) string {
 	columns := columnNames(l.d, l.retiredColumns())
 	var reasons []string
 	retire := func(reason string, where ...string) {
-		q := query{columns: of("t", columns), from: l.all + " AS t", where: append([]string{l.isLive("t")}, where...)}
+		q := query{columns: of("t", columns), from: l.all + " AS t", where: append([]string{l.isLive("t"), l.needsLook()}, where...)}
 		if allOf(where...) != never {
 			reasons = append(reasons, comment(reason)+"\n"+q.String())
 		}
@@ -57,7 +57,7 @@ func (l *Load) reflaggings() string {
 	}
 	isFlaggedHeld := l.lists(flags, HeldFlag)
 	hasHeldVersion := l.hasKey(workScratch, "t", hasOutcome("x", trapped, quarantined), "NOT x."+behindColumn)
-	stays := []string{l.isLive("t"), not(l.hasKey(workScratch, "t", isAccepted("x"))), not(l.hasKey(retiredScratch, "t"))}
+	stays := []string{l.isLive("t"), l.needsLook(), not(l.hasKey(workScratch, "t", isAccepted("x"))), not(l.hasKey(retiredScratch, "t"))}
 	wasSeen := always
 	if l.seesAllLive() {
 		wasSeen = l.hasKey(workScratch, "t", hasOutcome("x", trapped, quarantined, stale))

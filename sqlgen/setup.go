@@ -93,7 +93,7 @@ func (t *Target) CreateShared() []Step {
 func (t *Target) Create(table Stored, keyLater bool) Step {
 	name := tableName(t.d, table.Table)
 	if keyLater && t.d.addPrimaryKey(name, t.key) != "" {
-		table.primaryKey = nil
+		return step(table.purpose, t.d.createTable(name, join(each(table.Columns, t.typedDefinition), table.extras), nil)...)
 	}
 	return step(table.purpose, t.d.createTable(name, join(t.definitions(table, table.Columns), table.extras), table.primaryKey)...)
 }

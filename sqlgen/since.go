@@ -3,7 +3,6 @@ package sqlgen
 import "slices"
 
 func (l *Load) prepareKeys() Step {
-	l.keysPrepared = true
 	return step("", l.d.prepareScratch(l.scratchTable(presentScratch), l.key)...)
 }
 
@@ -11,7 +10,7 @@ func (l *Load) prepareKeys() Step {
 // Reading from there, and not from the newest time seen, is what finds a row that was committed late.
 // The query has no row if nothing differs.
 func (l *Load) Since() (prepare []Step, oldest string) {
-	prepare = []Step{l.prepareKeys()}
+	l.readsChanges, prepare = true, []Step{l.prepareKeys()}
 	modified, time, p := columnNames(l.d, l.feed.Modified), l.feed.Modified[0], l.typedRow("p")
 	isHeld, isLive := notNull("h."+l.key[0]), notNull("t."+l.key[0])
 	isMarker := never
@@ -31,7 +30,7 @@ func (l *Load) Since() (prepare []Step, oldest string) {
 	isTwin := never
 	if !l.UniqueKeys {
 		const presentTwins = presentScratch + twinsScratch
-		prepare = append(prepare, step("", l.compute(presentTwins, l.twins(presentScratch).String(), l.key)...))
+		prepare = append(prepare, step("", l.compute(presentTwins, l.twins(l.scratch(presentScratch)).String(), l.key)...))
 		q.joins, isTwin = append(q.joins, leftJoin(l.scratch(presentTwins)+" AS d", matching("d", "p", l.key)...)), notNull("d."+l.key[0])
 	}
 	differs := cases(not(l.areSame("t", "p", modified)),

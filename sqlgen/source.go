@@ -63,7 +63,8 @@ type Selection struct {
 	// excluded selects the rows that the gate stops, in place of those that it passes.
 	excluded bool
 	// since, if not empty, is the SQL for the oldest modified time wanted.
-	since string
+	since      string
+	inKeyOrder bool
 }
 
 // All is every row that is not excluded.
@@ -84,6 +85,23 @@ func (s *Source) ChangedSince(modified value.Value) Selection {
 		selection.since = s.d.literal(t, modified.Text)
 	}
 	return selection
+}
+
+// InKeyOrder asks for the rows in the order of their keys, and reports false if the source cannot sort them
+// as they stand. The order is still not certain: an untyped column may hold anything.
+func (s Selection) InKeyOrder() (Selection, bool) {
+	traits := s.source.d.Traits()
+	// A file is often in order already, and sorting its text would spoil that.
+	s.inKeyOrder = !s.source.isCopy
+	return s, traits.Untyped || s.source.IsNative(s.source.feed.Key)
+}
+
+// TypedQuery gives columns that are all native with just the types that a target of the same dialect has.
+func (s Selection) TypedQuery() string { return s.encoded().String() }
+
+func (s Selection) encoded() query {
+	d := s.source.d
+	return s.query(func(c *compiler.Column, raw string) string { return d.cast(raw, d.columnType(c.Type, false)) })
 }
 
 // Query gives the raw values, under the columns' names in the spec.
@@ -128,6 +146,14 @@ func (s Selection) query(output func(c *compiler.Column, raw string) string) que
 	}
 	if s.since != "" {
 		q.where = append(q.where, s.isRecent(r))
+	}
+	if s.inKeyOrder {
+		q.orderBy = each(feed.Key, func(c *compiler.Column) string {
+			if c.Type.Kind == value.String {
+				return r.value(c)
+			}
+			return r.raw(c)
+		})
 	}
 	return q
 }

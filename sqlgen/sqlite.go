@@ -21,7 +21,7 @@ func isWideDecimal(t value.Type) bool {
 func (sqlite) Name() string { return "sqlite" }
 
 func (sqlite) Traits() Traits {
-	return Traits{MaxName: 1000, FoldsNames: true, StoresNUL: true, Untyped: true}
+	return Traits{MaxName: 1000, FoldsNames: true, StoresNUL: true, Untyped: true, Embedded: true}
 }
 
 var sqliteTypes = [...]string{

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"strconv"
 
 	"gatec/compiler"
@@ -60,18 +61,22 @@ func (l *Load) earliestChange(where string) string {
 	return l.d.null(l.typeOf(value.Timestamp))
 }
 
+func (l *Load) countExtracted() string {
+	return scalar("COUNT(*)", l.scratch(rowsScratch), isNull(carriedColumn))
+}
+
 func (l *Load) summary() query {
 	totals := query{columns: aliased([]assignment{
-		{"extracted", scalar("COUNT(*)", l.scratch(rowsScratch), isNull(carriedColumn))},
+		{"extracted", cmp.Or(l.extracted, l.countExtracted())},
 		{"deleted", scalar("COUNT(*)", l.scratch(retiredScratch))},
-		{"live", cases("0", branch{exists(anyRow(l.scratch(retiredScratch))), scalar("COUNT(*)", l.all+" AS t", l.isLive("t"))})},
+		{"live", cmp.Or(l.live, cases("0", branch{exists(anyRow(l.scratch(retiredScratch))), scalar("COUNT(*)", l.all+" AS t", l.isLive("t"))}))},
 	})}
 	withUsual := func(outcome string) string {
 		return "c." + outcome + " + " + cases("0", branch{"b.usual = " + plainText(outcome), "n.extracted - c.judged"})
 	}
 	mode := plainText(FullMode)
 	if l.feed.Incremental {
-		mode = cases(mode, branch{exists(anyRow(l.scratch(presentScratch))), plainText(IncrementalMode)})
+		mode = cases(mode, branch{or(boolean(l.readsChanges), exists(anyRow(l.scratch(presentScratch)))), plainText(IncrementalMode)})
 	}
 	var violations []string
 	for i, name := range l.ruleNames() {

@@ -1,0 +1,220 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"gatec/connector"
+	"gatec/sqlgen"
+	"gatec/value"
+)
+
+// errCannotSift says that all rows must be sent after all.
+var errCannotSift = errors.New("the rows cannot be sifted")
+
+// sift reads the source and the live rows side by side, in key order, and sends only the source rows that
+// the target does not already have as settled rows. Reading a row costs a server far less than storing it.
+func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake sqlgen.Intake) error {
+	// The lock keeps other runs out, so a second session sees the same live rows as the load's own.
+	reader, err := connector.Open(ctx, j.address, connector.Read)
+	if err != nil {
+		return errCannotSift
+	}
+	defer reader.Close() //nolint:errcheck // It has only read.
+	create, keyInlet := j.load.Unmatched()
+	if err := j.target.run(ctx, create); err != nil {
+		return err
+	}
+	s := &sieve{width: len(intake.Columns), isSettled: c.isSettled, mayStopSource: j.source.DB.Dialect().Traits().Embedded}
+	s.sent.flush = func(rows connector.Rows) error { return c.insert(ctx, c.inlet, rows) }
+	s.unmatched.flush = func(rows connector.Rows) error { return c.insert(ctx, keyInlet, rows) }
+	for _, column := range j.feed.Key {
+		s.key = append(s.key, keyPart{slices.Index(intake.Columns, column), c.order(column)})
+	}
+	if err := s.run(c.source(ctx, rows).Ahead(ctx), c.live(ctx, reader).Ahead(ctx)); err != nil {
+		return err
+	}
+	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.liveRows))
+}
+
+// sieve merges two streams of rows that are in key order.
+type sieve struct {
+	// width is how many cells the two kinds of row have in common.
+	width     int
+	key       []keyPart
+	isSettled value.Value
+	// mayStopSource is not set for a server, where stopping a query would end the snapshot that is needed again.
+	mayStopSource bool
+
+	sent, unmatched   outbox
+	omitted, liveRows int64
+
+	// pending is the last source row that had a key. It waits until the next shows whether the key comes again.
+	pending connector.Row
+	isTwin  bool
+	// live is the next live row, or nil after the last.
+	live     connector.Row
+	nextLive func() (connector.Row, bool)
+	keyCells connector.Row
+}
+
+type keyPart struct {
+	cell    int
+	compare func(a, b string) int
+}
+
+var errEnough = errors.New("no more rows are wanted")
+
+func (s *sieve) run(source, live connector.Rows) error {
+	var liveErr error
+	next, stop := iter.Pull(func(yield func(connector.Row) bool) {
+		liveErr = live(func(row connector.Row) error {
+			if s.liveRows++; !s.hasKey(row) {
+				return errCannotSift
+			} else if !yield(row) {
+				return errEnough
+			}
+			return nil
+		})
+	})
+	defer stop()
+	s.nextLive = next
+	s.live, _ = next()
+	var err error
+	sourceErr := source(func(row connector.Row) error {
+		if err == nil {
+			err = cmp.Or(liveErr, s.take(row))
+		}
+		if errors.Is(err, errCannotSift) && !s.mayStopSource {
+			return nil
+		}
+		return err
+	})
+	err = cmp.Or(sourceErr, err)
+	if err == nil && s.pending != nil {
+		err = s.decide()
+	}
+	for err == nil && s.live != nil {
+		err = s.passLive()
+	}
+	if err != nil || liveErr != nil {
+		return cmp.Or(err, liveErr)
+	}
+	if err := s.sent.empty(); err != nil {
+		return err
+	}
+	return s.unmatched.empty()
+}
+
+func (s *sieve) hasKey(row connector.Row) bool {
+	for _, part := range s.key {
+		if row[part.cell].State != value.Valid {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *sieve) compare(a, b connector.Row) int {
+	for _, part := range s.key {
+		if order := part.compare(a[part.cell].Text, b[part.cell].Text); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func (s *sieve) take(row connector.Row) error {
+	if !s.hasKey(row) {
+		return s.sent.add(row)
+	}
+	if s.pending != nil {
+		switch order := s.compare(s.pending, row); {
+		case order > 0:
+			// A row that was left out may have a twin further on.
+			return errCannotSift
+		case order == 0:
+			s.isTwin = true
+			return s.sent.add(row)
+		}
+		if err := s.decide(); err != nil {
+			return err
+		}
+	}
+	s.pending, s.isTwin = append(s.pending[:0], row...), false
+	return nil
+}
+
+// decide sends the pending row or leaves it out.
+func (s *sieve) decide() error {
+	for s.live != nil {
+		order := s.compare(s.live, s.pending)
+		if order > 0 {
+			break
+		}
+		if order == 0 && !s.isTwin && s.isAsLive(s.pending) {
+			s.omitted++
+			s.live, _ = s.nextLive()
+			return nil
+		}
+		if err := s.passLive(); err != nil {
+			return err
+		}
+	}
+	return s.sent.add(s.pending)
+}
+
+// isAsLive also looks at the cells after the columns, which hold any misfits.
+func (s *sieve) isAsLive(row connector.Row) bool {
+	return s.live[s.width] == s.isSettled && slices.Equal(row[:s.width], s.live[:s.width]) &&
+		!slices.ContainsFunc(row[s.width:], func(cell value.Value) bool { return cell.State != value.Null })
+}
+
+func (s *sieve) passLive() error {
+	s.keyCells = s.keyCells[:0]
+	for _, part := range s.key {
+		s.keyCells = append(s.keyCells, s.live[part.cell])
+	}
+	s.live, _ = s.nextLive()
+	return s.unmatched.add(s.keyCells)
+}
+
+// outbox gathers rows for an inlet, because one session cannot fill two tables at once.
+type outbox struct {
+	flush       func(connector.Rows) error
+	cells       []value.Value
+	width, size int
+}
+
+func (o *outbox) add(row connector.Row) error {
+	const mostBytes, cellOverhead = 2 << 20, 32
+	for _, cell := range row {
+		// A copy, or one short key would keep its whole row in memory.
+		cell.Text = strings.Clone(cell.Text)
+		o.cells, o.size = append(o.cells, cell), o.size+len(cell.Text)+cellOverhead
+	}
+	if o.width = len(row); o.size < mostBytes {
+		return nil
+	}
+	return o.empty()
+}
+
+func (o *outbox) empty() error {
+	if len(o.cells) == 0 {
+		return nil
+	}
+	cells := o.cells
+	o.cells, o.size = o.cells[:0], 0
+	return o.flush(func(visit func(connector.Row) error) error {
+		for row := range slices.Chunk(cells, o.width) {
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

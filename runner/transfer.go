@@ -1,0 +1,123 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gatec/compiler"
+	"gatec/connector"
+	"gatec/sqlgen"
+	"gatec/value"
+)
+
+// carrier moves rows between two sessions, with their cells as text or in the engine's own encoding.
+type carrier struct {
+	inlet sqlgen.Inlet
+	// before makes the inlet, and after passes its rows on.
+	before, after sqlgen.Step
+	insert        func(context.Context, sqlgen.Inlet, connector.Rows) error
+	// source gives rows for the inlet.
+	source func(context.Context, sqlgen.Selection) connector.Rows
+	// live gives the rows of Intake.Live, with cells like those of source, and isSettled in the last.
+	live      func(context.Context, connector.DB) connector.Rows
+	isSettled value.Value
+	order     func(*compiler.Column) func(a, b string) int
+}
+
+// transfer picks the fastest way to move rows. Each gives the same batch as the stage would.
+// With isWhole, the rows are all that the source has, so a live row that is not among them is gone.
+func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen.Intake, isWhole bool) error {
+	if j.sharesSession() {
+		return j.target.run(ctx, intake.Move(rows))
+	}
+	encoder, canEncode := j.target.DB.(connector.Encoder)
+	canEncode = canEncode && j.source.DB.Dialect() == j.target.DB.Dialect() && j.source.SQL.IsNative(intake.Columns) &&
+		!slices.ContainsFunc(j.feed.Key, func(c *compiler.Column) bool { return encoder.EncodedOrder(c.Type.Kind) == nil })
+	if canEncode && j.layout.isNew && j.load.CanLoadInPlace() {
+		query, inlet := j.load.InPlace(rows)
+		extracted, err := encoder.Pipe(ctx, j.source.DB, query, inlet, j.counter())
+		if err != nil {
+			return err
+		}
+		return j.target.run(ctx, j.load.SortOut(extracted))
+	}
+	var c carrier
+	if canEncode {
+		c = j.encodedCarrier(encoder, intake)
+	} else {
+		c = j.textCarrier(intake)
+	}
+	if err := j.target.run(ctx, c.before); err != nil {
+		return err
+	}
+	if sorted, canSort := rows.InKeyOrder(); canSort && isWhole && !j.isMigrating && j.load.JudgesRowsAlone() && !intake.NeedsSQL() {
+		if err := j.sift(ctx, c, sorted, intake); !errors.Is(err, errCannotSift) {
+			return err
+		}
+		if err := j.target.run(ctx, c.inlet.Clear()); err != nil {
+			return err
+		}
+	}
+	if err := c.insert(ctx, c.inlet, c.source(ctx, rows).Ahead(ctx)); err != nil {
+		return err
+	}
+	return j.target.run(ctx, c.after)
+}
+
+// counter returns a function to call for each row that is read.
+func (j *job) counter() func() {
+	const reportEvery = 4096
+	count := 0
+	return func() {
+		if count++; count%reportEvery == 0 {
+			j.options.Progress.Read(reportEvery)
+		}
+	}
+}
+
+func mapRows(rows connector.Rows, change func(connector.Row) connector.Row) connector.Rows {
+	return func(visit func(connector.Row) error) error {
+		return rows(func(row connector.Row) error { return visit(change(row)) })
+	}
+}
+
+func (j *job) encodedCarrier(encoder connector.Encoder, intake sqlgen.Intake) carrier {
+	c, count := carrier{insert: encoder.InsertEncoded, isSettled: encoder.EncodedTrue()}, j.counter()
+	c.before, c.inlet, c.after = intake.Landing()
+	c.source = func(ctx context.Context, rows sqlgen.Selection) connector.Rows {
+		return mapRows(j.source.DB.(connector.Encoder).QueryEncoded(ctx, rows.TypedQuery()), func(row connector.Row) connector.Row {
+			count()
+			return row
+		})
+	}
+	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
+		return db.(connector.Encoder).QueryEncoded(ctx, intake.Live())
+	}
+	c.order = func(column *compiler.Column) func(a, b string) int { return encoder.EncodedOrder(column.Type.Kind) }
+	return c
+}
+
+func (j *job) textCarrier(intake sqlgen.Intake) carrier {
+	p, count := newPacker(j.feed, j.target.DB.Dialect(), intake), j.counter()
+	c := carrier{inlet: p.inlet, before: p.before, after: p.after, insert: j.target.DB.Insert, isSettled: value.Of("true")}
+	c.source = func(ctx context.Context, rows sqlgen.Selection) connector.Rows {
+		return mapRows(j.source.DB.Query(ctx, rows.Query()), func(row connector.Row) connector.Row {
+			count()
+			return p.pack(row)
+		})
+	}
+	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
+		return mapRows(db.Query(ctx, intake.Live()), func(row connector.Row) connector.Row {
+			for i, column := range intake.Columns {
+				if row[i].State == value.Valid && column.Type.Kind != value.String {
+					row[i] = column.Type.Read(row[i].Text)
+				}
+			}
+			row[len(row)-1] = value.Type{Kind: value.Bool}.Read(row[len(row)-1].Text)
+			return row
+		})
+	}
+	c.order = func(column *compiler.Column) func(a, b string) int { return column.Type.Compare }
+	return c
+}

@@ -1,0 +1,150 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"gatec/compiler"
+	"gatec/value"
+)
+
+// Most rows of most batches need no work: they break no rule, and the target already has them as they are,
+// or has no rows at all. Putting them all in a scratch table only to find that out takes most of a run's
+// time. This file lets the runner keep them out of it. Which rows those are is still decided by the target,
+// with the same predicates that judge all other rows.
+
+const (
+	unmatchedScratch = "__unmatched"
+	landingScratch   = "__landing"
+)
+
+// isSettled holds for a stored row, as t, that would load with no flag if it were sent again.
+func (l *Load) isSettled() string {
+	t := l.storedRow("t")
+	var conditions []string
+	for _, c := range l.feed.Columns {
+		fits := l.d.fits(c.Type, t.value(c))
+		if limit := KeyLimit(l.d, l.feed, c); limit > 0 {
+			fits = l.d.byteLength(t.value(c)) + " <= " + number(limit)
+		}
+		switch {
+		case !IsRequired(l.feed, c):
+			fits = or(isNull(t.value(c)), fits)
+		case fits == always:
+			fits = notNull(t.value(c))
+		}
+		conditions = append(conditions, fits)
+	}
+	for _, rule := range l.feed.Rules {
+		conditions = append(conditions, t.holds(rule.Check))
+	}
+	if l.feed.DeletedWhen != nil {
+		conditions = append(conditions, t.fails(l.feed.DeletedWhen))
+	}
+	return definite(and(append(conditions, isNull("t."+flagsColumn), l.admits(t))...))
+}
+
+// JudgesRowsAlone reports whether no rule looks at other rows, without which no row is ever settled.
+func (t *Target) JudgesRowsAlone() bool { return len(t.uniques())+len(t.parents()) == 0 }
+
+// Live is a query for the live rows in key order: the intake's columns, then whether a source row that is
+// equal in those columns can be left out of the batch. It needs no scratch table, so another session can run it.
+func (in Intake) Live() string {
+	l := in.load
+	t, mayOmit := l.storedRow("t"), l.isSettled()
+	if in.suffix == presentScratch {
+		mayOmit = definite(and(l.admits(t), not(definite(l.lists("t."+flagsColumn, HeldFlag)))))
+	}
+	return query{
+		columns: append(each(in.Columns, t.value), mayOmit), from: l.all + " AS t", where: []string{l.isLive("t")},
+		orderBy: each(l.feed.Key, func(c *compiler.Column) string { return l.d.orderBy(c.Type, t.value(c), false) }),
+	}.String()
+}
+
+// Unmatched takes the key of each live row for which no source row was left out.
+func (l *Load) Unmatched() (create Step, inlet Inlet) {
+	return step("", l.declare(unmatchedScratch, each(l.feed.Key, l.typedDefinition))...), typedInlet(l.d, l.scratch(unmatchedScratch), l.feed.Key)
+}
+
+// Omitted tells the load that so many source rows were left out of an intake, and that the target has so many live rows.
+func (in Intake) Omitted(rows, live int64) Step {
+	l := in.load
+	if l.knowsUnmatched, l.live = true, number(live); in.suffix != presentScratch {
+		l.extracted = l.countExtracted() + " + " + number(rows)
+	}
+	return step("", l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key)...)
+}
+
+// Clear removes the rows that have arrived, so that they can be sent again.
+func (inlet Inlet) Clear() Step { return step("", deleteFrom(inlet.Table)) }
+
+// needsLook narrows a search of the live rows, as t, to those that the source has not confirmed.
+func (l *Load) needsLook() string {
+	if l.knowsUnmatched {
+		return l.hasKey(unmatchedScratch, "t")
+	}
+	return always
+}
+
+// wasOmitted holds for a key whose row came from the source, but was left out of the batch.
+func (l *Load) wasOmitted(alias string) string {
+	if !l.knowsUnmatched {
+		return never
+	}
+	return exists(anyRow(l.all+" AS t", append(matching("t", alias, l.key), l.isLive("t"), not(l.needsLook()))...))
+}
+
+// Landing takes rows whose columns already have their types, in the engine's own encoding.
+// The first step makes the inlet, and the second checks its values and passes the rows on.
+func (in Intake) Landing() (create Step, inlet Inlet, convert Step) {
+	l, suffix := in.load, in.suffix+landingScratch
+	create = step("", l.declare(suffix, each(in.Columns, l.typedDefinition))...)
+	return create, typedInlet(l.d, l.scratch(suffix), in.Columns), step("", in.insert(l.nativeConverter().rows(l.scratch(suffix), in.Columns, false)))
+}
+
+func (l *Load) nativeConverter() converter {
+	v := converter{l.d, l.feed, map[*compiler.Column]bool{}}
+	for _, c := range l.feed.Columns {
+		v.native[c] = true
+	}
+	return v
+}
+
+// rowMover is a dialect that can delete rows and insert them elsewhere in one pass.
+type rowMover interface {
+	// moveRows deletes rows of a table, as t, and gives them to an insert as the table moved.
+	moveRows(table, where, insert string) string
+}
+
+// CanLoadInPlace reports whether rows may go straight into the table of rows, which is new and has no key yet.
+func (l *Load) CanLoadInPlace() bool {
+	_, canMove := l.d.(rowMover)
+	return canMove && l.KeyLater && l.JudgesRowsAlone() && !l.feed.Journal
+}
+
+// InPlace is a query for a source of the target's dialect whose columns are all native, and the inlet for its result.
+func (l *Load) InPlace(rows Selection) (string, Inlet) {
+	q, inlet := rows.encoded(), typedInlet(l.d, l.all, l.feed.Columns)
+	q.columns = append(q.columns, l.d.cast(number(l.Batch), l.typeOf(value.Int)))
+	inlet.Fields = append(inlet.Fields, Field{BatchColumn, intType})
+	return q.String(), inlet
+}
+
+// SortOut follows InPlace. It moves each row that is not settled to where rows are judged, and adds the key.
+func (l *Load) SortOut(extracted int64) Step {
+	move := func(where string) string {
+		return l.d.(rowMover).moveRows(l.all, where, l.Rows().insert(l.nativeConverter().rows("moved", l.feed.Columns, false)))
+	}
+	var statements []string
+	if !l.UniqueKeys {
+		const suffix = allSuffix + twinsScratch
+		statements = append(l.compute(suffix, l.twins(l.all).String(), l.key), move(l.hasKey(suffix, "t")))
+	}
+	create, _ := l.Unmatched()
+	l.KeyLater, l.knowsUnmatched, l.extracted = false, true, number(extracted)
+	return step("", slices.Concat(statements, []string{move(not(l.isSettled())), l.d.addPrimaryKey(l.all, l.key)},
+		create.Statements, l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key))...)
+}
+
+func typedInlet(d Dialect, table string, columns []*compiler.Column) Inlet {
+	return Inlet{table, each(columns, func(c *compiler.Column) Field { return Field{d.quote(c.Name), c.Type} })}
+}
