@@ -35,7 +35,7 @@ func (l *Load) absenceDeletes(alias string) string {
 func (l *Load) copyHeld() Step {
 	held := l.scratch(heldScratch)
 	set, quarantined := l.converter().rows(l.quarantine, l.feed.Columns, true, rulesColumn)
-	set[len(set)-1] = assignment{twinColumn, l.lists("s."+rulesColumn, DuplicateRule)}
+	set[slices.Index(assigned(set), rulesColumn)] = assignment{twinColumn, l.lists("s."+rulesColumn, DuplicateRule)}
 	return step("The rows that earlier batches held, with their types.", join(
 		l.declare(heldScratch, l.typedDefinitions(l.feed.Columns, l.define(twinColumn, value.Bool))),
 		[]string{
