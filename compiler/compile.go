@@ -63,6 +63,7 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 	parallel.For(len(c.feeds), func(i int) { c.feeds[i].shape() })
 	parallel.For(len(c.feeds), func(i int) { c.feeds[i].meaning() })
 	c.checkTargets()
+	c.checkFiles()
 	c.checkFeedOrder()
 
 	problems := c.problems

@@ -97,6 +97,7 @@ func (f *feedCompiler) meaning() {
 			f.option(statement)
 		}
 	}
+	f.layout()
 	f.rules(rules)
 	f.tests(tests)
 	if !f.syntax.Damaged {
@@ -199,7 +200,7 @@ func (f *feedCompiler) zone(name lang.Text) *time.Location {
 
 func (f *feedCompiler) target(s *lang.Target) {
 	target := &f.feed.Target
-	*target = Target{Range: f.file.Range(s.Bounds()), Connection: f.connection(s.Connection)}
+	*target = Target{Range: f.file.Range(s.Head()), Connection: f.connection(s.Connection)}
 	if target.Connection != nil && target.Connection.Engine == CSVEngine {
 		f.errorf(s.Connection, finding.Type, "connection %s is a folder of CSV files, which can only be a source", quote(s.Connection.Text)).
 			see(target.Connection.Range, "it is declared here").help("to write a file, name a database for the trap and the log: `target DATABASE: file \"out.csv\"`")

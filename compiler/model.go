@@ -152,8 +152,9 @@ type Target struct {
 // FileTarget is the file of a file extract.
 type FileTarget struct {
 	// Path is as written, with {batch} and {date} still in it. It is relative to Dir.
-	Path string
-	Dir  string
+	Path   string
+	Dir    string
+	Layout Layout
 }
 
 // Column is one declared column.

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 )
 
 // TableSuffixes end the names of the tables that a feed keeps beside its target.
-var TableSuffixes = []string{"__all", "__stage", "__trap", "__quarantine", "__keys"}
+var TableSuffixes = []string{"__all", "__stage", "__trap", "__quarantine", "__keys", "__sent"}
 
 // Needs returns the feeds whose live rows the feed's rules look at.
 func (f *Feed) Needs() (needs []*Feed) {
@@ -108,7 +107,7 @@ func (c *compilation) checkTargets() {
 		places[i] = place{target.Connection, strings.ToLower(strings.Join(target.Table, "\x00"))}
 		claims := []place{places[i]}
 		if target.File != nil {
-			claims = append(claims, place{name: strings.ToLower(filepath.Join(target.File.Dir, target.File.Path))})
+			claims = append(claims, place{name: strings.ToLower(target.File.Locate(target.File.Path))})
 		}
 		for _, claim := range claims {
 			if first := owners[claim]; first != nil {

@@ -79,7 +79,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 	}}
 	inFeed := &grammar{place: "directly in a feed", forms: []form{
 		{keyword: "source", usage: "source CONNECTION: TABLE", parse: tagged[From](), body: inSource, optionalBody: true},
-		{keyword: "target", usage: "target CONNECTION: TABLE", parse: tagged[Target]()},
+		{keyword: "target", usage: "target CONNECTION: TABLE", parse: tagged[Target](), body: layoutGrammar(option), optionalBody: true},
 		{keyword: "columns", usage: "columns { id int  name string? }", parse: tagged[Columns](), body: inColumns},
 		{keyword: "key", usage: "key region, id", parse: tagged[Key]()},
 		{keyword: "modified", usage: "modified updated_at", parse: tagged[Modified]()},

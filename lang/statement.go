@@ -65,12 +65,13 @@ type (
 		Block
 	}
 
-	// Target is a file or else a table.
+	// Target is a file, with its layout in the block, or else a table.
 	Target struct {
 		Extent
 		Connection Name       `parser:"'target' @@"`
 		File       *FilePath  `parser:"':' ( @@"`
 		Table      *TableName `parser:"| @@ )"`
+		Block
 	}
 
 	// Columns holds a Column for each statement.
