@@ -139,7 +139,7 @@ func (c checker) boolColumn(name *lang.Name, at lang.Range) Predicate {
 		c.errorAt(at, finding.Type, "%s, so it is not a test on its own", describe(column)).help("compare it with something, as in `%s is not null`", lang.QuoteName(column.Name))
 		return nil
 	}
-	return &In{at, column, []Literal{{at, "true"}}}
+	return &In{Range: at, Column: column, Values: []Literal{{at, "true"}}}
 }
 
 var mirrored = [][2]string{{"<", ">"}, {"<=", ">="}, {">", "<"}, {">=", "<="}}
@@ -173,7 +173,7 @@ func (c checker) comparison(e *lang.Binary, at lang.Range) Predicate {
 	case column == nil || literal == nil:
 		test = c.compare(at, comparator, subject, right)
 	case comparator == Equal:
-		test = &In{at, column, c.values([]lang.Literal{*literal}, column)}
+		test = &In{Range: at, Column: column, Values: c.values([]lang.Literal{*literal}, column)}
 	case !c.ordered(at, column.Type.Kind):
 	case operator[0] == '<':
 		test = &Interval{Range: at, Column: column, High: c.bound(literal, column, true, operator == "<")}
@@ -247,13 +247,13 @@ func (c checker) membership(e *lang.Membership, at lang.Range) Predicate {
 		if set = c.set(e); set == nil {
 			return nil
 		}
-		set.mentioned.Store(true)
+		set.mentions.Add(1)
 	}
 	switch {
 	case subject == nil:
 		return nil
 	case column != nil && set == nil:
-		return &In{at, column, c.values(e.List.Items, column)}
+		return &In{Range: at, Column: column, Values: c.values(e.List.Items, column)}
 	case column != nil:
 		converted := set.convert(column)
 		for _, shared := range converted.problems {
@@ -261,7 +261,7 @@ func (c checker) membership(e *lang.Membership, at lang.Range) Predicate {
 			p.Related = append([]finding.Related{{Range: c.file.Range(e.Set), Message: "the set is used here"}}, p.Related...)
 			c.problems = append(c.problems, &p)
 		}
-		return &In{at, column, converted.values}
+		return &In{Range: at, Column: column, Values: converted.values, Set: set.Set}
 	case set == nil:
 		return c.equalsAny(at, subject, e.List.Items)
 	}

@@ -35,7 +35,7 @@ func (f *feedCompiler) declareColumns(s *lang.Columns) {
 	for i, statement := range s.Statements {
 		syntax, column := statement.(*lang.Column), &columns[i]
 		name := syntax.Name.Text
-		*column = Column{Range: f.file.Range(syntax.Name), Name: name, Index: len(f.feed.Columns), From: name, Nullable: syntax.Nullable}
+		*column = Column{Range: f.file.Range(syntax.Name), Name: name, Index: len(f.feed.Columns), From: name, Nullable: syntax.Nullable, TypeEnd: syntax.TypeEnd}
 		folded := strings.ToLower(name)
 		if first := f.columns[folded]; first != nil {
 			f.clash(column.Range, first.Range, "column", "most engines cannot tell them apart; `from \"…\"` keeps the source's name")

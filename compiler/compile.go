@@ -77,7 +77,8 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 		problems = append(problems, f.problems...)
 	}
 	for name, set := range c.sets {
-		set.Used = set.mentioned.Load() || c.skipped[name]
+		set.Uses = int(set.mentions.Load())
+		set.Used = set.Uses > 0 || c.skipped[name]
 	}
 	return c.project, finish(problems)
 }
@@ -101,7 +102,7 @@ func (c *compilation) declare() (domains []*domainCompiler) {
 				domains = append(domains, &domainCompiler{reporter{file: c.file}, s, domain})
 			}
 		case *lang.Set:
-			set := &Set{Range: c.file.Range(s.Name), Name: s.Name.Text}
+			set := &Set{Range: c.file.Range(s.Name), Name: s.Name.Text, List: c.file.Range(s.Values)}
 			if first := c.sets[set.Name]; first != nil {
 				c.duplicate(set.Range, first.Range, "set "+quote(set.Name))
 			} else {

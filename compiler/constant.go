@@ -132,7 +132,7 @@ type setValues struct {
 	file  *lang.File
 	items []lang.Literal
 
-	mentioned atomic.Bool
+	mentions  atomic.Int64
 	lock      sync.Mutex
 	converted map[setUse]convertedSet
 }

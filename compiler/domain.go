@@ -26,7 +26,7 @@ func (d *domainCompiler) compile(fsys fs.FS) {
 		d.errorf(d.syntax.Type, finding.Type, "a domain is over `string` or `int`, not %s", quote(d.syntax.Type.Text)).
 			help("write `domain %s string …`", lang.QuoteName(d.domain.Name))
 	case d.syntax.Values != nil:
-		d.domain.Type.Kind = kind
+		d.domain.Type.Kind, d.domain.List = kind, d.file.Range(d.syntax.Values)
 		d.inline(d.syntax.Values.Items)
 	default:
 		d.domain.Type.Kind = kind

@@ -38,6 +38,8 @@ type Domain struct {
 	Name   string
 	Type   value.Type
 	Values []Literal
+	// List covers the braces of inline values.
+	List lang.Range
 	// CSV is the file that the values came from, or empty if they are inline.
 	CSV string
 	// CSVColumn is the column of that file. The Range of each value is then the file's name in the spec.
@@ -74,6 +76,10 @@ type Set struct {
 	lang.Range
 	Name string
 	Used bool
+	// Uses counts the tests that name the set.
+	Uses int
+	// List covers the values and their brackets.
+	List lang.Range
 }
 
 // Literal is a constant in its canonical text.
@@ -169,6 +175,8 @@ type Column struct {
 	Type     value.Type
 	Domain   *Domain
 	Nullable bool
+	// TypeEnd is the offset after the type, where its `?` stands or would.
+	TypeEnd int
 	// Format is nil unless the source spells this date or timestamp in its own way.
 	Format *value.Layout
 }

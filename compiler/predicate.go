@@ -45,6 +45,8 @@ type (
 		lang.Range
 		Column *Column
 		Values []Literal
+		// Set is where the values came from, or nil if the test lists them.
+		Set *Set
 	}
 
 	// Interval is `<`, `<=`, `>`, `>=` or `between`, on an int, decimal, date or timestamp. A nil bound is no bound.

@@ -53,10 +53,7 @@ type Fix struct {
 }
 
 // Edit replaces the text of a range.
-type Edit struct {
-	Range lang.Range
-	Text  string
-}
+type Edit = lang.Edit
 
 // Code names a kind of finding. Users' scripts and waivers depend on these names.
 type Code string

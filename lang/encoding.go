@@ -7,13 +7,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// NewSource reads the bytes of a file: UTF-8, or whatever its byte order mark says.
+// NewSource reads the bytes of a spec file.
 func NewSource(path string, data []byte) *Source {
 	if len(data) > MaxFileSize {
 		return &Source{Path: path, Text: string(data)} // Parse refuses it, so the caller may have cut it short.
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // These decoders never fail.
-	return &Source{Path: path, Text: string(text)}
+	return &Source{Path: path, Text: Decode(data)}
+}
+
+// Decode reads UTF-8, or whatever a byte order mark says.
+func Decode(data []byte) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // These decoders never fail.
+	return text
 }
 
 // EncodeLike returns text in the encoding of original, with the same byte order mark.

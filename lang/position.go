@@ -39,10 +39,11 @@ func (r Range) Position() Position { return r.Source.Position(r.Start) }
 
 // Position converts a byte offset.
 func (s *Source) Position(offset int) Position {
-	starts := s.lines()
-	line := sort.SearchInts(starts, offset+1)
-	return Position{Line: line, Column: 1 + utf8.RuneCountInString(s.Text[starts[line-1]:offset])}
+	line := s.lineNumber(offset)
+	return Position{Line: line, Column: 1 + utf8.RuneCountInString(s.Text[s.lines()[line-1]:offset])}
 }
+
+func (s *Source) lineNumber(offset int) int { return sort.SearchInts(s.lines(), offset+1) }
 
 // Line returns the range of a line, without its line end.
 func (s *Source) Line(number int) Range {

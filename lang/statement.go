@@ -192,6 +192,7 @@ type (
 		Name, Type Name
 		// Parameters are the precision and scale of a decimal.
 		Parameters   []Number
+		TypeEnd      int
 		Nullable     bool
 		From, Format *Text
 	}

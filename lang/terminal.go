@@ -208,6 +208,7 @@ func parseColumn(c cursor) (_ Statement, err error) {
 			return nil, c.expected("`)`")
 		}
 	}
+	column.TypeEnd = c.previous().End
 	column.Nullable = c.skip("?")
 	column.From = c.textAfter("from")
 	column.Format = c.textAfter("format")

@@ -30,6 +30,7 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 	})
 	root.AddCommand(
 		newBuildCommand(),
+		newDecideCommand(),
 		newFmtCommand(),
 		newInitCommand(),
 		newLintCommand(),

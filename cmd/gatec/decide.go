@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gatec/compiler"
+	"gatec/decide"
+	"gatec/lang"
+	"gatec/render"
+	"gatec/rewrite"
+)
+
+func newDecideCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "decide FEED COL=VALUE... include|exclude",
+		Short: "Edit the spec so that a feed includes or excludes a value",
+		Long: `Add each value to its domain and to one half of the feed, and say which side to deploy.
+Other feeds that share the domain go on trapping the value, and are listed.
+
+The value null is a null. A value in double quotes has the escapes of a spec's strings.`,
+		Example: `  gatec decide invoices country=France include
+  gatec decide -C specs invoices country=Peru "country=Costa Rica" exclude`,
+		Args: cobra.MinimumNArgs(3),
+	}
+	flags := &sharedFlags{}
+	flags.format.addTo(cmd)
+	path := cmd.Flags().StringP("project", "C", ".", "the project's `path`")
+	dryRun := cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
+	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return feedNamesAt(*path), cobra.ShellCompDirectiveNoFileComp
+		}
+		return []string{"include", "exclude"}, cobra.ShellCompDirectiveNoFileComp
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		verb := args[len(args)-1]
+		if verb != "include" && verb != "exclude" {
+			return fmt.Errorf("the last argument is include or exclude, not %q", verb)
+		}
+		flags.feeds = args[:1]
+		spec, err := flags.compile(*path)
+		if err != nil {
+			return err
+		}
+		if err := flags.refuseErrors(cmd, spec.findings); err != nil {
+			return err
+		}
+		cells, err := parseCells(spec.feeds[0], args[1:len(args)-1])
+		if err != nil {
+			return err
+		}
+		choices := make([]decide.Choice, len(cells))
+		for i, cell := range cells {
+			choices[i] = decide.Choice{Column: cell.Column.Name, Value: cell.Value}
+		}
+		result, err := interruptibly(cmd.Context(), func() (*decide.Result, error) {
+			return decide.Decide(compiler.Disk{}, spec.project, spec.feeds[0], choices, compiler.Outcome(verb+"d"))
+		})
+		if err == nil && !*dryRun {
+			err = rewrite.Files(result.Changes...)
+		}
+		if err != nil {
+			return err
+		}
+		if flags.wantsJSON() {
+			return render.JSON(cmd.OutOrStdout(), result)
+		}
+		printDecision(cmd.OutOrStdout(), result, *dryRun)
+		return nil
+	}
+	return cmd
+}
+
+func printDecision(w io.Writer, result *decide.Result, dryRun bool) {
+	say := func(format string, args ...any) { fmt.Fprintln(w, render.Safe(fmt.Sprintf(format, args...))) }
+	for _, move := range result.Moves {
+		say("%s: %s: %s -> %s", lang.QuoteName(result.Feed), move.Where, move.From, move.To)
+	}
+	switch {
+	case len(result.Files) == 0:
+		say("The spec says so already; nothing was changed.")
+		return
+	case dryRun:
+		say("Would edit %s.", strings.Join(result.Files, ", "))
+	default:
+		say("Edited %s.", strings.Join(result.Files, ", "))
+	}
+	switch len(result.Deploy) {
+	case 0:
+		say("No row changes its outcome, so there is nothing to deploy.")
+	case 1:
+		say("Deploy the %s side only.", result.Deploy[0])
+	default:
+		say("Deploy both sides: each gate now passes other rows.")
+	}
+	if len(result.Pending) > 0 {
+		say("These go on trapping the value, and need a decision of their own:")
+	}
+	for _, pending := range result.Pending {
+		say("  %s: %s", lang.QuoteName(pending.Feed), pending.Where)
+	}
+}
