@@ -38,7 +38,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 	if err := s.run(c.source(ctx, rows).Ahead(ctx), c.live(ctx, reader).Ahead(ctx)); err != nil {
 		return err
 	}
-	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.liveRows))
+	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.sent.rows, s.liveRows))
 }
 
 // sieve merges two streams of rows that are in key order.
@@ -188,6 +188,7 @@ type outbox struct {
 	flush       func(connector.Rows) error
 	cells       []value.Value
 	width, size int
+	rows        int64
 }
 
 func (o *outbox) add(row connector.Row) error {
@@ -197,6 +198,7 @@ func (o *outbox) add(row connector.Row) error {
 		cell.Text = strings.Clone(cell.Text)
 		o.cells, o.size = append(o.cells, cell), o.size+len(cell.Text)+cellOverhead
 	}
+	o.rows++
 	if o.width = len(row); o.size < mostBytes {
 		return nil
 	}

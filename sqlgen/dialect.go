@@ -145,6 +145,8 @@ type storing interface {
 	prepareScratch(table compiler.Table, key []string) []string
 	dropScratch(names []string) []string
 
+	// probe joins a table, as t, by looking up each row in its primary key.
+	probe(table, on string) string
 	// updateFrom updates the table, as t, from the rows of a query, as c.
 	updateFrom(table, query, on string, set []assignment) string
 	// empty removes all rows of a table, provided that the load got as far as its summary.

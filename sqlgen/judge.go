@@ -167,7 +167,7 @@ func (l *Load) verdicts(withClashes bool) query {
 	judged := query{
 		columns: join([]string{commas(of("c", kept))}, aliased(append(facts, assignment{"_gate_notable", or(l.breaksAny(compiler.Flag), isCrowded)}))),
 		from:    block(l.checks(withClashes).String()) + " AS c",
-		joins:   []string{leftJoin(l.all+" AS t", matching("t", "c", l.key)...)},
+		joins:   []string{leftJoin(l.compared+" AS t", matching("t", "c", l.key)...)},
 	}
 	return query{
 		columns: of("j", join(kept, assigned(facts))),

@@ -22,6 +22,9 @@ type Load struct {
 	readsChanges bool
 	// knowsUnmatched is set when some source rows were left out: see settled.go.
 	knowsUnmatched bool
+	// compared is the table of stored rows that the batch is judged against: all of them, or a copy of those that matter.
+	compared string
+	isSparse bool
 	// extracted and live are SQL for those counts, where there is something quicker than counting.
 	extracted, live string
 }
@@ -42,7 +45,9 @@ type Options struct {
 }
 
 // NewLoad starts a batch. Its methods must be called in the order in which their statements run.
-func (t *Target) NewLoad(options Options) *Load { return &Load{Target: t, Options: options} }
+func (t *Target) NewLoad(options Options) *Load {
+	return &Load{Target: t, Options: options, compared: t.all}
+}
 
 // The suffixes of the scratch tables.
 const (
@@ -157,7 +162,7 @@ func (l *Load) batchFacts() query {
 
 // Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
 func (l *Load) Judge() []Step {
-	steps := slices.Concat(l.carry(), l.settleRows(), l.findParents())
+	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(), l.findParents())
 	if len(l.uniques()) > 0 {
 		steps = append(steps, l.findClashes()...)
 	}

@@ -268,6 +268,10 @@ func (postgres) addPrimaryKey(table string, columns []string) string {
 	return "ALTER TABLE " + table + " ADD PRIMARY KEY (" + commas(columns) + ")"
 }
 
+func (d postgres) probe(table, on string) string {
+	return "CROSS JOIN LATERAL " + block(d.fence(query{columns: []string{"*"}, from: table + " AS t", where: []string{on}}.String())) + " AS t"
+}
+
 func (postgres) moveRows(table, where, insert string) string {
 	return "WITH moved AS " + block(deleteFrom(table+" AS t", where)+"\nRETURNING *") + "\n" + insert
 }

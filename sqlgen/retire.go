@@ -23,7 +23,7 @@ func (l *Load) retirements(work string) string {
 	columns := columnNames(l.d, l.retiredColumns())
 	var reasons []string
 	retire := func(reason string, where ...string) {
-		q := query{columns: of("t", columns), from: l.all + " AS t", where: append([]string{l.isLive("t"), l.needsLook()}, where...)}
+		q := query{columns: of("t", columns), from: l.compared + " AS t", where: append([]string{l.isLive("t"), l.needsLook()}, where...)}
 		if allOf(where...) != never {
 			reasons = append(reasons, comment(reason)+"\n"+q.String())
 		}
@@ -67,7 +67,7 @@ func (l *Load) reflaggings() string {
 	return strings.Join([]string{
 		reflag("w", l.scratch(workScratch), l.d.cast("w."+rulesColumn, l.typeOf(value.String)),
 			hasOutcome("w", unchanged), not(parens(l.d.same("w."+rulesColumn, "w."+oldFlagsColumn)))),
-		reflag("t", l.all, withHeld, append([]string{hasHeldVersion, not(definite(isFlaggedHeld))}, stays...)...),
-		reflag("t", l.all, withoutHeld, append([]string{wasSeen, isFlaggedHeld, not(hasHeldVersion)}, stays...)...),
+		reflag("t", l.compared, withHeld, append([]string{hasHeldVersion, not(definite(isFlaggedHeld))}, stays...)...),
+		reflag("t", l.compared, withoutHeld, append([]string{wasSeen, isFlaggedHeld, not(hasHeldVersion)}, stays...)...),
 	}, "\nUNION ALL\n")
 }

@@ -14,6 +14,7 @@ import (
 
 const (
 	unmatchedScratch = "__unmatched"
+	comparedScratch  = "__compared"
 	landingScratch   = "__landing"
 )
 
@@ -65,9 +66,11 @@ func (l *Load) Unmatched() (create Step, inlet Inlet) {
 	return step("", l.declare(unmatchedScratch, each(l.feed.Key, l.typedDefinition))...), typedInlet(l.d, l.scratch(unmatchedScratch), l.feed.Key)
 }
 
-// Omitted tells the load that so many source rows were left out of an intake, and that the target has so many live rows.
-func (in Intake) Omitted(rows, live int64) Step {
+// Omitted tells the load how many source rows were left out of an intake, how many were sent, and how many rows are live.
+func (in Intake) Omitted(rows, sent, live int64) Step {
+	const fewerThanOneIn = 10
 	l := in.load
+	l.isSparse = (sent+live-rows)*fewerThanOneIn < live
 	if l.knowsUnmatched, l.live = true, number(live); in.suffix != presentScratch {
 		l.extracted = l.countExtracted() + " + " + number(rows)
 	}
@@ -77,9 +80,26 @@ func (in Intake) Omitted(rows, live int64) Step {
 // Clear removes the rows that have arrived, so that they can be sent again.
 func (inlet Inlet) Clear() Step { return step("", deleteFrom(inlet.Table)) }
 
+// copyCompared looks up, once, the few stored rows that a sparse batch concerns. Left to itself, a planner
+// would rather scan the whole table, and would do so for each statement.
+func (l *Load) copyCompared() []Step {
+	if !l.isSparse {
+		return nil
+	}
+	keysOf := func(suffix string) string {
+		return query{columns: of("x", l.key), from: l.scratch(suffix) + " AS x"}.String()
+	}
+	rows := query{
+		columns: []string{"t.*"}, from: block(keysOf(unmatchedScratch)+"\nUNION\n"+keysOf(rowsScratch)) + " AS k",
+		joins: []string{l.d.probe(l.all, allOf(matching("t", "k", l.key)...))},
+	}
+	l.compared = l.scratch(comparedScratch)
+	return []Step{step("", l.compute(comparedScratch, rows.String(), l.key)...)}
+}
+
 // needsLook narrows a search of the live rows, as t, to those that the source has not confirmed.
 func (l *Load) needsLook() string {
-	if l.knowsUnmatched {
+	if l.knowsUnmatched && l.compared == l.all {
 		return l.hasKey(unmatchedScratch, "t")
 	}
 	return always
