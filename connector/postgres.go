@@ -23,10 +23,9 @@ type postgresDB struct{ conn *pgconn.PgConn }
 const (
 	connectTimeout = 15 * time.Second
 	// closeTimeout is how long a server gets to stop a statement or say goodbye.
-	closeTimeout             = 3 * time.Second
-	copyBuffer               = 64 << 10
-	textFormat, binaryFormat = 0, 1
-	byteaOID                 = 17
+	closeTimeout = 3 * time.Second
+	copyBuffer   = 64 << 10
+	byteaOID     = 17
 )
 
 func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
@@ -62,14 +61,10 @@ func (db *postgresDB) Exec(ctx context.Context, statement string) error {
 }
 
 func (db *postgresDB) Query(ctx context.Context, query string) Rows {
-	return db.query(ctx, query, textFormat)
-}
-
-func (db *postgresDB) query(ctx context.Context, query string, format int16) Rows {
 	return func(visit func(Row) error) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		result := db.conn.ExecParams(ctx, query, nil, nil, nil, []int16{format})
+		result := db.conn.ExecParams(ctx, query, nil, nil, nil, nil)
 		err := readPostgres(result, visit)
 		if err != nil {
 			cancel() // Or Close would read the rest.
@@ -89,7 +84,7 @@ func readPostgres(result *pgconn.ResultReader, visit func(Row) error) error {
 			switch {
 			case cell == nil:
 				cells.addNull()
-			case fields[i].DataTypeOID == byteaOID && fields[i].Format == textFormat:
+			case fields[i].DataTypeOID == byteaOID:
 				text, err := hex.AppendDecode(cells.text, cell[len(`\x`):])
 				if err != nil {
 					return err

@@ -2,61 +2,85 @@ package connector
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
-	"io"
-	"math"
 	"strings"
 
 	"gatec/sqlgen"
 	"gatec/value"
 )
 
+// In the binary format of COPY, a row is its number of fields and then each field: a length, or -1 for a
+// null, and the bytes. An encoded cell is one or more such fields.
+const (
+	// The signature, no flags and no extension.
+	copyHeader  = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
+	copyTrailer = "\xff\xff"
+	countSize   = 2
+	lengthSize  = 4
+	nullField   = "\xff\xff\xff\xff"
+)
+
+// messageFunc takes each message of a COPY, in which the server sends one row.
+type messageFunc func([]byte) error
+
+func (f messageFunc) Write(message []byte) (int, error) { return len(message), f(message) }
+
 func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (rows int64, err error) {
 	err = db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "binary"), func(w *bufio.Writer) error {
-		tag, err := from.(*postgresDB).conn.CopyTo(ctx, rowCounter{w, moved}, sqlgen.CopyTo(query))
+		tag, err := from.(*postgresDB).conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+			moved()
+			_, err := w.Write(message)
+			return err
+		}), sqlgen.CopyTo(query))
 		rows = tag.RowsAffected()
 		return err
 	})
 	return rows, err
 }
 
-// rowCounter relies on the server sending each row of a COPY as a message of its own.
-type rowCounter struct {
-	io.Writer
-	moved func()
-}
-
-func (c rowCounter) Write(row []byte) (int, error) {
-	c.moved()
-	return c.Writer.Write(row)
-}
-
-func (db *postgresDB) QueryEncoded(ctx context.Context, query string) Rows {
-	return db.query(ctx, query, binaryFormat)
+func (db *postgresDB) QueryEncoded(ctx context.Context, query string, together int, apart []int) Rows {
+	return func(visit func(Row) error) error {
+		row := make(Row, 1+len(apart))
+		var starts []int
+		_, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+			// No row can start like the header, as it would have over 20,000 fields.
+			if message = bytes.TrimPrefix(message, []byte(copyHeader)); len(message) <= len(copyTrailer) {
+				return nil
+			}
+			fields := message[countSize:]
+			starts = append(starts[:0], 0)
+			for at := 0; at < len(fields); starts = append(starts, at) {
+				at += lengthSize + max(0, int(int32(binary.BigEndian.Uint32(fields[at:])))) //nolint:gosec // The length is signed.
+			}
+			text := string(fields)
+			row[0] = value.Of(text[:starts[together]])
+			for i, field := range apart {
+				if row[1+i] = value.Of(text[starts[field]:starts[field+1]]); row[1+i].Text == nullField {
+					row[1+i].State = value.Null
+				}
+			}
+			return visit(row)
+		}), sqlgen.CopyTo(query))
+		return err
+	}
 }
 
 func (db *postgresDB) InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
-	// The signature, no flags and no extension; then the count of fields that ends the data.
-	const header, trailer, nullLength = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00", "\xff\xff", math.MaxUint32
+	count := binary.BigEndian.AppendUint16(nil, uint16(len(inlet.Fields))) //nolint:gosec // A table has at most 1,600 columns.
 	return db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "binary"), func(w *bufio.Writer) error {
 		// A bufio.Writer keeps its first error, and gives it again on each later write.
-		_, _ = w.WriteString(header)
-		var tuple []byte
+		_, _ = w.WriteString(copyHeader)
 		err := rows(func(row Row) error {
-			tuple = binary.BigEndian.AppendUint16(tuple[:0], uint16(len(row))) //nolint:gosec // A table has at most 1,600 columns.
+			_, err := w.Write(count)
 			for _, cell := range row {
-				length := uint32(len(cell.Text)) //nolint:gosec // A field has at most 1 GB.
-				if cell.State == value.Null {
-					length = nullLength
-				}
-				tuple = append(binary.BigEndian.AppendUint32(tuple, length), cell.Text...)
+				_, _ = w.WriteString(cell.Text)
 			}
-			_, err := w.Write(tuple)
 			return err
 		})
-		_, _ = w.WriteString(trailer)
+		_, _ = w.WriteString(copyTrailer)
 		return err
 	})
 }
@@ -64,14 +88,16 @@ func (db *postgresDB) InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, row
 func (*postgresDB) EncodedOrder(kind value.Kind) func(a, b string) int {
 	switch kind {
 	case value.String, value.Bytes, value.Bool:
-		return strings.Compare
+		return func(a, b string) int { return strings.Compare(a[lengthSize:], b[lengthSize:]) }
 	case value.Int, value.Date, value.Timestamp:
 		// These are signed integers, with the highest byte first.
 		const signBit = 0x80
-		return func(a, b string) int { return cmp.Or(cmp.Compare(a[0]^signBit, b[0]^signBit), strings.Compare(a, b)) }
+		return func(a, b string) int {
+			return cmp.Or(cmp.Compare(a[lengthSize]^signBit, b[lengthSize]^signBit), strings.Compare(a, b))
+		}
 	default:
 		return nil
 	}
 }
 
-func (*postgresDB) EncodedTrue() value.Value { return value.Of("\x01") }
+func (*postgresDB) EncodedTrue() value.Value { return value.Of("\x00\x00\x00\x01" + "\x01") }

@@ -29,42 +29,31 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 	if err := j.target.run(ctx, create); err != nil {
 		return err
 	}
-	s := &sieve{width: len(intake.Columns), isSettled: c.isSettled, mayStopSource: j.source.DB.Dialect().Traits().Embedded}
+	s := &sieve{carrier: c, mayStopSource: j.source.DB.Dialect().Traits().Embedded}
 	s.sent.flush = func(rows connector.Rows) error { return c.insert(ctx, c.inlet, rows) }
 	s.unmatched.flush = func(rows connector.Rows) error { return c.insert(ctx, keyInlet, rows) }
-	for _, column := range j.feed.Key {
-		s.key = append(s.key, keyPart{slices.Index(intake.Columns, column), c.order(column)})
-	}
 	if err := s.run(c.source(ctx, rows).Ahead(ctx), c.live(ctx, reader).Ahead(ctx)); err != nil {
 		return err
 	}
-	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.sent.rows, s.liveRows))
+	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.sent.rows, s.liveCount))
 }
 
 // sieve merges two streams of rows that are in key order.
 type sieve struct {
-	// width is how many cells the two kinds of row have in common.
-	width     int
-	key       []keyPart
-	isSettled value.Value
+	carrier
 	// mayStopSource is not set for a server, where stopping a query would end the snapshot that is needed again.
 	mayStopSource bool
 
-	sent, unmatched   outbox
-	omitted, liveRows int64
+	sent, unmatched    outbox
+	omitted, liveCount int64
 
 	// pending is the last source row that had a key. It waits until the next shows whether the key comes again.
 	pending connector.Row
 	isTwin  bool
-	// live is the next live row, or nil after the last.
-	live     connector.Row
+	// liveRow is the next live row, or nil after the last.
+	liveRow  connector.Row
 	nextLive func() (connector.Row, bool)
 	keyCells connector.Row
-}
-
-type keyPart struct {
-	cell    int
-	compare func(a, b string) int
 }
 
 var errEnough = errors.New("no more rows are wanted")
@@ -73,7 +62,7 @@ func (s *sieve) run(source, live connector.Rows) error {
 	var liveErr error
 	next, stop := iter.Pull(func(yield func(connector.Row) bool) {
 		liveErr = live(func(row connector.Row) error {
-			if s.liveRows++; !s.hasKey(row) {
+			if s.liveCount++; !s.hasKey(row) {
 				return errCannotSift
 			} else if !yield(row) {
 				return errEnough
@@ -83,7 +72,7 @@ func (s *sieve) run(source, live connector.Rows) error {
 	})
 	defer stop()
 	s.nextLive = next
-	s.live, _ = next()
+	s.liveRow, _ = next()
 	var err error
 	sourceErr := source(func(row connector.Row) error {
 		if err == nil {
@@ -98,7 +87,7 @@ func (s *sieve) run(source, live connector.Rows) error {
 	if err == nil && s.pending != nil {
 		err = s.decide()
 	}
-	for err == nil && s.live != nil {
+	for err == nil && s.liveRow != nil {
 		err = s.passLive()
 	}
 	if err != nil || liveErr != nil {
@@ -130,7 +119,7 @@ func (s *sieve) compare(a, b connector.Row) int {
 
 func (s *sieve) take(row connector.Row) error {
 	if !s.hasKey(row) {
-		return s.sent.add(row)
+		return s.sent.add(s.stored(row))
 	}
 	if s.pending != nil {
 		switch order := s.compare(s.pending, row); {
@@ -139,7 +128,7 @@ func (s *sieve) take(row connector.Row) error {
 			return errCannotSift
 		case order == 0:
 			s.isTwin = true
-			return s.sent.add(row)
+			return s.sent.add(s.stored(row))
 		}
 		if err := s.decide(); err != nil {
 			return err
@@ -151,35 +140,29 @@ func (s *sieve) take(row connector.Row) error {
 
 // decide sends the pending row or leaves it out.
 func (s *sieve) decide() error {
-	for s.live != nil {
-		order := s.compare(s.live, s.pending)
+	for s.liveRow != nil {
+		order := s.compare(s.liveRow, s.pending)
 		if order > 0 {
 			break
 		}
-		if order == 0 && !s.isTwin && s.isAsLive(s.pending) {
+		if order == 0 && !s.isTwin && s.isAsLive(s.pending, s.liveRow) {
 			s.omitted++
-			s.live, _ = s.nextLive()
+			s.liveRow, _ = s.nextLive()
 			return nil
 		}
 		if err := s.passLive(); err != nil {
 			return err
 		}
 	}
-	return s.sent.add(s.pending)
-}
-
-// isAsLive also looks at the cells after the columns, which hold any misfits.
-func (s *sieve) isAsLive(row connector.Row) bool {
-	return s.live[s.width] == s.isSettled && slices.Equal(row[:s.width], s.live[:s.width]) &&
-		!slices.ContainsFunc(row[s.width:], func(cell value.Value) bool { return cell.State != value.Null })
+	return s.sent.add(s.stored(s.pending))
 }
 
 func (s *sieve) passLive() error {
 	s.keyCells = s.keyCells[:0]
 	for _, part := range s.key {
-		s.keyCells = append(s.keyCells, s.live[part.cell])
+		s.keyCells = append(s.keyCells, s.liveRow[part.cell])
 	}
-	s.live, _ = s.nextLive()
+	s.liveRow, _ = s.nextLive()
 	return s.unmatched.add(s.keyCells)
 }
 

@@ -19,10 +19,19 @@ type carrier struct {
 	insert        func(context.Context, sqlgen.Inlet, connector.Rows) error
 	// source gives rows for the inlet.
 	source func(context.Context, sqlgen.Selection) connector.Rows
-	// live gives the rows of Intake.Live, with cells like those of source, and isSettled in the last.
-	live      func(context.Context, connector.DB) connector.Rows
-	isSettled value.Value
-	order     func(*compiler.Column) func(a, b string) int
+	// live gives the rows of Intake.Live, with the key's cells where source has them.
+	live func(context.Context, connector.DB) connector.Rows
+	key  []keyPart
+	// isAsLive reports whether a source row is equal to a live row that is settled.
+	isAsLive func(source, live connector.Row) bool
+	// stored gives the cells of a source row that the inlet takes.
+	stored func(connector.Row) connector.Row
+}
+
+// keyPart is the cell of a key column.
+type keyPart struct {
+	cell    int
+	compare func(a, b string) int
 }
 
 // transfer picks the fastest way to move rows. Each gives the same batch as the stage would.
@@ -59,7 +68,7 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 			return err
 		}
 	}
-	if err := c.insert(ctx, c.inlet, c.source(ctx, rows).Ahead(ctx)); err != nil {
+	if err := c.insert(ctx, c.inlet, mapRows(c.source(ctx, rows), c.stored).Ahead(ctx)); err != nil {
 		return err
 	}
 	return j.target.run(ctx, c.after)
@@ -83,24 +92,34 @@ func mapRows(rows connector.Rows, change func(connector.Row) connector.Row) conn
 }
 
 func (j *job) encodedCarrier(encoder connector.Encoder, intake sqlgen.Intake) carrier {
-	c, count := carrier{insert: encoder.InsertEncoded, isSettled: encoder.EncodedTrue()}, j.counter()
+	c, count, width := carrier{insert: encoder.InsertEncoded}, j.counter(), len(intake.Columns)
 	c.before, c.inlet, c.after = intake.Landing()
+	var keyFields []int
+	for _, column := range j.feed.Key {
+		keyFields = append(keyFields, slices.Index(intake.Columns, column))
+		c.key = append(c.key, keyPart{len(keyFields), encoder.EncodedOrder(column.Type.Kind)})
+	}
 	c.source = func(ctx context.Context, rows sqlgen.Selection) connector.Rows {
-		return mapRows(j.source.DB.(connector.Encoder).QueryEncoded(ctx, rows.TypedQuery()), func(row connector.Row) connector.Row {
+		return mapRows(j.source.DB.(connector.Encoder).QueryEncoded(ctx, rows.TypedQuery(), width, keyFields), func(row connector.Row) connector.Row {
 			count()
 			return row
 		})
 	}
 	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
-		return db.(connector.Encoder).QueryEncoded(ctx, intake.Live())
+		return db.(connector.Encoder).QueryEncoded(ctx, intake.Live(), width, append(slices.Clone(keyFields), width))
 	}
-	c.order = func(column *compiler.Column) func(a, b string) int { return encoder.EncodedOrder(column.Type.Kind) }
+	isSettled := encoder.EncodedTrue()
+	c.isAsLive = func(source, live connector.Row) bool { return source[0] == live[0] && live[len(live)-1] == isSettled }
+	c.stored = func(row connector.Row) connector.Row { return row[:1] }
 	return c
 }
 
 func (j *job) textCarrier(intake sqlgen.Intake) carrier {
-	p, count := newPacker(j.feed, j.target.DB.Dialect(), intake), j.counter()
-	c := carrier{inlet: p.inlet, before: p.before, after: p.after, insert: j.target.DB.Insert, isSettled: value.Of("true")}
+	p, count, width := newPacker(j.feed, j.target.DB.Dialect(), intake), j.counter(), len(intake.Columns)
+	c := carrier{inlet: p.inlet, before: p.before, after: p.after, insert: j.target.DB.Insert}
+	for _, column := range j.feed.Key {
+		c.key = append(c.key, keyPart{slices.Index(intake.Columns, column), column.Type.Compare})
+	}
 	c.source = func(ctx context.Context, rows sqlgen.Selection) connector.Rows {
 		return mapRows(j.source.DB.Query(ctx, rows.Query()), func(row connector.Row) connector.Row {
 			count()
@@ -114,10 +133,13 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 					row[i] = column.Type.Read(row[i].Text)
 				}
 			}
-			row[len(row)-1] = value.Type{Kind: value.Bool}.Read(row[len(row)-1].Text)
 			return row
 		})
 	}
-	c.order = func(column *compiler.Column) func(a, b string) int { return column.Type.Compare }
+	c.isAsLive = func(source, live connector.Row) bool {
+		hasMisfit := slices.ContainsFunc(source[width:], func(cell value.Value) bool { return cell.State != value.Null })
+		return !hasMisfit && slices.Equal(source[:width], live[:width]) && connector.IsTrue(live[width])
+	}
+	c.stored = func(row connector.Row) connector.Row { return row }
 	return c
 }
