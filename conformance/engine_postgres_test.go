@@ -24,6 +24,7 @@ var _ = register(engine{
 		}
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	},
+	enforcesKeys: true,
 	paddedType:   "char(4)",
 	dropSessions: "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",
 })

@@ -31,6 +31,8 @@ type engine struct {
 	columnType func(value.Type) string
 	// literal spells, for an INSERT, a canonical value of a type, or any text if the type is string or bytes.
 	literal func(t value.Type, text string) string
+	// enforcesKeys is set if a source table may have a PRIMARY KEY.
+	enforcesKeys bool
 	// paddedType is the type char(4), or empty if the engine has none.
 	paddedType string
 	// dropSessions ends every other session with the current database, or is empty if nothing can.
