@@ -64,7 +64,15 @@ func lines(items []string) string { return strings.Join(items, ",\n") }
 
 // commas lists items, filling each line.
 func commas(items []string) string {
+	if len(items) == 1 {
+		return items[0]
+	}
+	size := 0
+	for _, item := range items {
+		size += len(item) + 2
+	}
 	var text strings.Builder
+	text.Grow(size)
 	width := 0
 	for i, item := range items {
 		switch {
@@ -104,7 +112,9 @@ func fold(terms []string, neutral, decisive string) []string {
 	if slices.Contains(terms, decisive) {
 		return []string{decisive}
 	}
-	terms = slices.DeleteFunc(slices.Clone(terms), func(term string) bool { return term == neutral })
+	if slices.Contains(terms, neutral) {
+		terms = filter(terms, func(term string) bool { return term != neutral })
+	}
 	if len(terms) == 0 {
 		return []string{neutral}
 	}
@@ -141,7 +151,7 @@ func isNull(expression string) string { return expression + " IS NULL" }
 
 func notNull(expression string) string { return expression + " IS NOT NULL" }
 
-func exists(q query) string { return "EXISTS " + q.nested() }
+func exists[Query interface{ nested() string }](q Query) string { return "EXISTS " + q.nested() }
 
 func in(expression string, items []string) string {
 	return expression + " IN " + parens(commas(items))
@@ -150,16 +160,23 @@ func in(expression string, items []string) string {
 // branch is one WHEN of a CASE.
 type branch struct{ when, then string }
 
+func (b branch) String() string {
+	if isShort(b.when, b.then) || strings.HasSuffix(b.when, "\n)") {
+		return "WHEN " + b.when + " THEN " + b.then
+	}
+	return "WHEN " + indent(b.when) + "\n  THEN " + indent(b.then)
+}
+
 // cases writes a CASE. An empty otherwise is null.
 func cases(otherwise string, branches ...branch) string {
-	var parts []string
+	parts := make([]string, 0, len(branches)+1)
 	for _, b := range branches {
 		if b.when == always {
 			otherwise = b.then
 			break
 		}
 		if b.when != never {
-			parts = append(parts, "WHEN "+b.when+" THEN "+b.then)
+			parts = append(parts, b.String())
 		}
 	}
 	switch {

@@ -18,6 +18,14 @@ func step(purpose string, statements ...string) Step { return Step{purpose, stat
 // Script lays out steps as the text of a file.
 func Script(header string, steps ...Step) string {
 	var text strings.Builder
+	size := 2 * len(header)
+	for _, s := range steps {
+		size += 2 * len(s.Purpose)
+		for _, statement := range s.Statements {
+			size += len(statement) + len("\n;\n")
+		}
+	}
+	text.Grow(size)
 	writeComment := func(lines string) {
 		for line := range strings.Lines(lines) {
 			text.WriteString(strings.TrimRight(comment(line), " "))
@@ -67,7 +75,7 @@ type query struct {
 func (q query) String() string {
 	columns := commas(q.columns)
 	if strings.Contains(columns, "\n") && strings.Contains(columns, " AS ") {
-		columns = "\n" + lines(q.columns)
+		columns = lines(q.columns)
 	}
 	if q.distinct {
 		columns = "DISTINCT " + columns
@@ -91,7 +99,7 @@ func (q query) String() string {
 	if q.limit > 0 {
 		builder = builder.Limit(uint64(q.limit))
 	}
-	return strings.Replace(render(builder), "SELECT \n", "SELECT\n", 1)
+	return render(builder)
 }
 
 // nested is the query in parentheses, on one line if it fits.
@@ -103,14 +111,33 @@ func (q query) nested() string {
 	return block(text)
 }
 
-// anyRow is a query for use in EXISTS.
-func anyRow(from string, where ...string) query {
-	return query{columns: []string{"1"}, from: from, where: where}
+// lookup is a subquery for one expression over one table. Most subqueries are such, and a builder would
+// only make them slower to write.
+type lookup struct {
+	expression, from string
+	where            []string
 }
+
+func (l lookup) nested() string {
+	where := allOf(l.where...)
+	switch {
+	case where == always && isShort(l.expression, l.from):
+		return "(SELECT " + l.expression + " FROM " + l.from + ")"
+	case where == always:
+		return block("SELECT " + indent(l.expression) + "\nFROM " + l.from)
+	case isShort(l.expression, l.from, where):
+		return "(SELECT " + l.expression + " FROM " + l.from + " WHERE " + where + ")"
+	default:
+		return block("SELECT " + indent(l.expression) + "\nFROM " + l.from + "\nWHERE " + indent(where))
+	}
+}
+
+// anyRow is a subquery for use in EXISTS.
+func anyRow(from string, where ...string) lookup { return lookup{"1", from, where} }
 
 // scalar is the one value that an expression gives over a table.
 func scalar(expression, from string, where ...string) string {
-	return query{columns: []string{expression}, from: from, where: where}.nested()
+	return lookup{expression, from, where}.nested()
 }
 
 func leftJoin(table string, on ...string) string {
@@ -149,20 +176,13 @@ func insertAssigned(table string, set []assignment, q query) string {
 }
 
 func update(table string, set []assignment, from string, where ...string) string {
-	builder := sq.Update(table + clauseEnd)
-	for i, a := range set {
-		if i > 0 {
-			a.column = clauseEnd + "   " + a.column
-		}
-		if i == len(set)-1 {
-			a.value += clauseEnd
-		}
-		builder = builder.Set(a.column, sq.Expr(indent(a.value)))
-	}
+	// squirrel would put all assignments on one line, so the rest follow as part of the first.
+	rest := each(set[1:], func(a assignment) string { return a.column + " = " + a.value })
+	builder := sq.Update(table+clauseEnd).Set(set[0].column, sq.Expr(indent(lines(append([]string{set[0].value}, rest...)))+clauseEnd))
 	if from != "" {
 		builder = builder.From(from + clauseEnd)
 	}
-	return strings.ReplaceAll(render(builder.Where(indent(allOf(where...)))), ", \n", ",\n")
+	return render(builder.Where(indent(allOf(where...))))
 }
 
 func deleteFrom(table string, where ...string) string {

@@ -47,7 +47,7 @@ With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
 			}
 		}
 		build.Whole = len(flags.feeds) == 0
-		files, err := build.Run(feeds)
+		files, err := relaxed(func() ([]sqlfiles.File, error) { return build.Run(feeds) })
 		if err != nil {
 			return err
 		}

@@ -170,14 +170,11 @@ func feedNamesAt(path string) []string {
 
 // interruptibly does work on specs, which changes nothing and so may be abandoned on Ctrl-C.
 func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	// Such work keeps most of what it allocates, so collecting often is wasted. Runs keep the usual pace, and their small heap.
-	const relaxedGCPercent = 400
-	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
 	var result, nothing T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = work()
+		result, err = relaxed(work)
 		done <- err
 	}()
 	select {
@@ -186,4 +183,12 @@ func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error
 	case <-ctx.Done():
 		return nothing, ctx.Err()
 	}
+}
+
+// relaxed does work on specs with fewer collections, each of which would find most of the heap still in use.
+// Runs keep the usual pace, and their small heap.
+func relaxed[T any](work func() (T, error)) (T, error) {
+	const relaxedGCPercent = 400
+	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+	return work()
 }
