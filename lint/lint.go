@@ -34,7 +34,7 @@ func Project(project *compiler.Project, feeds []*compiler.Feed, compiled []findi
 	if !HasErrors(compiled) {
 		findings = append(findings, unusedDeclarations(project)...)
 	}
-	findings = append(findings, withoutOtherFeeds(compiled, project, feeds)...)
+	findings = append(findings, Within(project, feeds, compiled)...)
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int {
 		return cmp.Or(strings.Compare(pathOf(a), pathOf(b)), a.Range.Start-b.Range.Start)
 	})
@@ -58,7 +58,8 @@ func pathOf(f finding.Finding) string {
 	return f.Range.Source.Path
 }
 
-func withoutOtherFeeds(findings []finding.Finding, project *compiler.Project, feeds []*compiler.Feed) []finding.Finding {
+// Within leaves out the findings that belong to the project's other feeds.
+func Within(project *compiler.Project, feeds []*compiler.Feed, findings []finding.Finding) []finding.Finding {
 	other := map[string]bool{}
 	for _, feed := range project.Feeds {
 		other[feed.Name] = true

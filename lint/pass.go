@@ -8,6 +8,7 @@ import (
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
+	"gatec/sqlgen"
 )
 
 // mostFindings bounds what one check reports of one feed, since a mistake in a long half can meet every other clause.
@@ -59,7 +60,7 @@ func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []f
 	if p.space.Exhausted() {
 		p.findings = append(p.findings, tooComplex(feed, feed.Range))
 	}
-	return p.applyWaivers(hasLookalikes)
+	return append(p.applyWaivers(hasLookalikes), sqlgen.Check(feed)...)
 }
 
 func newPass(feed *compiler.Feed) *pass {

@@ -26,8 +26,9 @@ type axis struct {
 	all   cells
 	// wellFormed leaves out what a built-in rule quarantines. Unknown values of a domain stay in.
 	wellFormed cells
-	// usual is what every version knows.
-	usual cells
+	// usual is what every version knows, and familiar what any does.
+	usual, familiar cells
+	hasDomain       bool
 }
 
 // scale cuts the proper values of a column into cells, from firstValueCell on.
@@ -60,10 +61,12 @@ func (a *axis) cut() {
 	default:
 		a.scale = newOrderedScale(a.columns, domains, a.tests)
 	}
+	a.hasDomain = domains != nil
 	a.all = cellsOf(span{0, a.scale.end()})
 	a.usual, a.wellFormed = a.all, a.values()
 	for _, column := range a.columns {
-		a.usual = a.usual.and(a.known(column))
+		known := a.known(column)
+		a.usual, a.familiar = a.usual.and(known), a.familiar.or(known)
 		if column.Nullable || column.Domain != nil {
 			a.wellFormed = a.wellFormed.or(cell(nullCell))
 		}

@@ -9,14 +9,14 @@ import (
 func (a *axis) describe(set, given cells) compiler.Predicate {
 	column := a.column()
 	best := a.spell(set, given)
-	if column.Domain == nil {
+	// A list of a few values says more than `is known` does, and so does a longer one if versions disagree on what is known.
+	const shortList, longerList = 4, 12
+	if column.Domain == nil || !a.usual.equal(a.familiar) && size(best) <= longerList {
 		return best
 	}
-	// A list of a few values says more than `is known` does.
-	const shortList = 4
 	known, isKnown := a.known(column), &compiler.IsKnown{Column: column}
 	var other compiler.Predicate
-	switch unknown := given.minus(known); {
+	switch unknown := given.or(a.wellFormed).minus(known); {
 	case set.within(known) && (set.count() > shortList || set.equal(known) && set.count() > 1):
 		other = allOf(isKnown, negation(a.spell(known.minus(set), known)))
 	case unknown != nil && unknown.within(set):

@@ -88,3 +88,22 @@ func Outcome(feed *compiler.Feed, row []value.Value) compiler.Outcome {
 		return compiler.Trapped
 	}
 }
+
+// Settle returns what is left of a gate's predicate once some columns have the values that they have in a row.
+func Settle(p compiler.Predicate, columns []*compiler.Column, row []value.Value) compiler.Predicate {
+	switch p := p.(type) {
+	case *compiler.Not:
+		return negation(Settle(p.Term, columns, row))
+	case *compiler.And, *compiler.Or:
+		terms, isAnd := termsOf(p)
+		settled := make([]compiler.Predicate, len(terms))
+		for i, term := range terms {
+			settled[i] = Settle(term, columns, row)
+		}
+		return joined(isAnd, settled)
+	}
+	if slices.Contains(columns, testedColumn(p)) {
+		return &compiler.Constant{Value: Holds(p, row)}
+	}
+	return p
+}

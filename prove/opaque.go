@@ -2,13 +2,14 @@ package prove
 
 import (
 	"slices"
+	"strings"
 
 	"gatec/compiler"
 )
 
 // ofOpaque returns the rows of a term that only rules have. Terms that read alike share their variable.
 func (s *Space) ofOpaque(p compiler.Predicate) *Rows {
-	key := Format(p)
+	key := Format(facingLeft(p))
 	if _, ok := s.opaque[key]; !ok {
 		if s.opaque == nil {
 			s.opaque = map[string]int{}
@@ -24,6 +25,19 @@ func (s *Space) ofOpaque(p compiler.Predicate) *Rows {
 		return s.Or(holds, s.Or(nulls...))
 	}
 	return s.Minus(holds, s.Or(nulls...))
+}
+
+// facingLeft spells `b > a` as `a < b`, and puts the sides of `==` in order.
+func facingLeft(p compiler.Predicate) compiler.Predicate {
+	c, ok := p.(*compiler.Comparison)
+	if !ok {
+		return p
+	}
+	flipped := &compiler.Comparison{Operator: compiler.Comparator(strings.Replace(string(c.Operator), ">", "<", 1)), Left: c.Right, Right: c.Left}
+	if flipped.Operator != c.Operator || c.Operator == compiler.Equal && formatOperand(c.Right) < formatOperand(c.Left) {
+		return flipped
+	}
+	return p
 }
 
 // NullSensitive returns the columns in which a null settles a term that only rules have.

@@ -26,6 +26,8 @@ type Space struct {
 	axes   []*axis
 	axisOf map[*compiler.Column]int
 	opaque map[string]int
+	// retyped has the old and new version of each column whose types are not Comparable.
+	retyped [][2]*compiler.Column
 	// box holds the cells that each axis has left. Between searches that is all of them.
 	box []cells
 	// trail undoes the narrowing of box, and narrowedAt is the length that it had after each axis's last change.
@@ -71,6 +73,9 @@ func newSpace(versions []*compiler.Feed) *Space {
 				s.axes[s.axisOf[old]].columns = append(s.axes[s.axisOf[old]].columns, column)
 			} else {
 				s.addAxis(column)
+				if old != nil {
+					s.retyped = append(s.retyped, [2]*compiler.Column{old, column})
+				}
 			}
 		}
 	}
@@ -151,6 +156,18 @@ func (s *Space) addHidden(all cells) int {
 	return len(s.axes) - 1
 }
 
+// Incomparable returns a column that matters to the space although its versions are not Comparable, or nil.
+// The space takes such versions for two columns, so it may find rows that cannot exist.
+func (s *Space) Incomparable() *compiler.Column {
+	for _, versions := range s.retyped {
+		_, oldMatters := s.axisOf[versions[0]]
+		if _, newMatters := s.axisOf[versions[1]]; oldMatters && newMatters {
+			return versions[1]
+		}
+	}
+	return nil
+}
+
 // Exhausted reports whether the budget has run out. From then on no row is found, so a caller
 // must ask before it believes that there is none.
 func (s *Space) Exhausted() bool { return s.budget < 0 }
@@ -218,11 +235,13 @@ func (s *Space) knownIn(feed *compiler.Feed, onlyDomains bool) *Rows {
 }
 
 // WellFormed returns the rows with no misfit, and no null that is quarantined as `required`. They may have unknown values.
-func (s *Space) WellFormed() *Rows {
+func (s *Space) WellFormed() *Rows { return s.boxOf(func(a *axis) cells { return a.wellFormed }) }
+
+func (s *Space) boxOf(allowed func(*axis) cells) *Rows {
 	var tests []test
 	for at, a := range s.axes {
 		if a.columns != nil {
-			tests = append(tests, test{at, a.wellFormed})
+			tests = append(tests, test{at, allowed(a)})
 		}
 	}
 	return s.conjoin(tests, nil)
@@ -233,7 +252,8 @@ func (s *Space) Admitted(feed *compiler.Feed) *Rows {
 	return s.And(s.Matching(feed.Include.Clauses), s.knownIn(feed, true))
 }
 
-// Outcomes returns the rows that are excluded, included and trapped when the source runs one version of a feed and the target another, or the same.
+// Outcomes returns the rows that are excluded, included and trapped when the source
+// runs one version of a feed and the target another, or the same.
 func (s *Space) Outcomes(source, target *compiler.Feed) map[compiler.Outcome]*Rows {
 	excluded, admitted := s.Matching(source.Exclude.Clauses), s.Admitted(target)
 	return map[compiler.Outcome]*Rows{

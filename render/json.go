@@ -35,21 +35,29 @@ func JSON[T any](w io.Writer, document T) error {
 	return err
 }
 
-// Row is an example row. In JSON it is an object whose ints and bools are JSON's own, and whose other values are strings or null.
+// Cell is a value. In JSON an int or a bool is JSON's own, null is null, and all else is a string.
+type Cell finding.Cell
+
+// MarshalJSON implements json.Marshaler.
+func (c Cell) MarshalJSON() ([]byte, error) { return []byte(c.json()), nil }
+
+func (c Cell) json() string {
+	if kind := c.Type.Kind; c.Value.State == value.Null || c.Value.State == value.Valid && (kind == value.Int || kind == value.Bool) {
+		return c.String()
+	}
+	return jsonString(c.Value.Text)
+}
+
+func (c Cell) String() string { return Value(c.Type, c.Value) }
+
+// Row is an example row. In JSON it is an object of Cells.
 type Row []finding.Cell
 
 // MarshalJSON keeps the order of the columns.
 func (r Row) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(r))
 	for i, cell := range r {
-		text := jsonString(cell.Value.Text)
-		switch kind := cell.Type.Kind; {
-		case cell.Value.State == value.Null:
-			text = "null"
-		case cell.Value.State == value.Valid && (kind == value.Int || kind == value.Bool):
-			text = cell.Value.Text
-		}
-		members[i] = jsonString(cell.Column) + ":" + text
+		members[i] = jsonString(cell.Column) + ":" + Cell(cell).json()
 	}
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
