@@ -12,6 +12,10 @@ import (
 // migration lists what makes the stored tables fit the spec. It creates, adds and widens, and never drops or narrows.
 func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 	var steps []sqlgen.Step
+	if found.isNew {
+		// Where each table is committed as it is made, a later run must know it for gatec's own.
+		steps = append(steps, t.SQL.Unregister(), t.SQL.Register())
+	}
 	for i, table := range t.SQL.Stored() {
 		if !found.tables[i].Exists() {
 			steps = append(steps, t.SQL.Create(table, i == 0))
@@ -25,11 +29,12 @@ func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 			steps = append(steps, changes...)
 		}
 	}
-	if len(steps) > 0 || !found.view.Exists() {
-		steps = append(steps, t.SQL.CreateView())
+	viewLacks := func(c *compiler.Column) bool {
+		_, has := found.view.Find(c.Name)
+		return !has
 	}
-	if found.isNew {
-		steps = append(steps, t.SQL.Unregister(), t.SQL.Register())
+	if len(steps) > 0 || slices.ContainsFunc(t.Feed.Columns, viewLacks) {
+		steps = append(steps, t.SQL.CreateView())
 	}
 	return steps, nil
 }

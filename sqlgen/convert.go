@@ -21,7 +21,7 @@ type converter struct {
 
 // stages lists what must happen to a raw value, in order. Each stage is given the result of the one before.
 func (v converter) stages(c *compiler.Column) (stages []func(previous, raw string) string) {
-	if c.Type.Kind == value.String || c.Type.Kind == value.Bytes {
+	if isText(c.Type) {
 		return nil
 	}
 	if !v.native[c] {
@@ -97,11 +97,11 @@ func (v converter) toISO(layout *value.Layout, raw string) string {
 		shape = append(shape, slices.Repeat([]patternPart{{wildcard: "_"}}, len(part.Field))...)
 	}
 	if name, ok := fields[value.MonthName]; ok {
-		var months []branch
+		var months []string
 		for month := time.January; month <= time.December; month++ {
-			months = append(months, branch{v.d.call(compiler.Upper, name) + " = '" + strings.ToUpper(month.String()[:3]) + "'", fmt.Sprintf("'%02d'", month)})
+			months = append(months, fmt.Sprintf("WHEN '%s' THEN '%02d'", strings.ToUpper(month.String()[:3]), month))
 		}
-		fields[value.Month] = cases("", months...)
+		fields[value.Month] = "CASE " + indent(v.d.call(compiler.Upper, name)+"\n"+strings.Join(months, "\n")) + "\nEND"
 	}
 	iso := []string{fields[value.Year], "'-'", fields[value.Month], "'-'", fields[value.Day]}
 	if layout.Has(value.Hour) || layout.Has(value.Minute) || layout.Has(value.Second) {
@@ -125,9 +125,11 @@ func hasRaw(d Dialect, feed *compiler.Feed, c *compiler.Column) bool {
 	}
 }
 
+func isText(t value.Type) bool { return t.Kind == value.String || t.Kind == value.Bytes }
+
 // KeyLimit is how many bytes a string or bytes column of a key may hold, or 0 for any number.
 func KeyLimit(d Dialect, feed *compiler.Feed, c *compiler.Column) int {
-	sharers := filter(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind == value.String || c.Type.Kind == value.Bytes })
+	sharers := filter(feed.Key, func(c *compiler.Column) bool { return isText(c.Type) })
 	if !slices.Contains(sharers, c) {
 		return 0
 	}

@@ -45,6 +45,8 @@ type Traits struct {
 	Embedded bool
 	// CommitsDDL is set when making a table ends a transaction.
 	CommitsDDL bool
+	// NeedsIndexes is set when a join that has no index compares every pair of rows.
+	NeedsIndexes bool
 }
 
 type naming interface {
@@ -54,6 +56,8 @@ type naming interface {
 	text(s string) string
 	literal(t value.Type, canonical string) string
 	columnType(t value.Type, isKey bool) string
+	// bounded narrows a string or bytes type to so many characters, where only such a column can be in a key.
+	bounded(columnType string, most int) string
 	// rawType is the type of a column that holds values as they came.
 	rawType(t value.Type) string
 	// null is a null of a column type.
@@ -63,6 +67,10 @@ type naming interface {
 }
 
 type converting interface {
+	// expose undoes what extract would get wrong about a column of some types.
+	expose(column sourceColumn) string
+	// isInstant reports whether a type of timestamp knows its zone, although StoredType accepts it.
+	isInstant(catalogType string) bool
 	// extract reads a source column of any type as a raw value.
 	extract(t value.Type, column string) string
 	// parse converts a raw value, or gives null where value.Type.Canonical would refuse it. It never fails.
@@ -87,6 +95,10 @@ type converting interface {
 type comparing interface {
 	// exact makes a source string compare byte for byte.
 	exact(s string) string
+	// lacks holds when a source column is null.
+	lacks(t value.Type, column string) string
+	// grouping gives the terms of a GROUP BY or PARTITION BY that tell all values apart, however long they are.
+	grouping(t value.Type, typed string) []string
 	// same is equality under which null equals null.
 	same(a, b string) string
 	compare(t value.Type, a, operator, b string) string
@@ -111,6 +123,8 @@ type comparing interface {
 type storing interface {
 	// session returns the settings that the statements rely on.
 	session() []string
+	// querySession is what a file that holds one query must say first.
+	querySession() []string
 	// begin starts the load's transaction, if the engine has them. With snapshot, all reads see one moment.
 	begin(snapshot bool) []string
 	beginRead() []string
@@ -118,11 +132,13 @@ type storing interface {
 	rollback() []string
 	// lock waits until no other load holds the table, and holds it to the end of the load.
 	lock(table compiler.Table) []string
+	// unlock is empty where the end of the transaction frees the lock.
+	unlock(table compiler.Table) []string
 	// tryLock is a query that takes the same lock until the session ends, and says whether it did.
 	// It is empty where the connector has to lock.
 	tryLock(table compiler.Table) string
-	// stopIf fails, with the text of the summary's error, if there is one.
-	stopIf(summary string) []string
+	// stopIf fails, with the text of the summary's error, if there is one. The summary is among the scratch tables.
+	stopIf(summary string, scratches []string) []string
 
 	// columnsOf is a query for the name and type of each column of a table or view, with no rows if there is none.
 	columnsOf(table compiler.Table) string
@@ -137,8 +153,10 @@ type storing interface {
 	addMissingColumns(table string, definitions []string) []string
 	widen(table, column string, from, to value.Type) []string
 
-	// scratchName places a table that lives as long as one load.
-	scratchName(table compiler.Table) compiler.Table
+	// scratchName places a table that lives as long as one load of a target.
+	scratchName(table, target compiler.Table) compiler.Table
+	// indexTerm stands for a string or bytes column in an index, of which it may take so many characters.
+	indexTerm(column string, most int) string
 	createScratch(name string, definitions []string) []string
 	createScratchAs(name, query string, key []string) []string
 	// prepareScratch readies a filled table for joins on its key.

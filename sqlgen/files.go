@@ -42,6 +42,9 @@ func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
 			d = sourceDialect
 		}
 		header := fmt.Sprintf("%s for feed %s, to run on its %s (%s). Change the spec, not this file.\n%s", Marker[len("-- "):], feed.Name, side, d.Name(), about)
+		if len(steps) == 1 {
+			steps = []Step{step("", d.querySession()...), steps[0]}
+		}
 		return File{name, side, Script(header, steps...)}
 	}
 	files := []File{

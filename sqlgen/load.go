@@ -66,7 +66,9 @@ const (
 	summaryScratch   = "__summary"
 )
 
-func (l *Load) scratchTable(suffix string) compiler.Table { return l.d.scratchName(l.table(suffix)) }
+func (l *Load) scratchTable(suffix string) compiler.Table {
+	return l.d.scratchName(l.table(suffix), l.View())
+}
 
 func (l *Load) scratch(suffix string) string { return tableName(l.d, l.scratchTable(suffix)) }
 
@@ -181,17 +183,23 @@ func (l *Load) Summary() string { return l.logged(l.scratch(summaryScratch)).Str
 // Close drops the scratch tables.
 func (l *Load) Close() Step { return step("", l.d.dropScratch(l.scratches)...) }
 
+func (l *Load) lock() Step {
+	return step("Wait for any other load of this target.", l.d.lock(l.View())...)
+}
+
+func (l *Load) unlock() Step { return step("", l.d.unlock(l.View())...) }
+
 func (l *Load) script() []Step {
 	begin := []Step{Begin(l.d)}
-	lock := step("Wait for any other load of this target.", l.d.lock(l.View())...)
+	lock := l.lock()
 	judge := l.Open()
 	if l.feed.Incremental {
 		judge = append(judge, l.Keys().fromStage(l.keys))
 	}
 	judge = append(append(judge, l.Rows().fromStage(l.stage)), l.Judge()...)
-	judge = append(judge, step("Stop if there is a reason to.", l.d.stopIf(l.scratch(summaryScratch))...))
+	judge = append(judge, step("Stop if there is a reason to.", l.d.stopIf(l.scratch(summaryScratch), l.scratches)...))
 	if l.d.Traits().CommitsDDL {
-		return slices.Concat([]Step{Session(l.d), lock}, judge, begin, l.Apply(), []Step{Commit(l.d), l.Close()})
+		return slices.Concat([]Step{Session(l.d), lock}, judge, begin, l.Apply(), []Step{Commit(l.d), l.Close(), l.unlock()})
 	}
 	return slices.Concat([]Step{Session(l.d)}, begin, []Step{lock}, judge, l.Apply(), []Step{l.Close(), Commit(l.d)})
 }

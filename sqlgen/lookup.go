@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"slices"
 
 	"gatec/compiler"
@@ -55,7 +56,7 @@ func (l *Load) findParents() (steps []Step) {
 		live := query{distinct: true, columns: []string{"p." + l.d.quote(test.Other.Name) + " AS parent"},
 			from: tableName(l.d, suffixed(l.d, test.Feed.Target.Table, "")) + " AS p"}
 		steps = append(steps, step("The live values of "+test.Feed.Name+"."+test.Other.Name+".",
-			l.compute(parentsScratch+number(i+1), live.String(), []string{"parent"})...))
+			l.compute(parentsScratch+number(i+1), live.String(), l.indexOn(test.Feed, []*compiler.Column{test.Other}, []string{"parent"}))...))
 	}
 	return steps
 }
@@ -72,8 +73,7 @@ func (l *Load) joinLookups(q *query, withClashes bool) func(compiler.Predicate) 
 	for i, test := range l.uniques() {
 		if answers[test.Unique] = always; withClashes {
 			alias := "u" + number(i+1)
-			clashes := query{distinct: true, columns: of("x", l.key), from: l.scratch(clashesScratch) + " AS x", where: []string{"x._gate_test = " + number(i+1)}}
-			q.joins = append(q.joins, leftJoin(clashes.nested()+" AS "+alias, matching(alias, "r", l.key)...))
+			q.joins = append(q.joins, leftJoin(l.scratch(clashesScratch+number(i+1))+" AS "+alias, matching(alias, "r", l.key)...))
 			answers[test.Unique] = isNull(alias + "." + l.key[0])
 		}
 	}
@@ -85,7 +85,7 @@ func (l *Load) joinLookups(q *query, withClashes bool) func(compiler.Predicate) 
 func (l *Load) findClashes() []Step {
 	giver := each(l.feed.Key, func(c *compiler.Column) string { return derived(l.d, "giver", c) })
 	entry := append(each(l.feed.Key, l.typedDefinition), l.define("_gate_test", value.Int), l.define("_gate_blocks", value.Bool))
-	givers := each(l.feed.Key, func(c *compiler.Column) string { return derived(l.d, "giver", c) + " " + l.d.columnType(c.Type, true) })
+	givers := each(l.feed.Key, func(c *compiler.Column) string { return derived(l.d, "giver", c) + " " + l.columnType(c) })
 	steps := []Step{
 		step("Judge the rows as if every value were unique, to see which would be live.", join(
 			l.compute(trialScratch, l.verdicts(false).String(), l.key),
@@ -107,10 +107,27 @@ func (l *Load) findClashes() []Step {
 		return insertAssigned(clashes, copied("h", join(l.key, []string{"_gate_test", "_gate_blocks"})), query{from: handovers + " AS h", where: []string{where}})
 	}
 	stillWaits := exists(anyRow(handovers+" AS g", givenByBlocked("g"), not(l.hasKey(clashesScratch, "g", "x._gate_test = g._gate_test"))))
-	return append(steps,
+	steps = append(steps,
 		step("A row that is held back keeps its old value, so that value is not free after all.",
 			append(l.d.prepareScratch(l.scratchTable(clashesScratch), l.key), block(givenByBlocked("h")))...),
 		step("If that goes on to a further row, no value changes hands in this batch.", block(stillWaits)))
+	for i, test := range l.uniques() {
+		keys := query{distinct: true, columns: of("x", l.key), from: clashes + " AS x", where: []string{"x._gate_test = " + number(i+1)}}
+		steps = append(steps, step("The rows that break rule "+test.rule.Name+".", l.compute(clashesScratch+number(i+1), keys.String(), l.key)...))
+	}
+	return steps
+}
+
+// indexOn gives the terms of an index on any columns of a feed, under the given names.
+func (l *Load) indexOn(feed *compiler.Feed, columns []*compiler.Column, names []string) []string {
+	terms, texts := slices.Clone(names), filter(columns, func(c *compiler.Column) bool { return isText(c.Type) })
+	for i, c := range columns {
+		if isText(c.Type) {
+			share := l.d.Traits().MaxKey / len(texts)
+			terms[i] = l.d.indexTerm(names[i], min(share, cmp.Or(KeyLimit(l.d, feed, c), share)))
+		}
+	}
+	return terms
 }
 
 func (l *Load) findClashesOf(test uniqueTest, index string, giver []string) Step {
@@ -119,7 +136,7 @@ func (l *Load) findClashesOf(test uniqueTest, index string, giver []string) Step
 		l.isLive("t"), not(l.hasKey(trialScratch, "t", isAccepted("x"))), not(l.hasKey(trialRetiredScratch, "t")),
 	}}
 	arriving := query{columns: of("w", columns), from: trial + " AS w", where: []string{isAccepted("w")}}
-	holders := query{columns: append(of("v", columns), "COUNT(*) AS _gate_holders"), groupBy: of("v", columns),
+	holders := query{columns: append(of("v", columns), "COUNT(*) AS _gate_holders"), groupBy: l.storedRow("v").grouping(test.Columns),
 		from: block(staying.String()+"\nUNION ALL\n"+arriving.String()) + " AS v"}
 
 	// A row that is live with the value keeps it, unless it was only let in with this rule's flag.
@@ -131,8 +148,13 @@ func (l *Load) findClashesOf(test uniqueTest, index string, giver []string) Step
 	for i, name := range l.key {
 		handover = append(handover, assignment{giver[i], "g." + name})
 	}
+	terms := l.indexOn(l.feed, test.Columns, columns)
+	prepare := l.compute(claims, holders.String(), terms)
+	if l.d.Traits().NeedsIndexes {
+		prepare = append(prepare, l.d.prepareScratch(l.scratchTable(trialScratch), terms)...)
+	}
 	return step("Rule "+test.rule.Name+": the rows whose value another row will have, and those that take one over.", append(
-		l.compute(claims, holders.String(), columns),
+		prepare,
 		insertAssigned(l.scratch(clashesScratch), entry, query{
 			from: trial + " AS w", joins: []string{innerJoin(l.scratch(claims)+" AS v", matching("v", "w", columns)...)},
 			where: append([]string{"v._gate_holders > " + cases("0", branch{isAccepted("w"), "1"})}, challengers...),

@@ -221,7 +221,7 @@ func (postgres) do(body string) string {
 	return "DO " + tag + "\n" + body + "\n" + tag
 }
 
-func (d postgres) stopIf(summary string) []string {
+func (d postgres) stopIf(summary string, _ []string) []string {
 	return []string{d.do("DECLARE reason text := " + scalar("error", summary) + ";\n" +
 		"BEGIN\n  IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;\nEND")}
 }
@@ -287,7 +287,7 @@ func (d postgres) widen(table, column string, _, to value.Type) []string {
 
 // Scratch tables are unlogged, not temporary, because only then can several cores read one.
 // They are made and dropped inside the load's transaction, so nobody else ever sees them.
-func (postgres) scratchName(table compiler.Table) compiler.Table { return table }
+func (postgres) scratchName(table, _ compiler.Table) compiler.Table { return table }
 
 func (postgres) createScratch(name string, definitions []string) []string {
 	return []string{"CREATE UNLOGGED TABLE " + name + " " + block(lines(definitions))}

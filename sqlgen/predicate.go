@@ -31,6 +31,10 @@ func (r row) holds(p compiler.Predicate) string { return r.condition(p, false) }
 
 func (r row) fails(p compiler.Predicate) string { return r.condition(p, true) }
 
+func (r row) grouping(columns []*compiler.Column) []string {
+	return join(each(columns, func(c *compiler.Column) []string { return r.d.grouping(c.Type, r.value(c)) })...)
+}
+
 func (r row) condition(p compiler.Predicate, negated bool) string {
 	switch p := p.(type) {
 	case *compiler.Constant:
@@ -47,7 +51,7 @@ func (r row) condition(p compiler.Predicate, negated bool) string {
 		if negated {
 			return notNull(r.raw(p.Column))
 		}
-		return isNull(r.raw(p.Column))
+		return r.d.lacks(p.Column.Type, r.raw(p.Column))
 	case *compiler.IsKnown:
 		return r.condition(prove.ExpandKnown(p), negated)
 	}

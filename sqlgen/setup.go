@@ -37,7 +37,7 @@ func (t *Target) Stored() []Stored {
 			Table: t.table(quarantineSuffix), Columns: t.feed.Columns,
 			purpose: "Rows that broke a rule. A value that does not fit its type is kept as it came.",
 			extras: join([]string{
-				t.define(rulesColumn, value.String), t.define(keyTextColumn, value.String),
+				t.define(rulesColumn, value.String), keyTextColumn + " " + t.d.bounded(t.typeOf(value.String), longestKeyText),
 				t.define(copyColumn, value.Int), t.define(escapedColumn, value.String),
 			}, history),
 		},
@@ -45,6 +45,9 @@ func (t *Target) Stored() []Stored {
 			Table: t.table(stageSuffix), Columns: t.feed.Columns,
 			purpose: "The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.",
 		},
+	}
+	if t.d.Traits().NeedsIndexes {
+		tables[2].primaryKey = rejectIdentity
 	}
 	if t.feed.Incremental {
 		tables = append(tables, Stored{Table: t.table(keysSuffix), Columns: NarrowColumns(t.feed), purpose: "The rows of keys.sql go here."})
@@ -72,9 +75,14 @@ func (t *Target) definitions(table Stored, columns []*compiler.Column) []string 
 	})
 }
 
+// longestName bounds, on engines that need a bound, the name of a feed or target in the shared tables.
+const longestName = 255
+
 // CreateShared makes the tables that all feeds in the schema share. It needs a transaction.
 func (t *Target) CreateShared() []Step {
-	name := func(column string) string { return column + " " + t.d.columnType(stringType, true) + " NOT NULL" }
+	name := func(column string) string {
+		return column + " " + t.d.bounded(t.d.columnType(stringType, true), longestName) + " NOT NULL"
+	}
 	return []Step{
 		step("", join(t.d.lock(t.Registry()), t.d.createSchema(t.Registry()))...),
 		step("One row for each run of each feed in this schema.", t.d.createTable(t.log, join(
@@ -86,6 +94,7 @@ func (t *Target) CreateShared() []Step {
 		step("Which feed and key each target was made for.", t.d.createTable(t.registry, []string{
 			name("target"), t.define("feed", value.String), t.define("key_columns", value.String), t.define("format_version", value.Int),
 		}, []string{"target"})...),
+		step("", t.d.unlock(t.Registry())...),
 	}
 }
 
@@ -133,7 +142,7 @@ func (t *Target) Registration() string {
 }
 
 func (t *Target) setup() []Step {
-	steps := append([]Step{Session(t.d), Begin(t.d)}, t.CreateShared()...)
+	steps := slices.Concat([]Step{Session(t.d), Begin(t.d)}, t.CreateShared(), []Step{t.Register()})
 	var additions []string
 	for _, table := range t.Stored() {
 		steps = append(steps, t.Create(table, false))
@@ -142,5 +151,5 @@ func (t *Target) setup() []Step {
 		}
 	}
 	return append(steps, step("Columns that the spec has gained since the tables were made.", additions...),
-		t.CreateView(), t.Register(), Commit(t.d))
+		t.CreateView(), Commit(t.d))
 }

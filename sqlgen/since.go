@@ -50,7 +50,7 @@ func (l *Load) sinceScript() []Step {
 	prepare, oldest := l.Since()
 	steps = append(append(steps, prepare...), step("The oldest time that differs from what the target holds.", oldest), l.Close())
 	if l.d.Traits().CommitsDDL {
-		return append([]Step{Session(l.d)}, steps...)
+		return slices.Concat([]Step{Session(l.d), l.lock()}, steps, []Step{l.unlock()})
 	}
 	return slices.Concat([]Step{Session(l.d), Begin(l.d)}, steps, []Step{Commit(l.d)})
 }

@@ -13,6 +13,19 @@ type Source struct {
 	converter
 	// isCopy is set when the rows are in the table that NewCopy makes.
 	isCopy bool
+	// catalogTypes is nil in generated files, which cannot know them.
+	catalogTypes map[*compiler.Column]string
+}
+
+// sourceColumn is what is known of a column that must be converted, or that holds strings.
+type sourceColumn struct {
+	*compiler.Column
+	reference string
+	table     compiler.Table
+	// catalogType is empty if it is not known.
+	catalogType string
+	// isLocal is set when a time that names no zone is not in UTC.
+	isLocal bool
 }
 
 // NewSource makes queries that are right whatever types the source's columns have.
@@ -26,7 +39,7 @@ const copyTable = "gatec_source"
 func NewCopy(feed *compiler.Feed) (source *Source, create Step, inlet Inlet) {
 	d := sqlite{}
 	inlet = rawInlet(d, d.quote(copyTable), feed.Columns)
-	return &Source{converter{d: d, feed: feed}, true}, step("", d.createScratch(inlet.Table, inlet.names())...), inlet
+	return &Source{converter: converter{d: d, feed: feed}, isCopy: true}, step("", d.createScratch(inlet.Table, inlet.names())...), inlet
 }
 
 // WithCatalog returns a Source that skips the conversion of columns that already have their declared type.
@@ -34,9 +47,10 @@ func (s *Source) WithCatalog(catalogTypes map[*compiler.Column]string) *Source {
 	native := map[*compiler.Column]bool{}
 	for c, catalogType := range catalogTypes {
 		stored, ok := s.d.StoredType(catalogType)
-		native[c] = ok && !s.d.Traits().Untyped && stored.Kind == c.Type.Kind && Holds(c.Type, stored)
+		native[c] = ok && !s.d.Traits().Untyped && stored.Kind == c.Type.Kind && Holds(c.Type, stored) &&
+			(!s.isLocal(c) || !s.d.isInstant(catalogType))
 	}
-	return &Source{converter: converter{s.d, s.feed, native}}
+	return &Source{converter: converter{s.d, s.feed, native}, catalogTypes: catalogTypes}
 }
 
 // IsNative reports whether the columns need no conversion, so that values which differ at source differ at the target.
@@ -196,7 +210,7 @@ func (s Selection) rows() (query, row) {
 		case v.native[c] && c.Type.Kind != value.String:
 			return "s." + d.quote(c.From)
 		default:
-			return d.extract(c.Type, "s."+d.quote(c.From))
+			return d.extract(c.Type, d.expose(sourceColumn{c, "s." + d.quote(c.From), feed.Source.Table, s.source.catalogTypes[c], v.isLocal(c)}))
 		}
 	}
 	r := row{d: d, raw: stored}
@@ -228,7 +242,7 @@ func (s Selection) rows() (query, row) {
 func newest(r row, feed *compiler.Feed, versions query) query {
 	placed := cases("0", branch{allOf(each(union(feed, feed.Key, feed.Modified), func(c *compiler.Column) string { return notNull(r.value(c)) })...), "1"})
 	order := each(feed.Modified, func(c *compiler.Column) string { return r.d.orderBy(c.Type, r.value(c), true) })
-	window := "PARTITION BY " + indent(commas(append(each(feed.Key, r.value), placed))) + "\nORDER BY " + indent(commas(order))
+	window := "PARTITION BY " + indent(commas(append(r.grouping(feed.Key), placed))) + "\nORDER BY " + indent(commas(order))
 	versions.columns = append(versions.columns, placed+" AS _gate_placed", "RANK() OVER "+block(window)+" AS _gate_rank")
 	return query{from: block(versions.String()) + " AS s", where: []string{or("s._gate_rank = 1", "s._gate_placed = 0")}}
 }

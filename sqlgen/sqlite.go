@@ -192,7 +192,7 @@ func (sqlite) begin(bool) []string { return []string{"BEGIN IMMEDIATE"} }
 
 // stopIf rolls back by itself, because the sqlite3 shell goes on after an error. That drops the scratch
 // tables, and each later statement reads one, so none of them can run.
-func (d sqlite) stopIf(summary string) []string {
+func (d sqlite) stopIf(summary string, _ []string) []string {
 	return []string{
 		query{columns: []string{"error"}, from: summary, where: []string{notNull("error")}}.String(),
 		`CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL))`,

@@ -16,12 +16,18 @@ func (standard) quote(name string) string { return `"` + strings.ReplaceAll(name
 
 func (standard) qualify(table compiler.Table) compiler.Table { return table }
 
+func (standard) bounded(columnType string, _ int) string { return columnType }
+
 func (standard) null(columnType string) string { return "CAST(NULL AS " + columnType + ")" }
 
 func (standard) values(columns []string, rows [][]string) string {
 	tuples := each(rows, func(row []string) string { return "(" + strings.Join(row, ", ") + ")" })
 	return block("WITH v (" + commas(columns) + ") AS (VALUES " + strings.Join(tuples, ", ") + ")\nSELECT * FROM v")
 }
+
+func (standard) expose(column sourceColumn) string { return column.reference }
+
+func (standard) isInstant(string) bool { return false }
 
 func (standard) fits(value.Type, string) string { return always }
 
@@ -34,6 +40,10 @@ func (standard) midnight(date string) string { return "CAST(" + date + " AS time
 func (standard) fence(query string) string { return query }
 
 func (standard) exact(s string) string { return s }
+
+func (standard) lacks(_ value.Type, column string) string { return isNull(column) }
+
+func (standard) grouping(_ value.Type, typed string) []string { return []string{typed} }
 
 func (standard) same(a, b string) string { return a + " IS NOT DISTINCT FROM " + b }
 
@@ -66,6 +76,8 @@ func (standard) limits(*compiler.Feed) []limit { return nil }
 
 func (standard) session() []string { return nil }
 
+func (standard) querySession() []string { return nil }
+
 func (standard) begin(bool) []string { return []string{"BEGIN"} }
 
 func (standard) beginRead() []string { return []string{"BEGIN"} }
@@ -75,6 +87,8 @@ func (standard) commit() []string { return []string{"COMMIT"} }
 func (standard) rollback() []string { return []string{"ROLLBACK"} }
 
 func (standard) lock(compiler.Table) []string { return nil }
+
+func (standard) unlock(compiler.Table) []string { return nil }
 
 func (standard) tryLock(compiler.Table) string { return "" }
 
@@ -97,7 +111,9 @@ func (standard) createView(name, query string) []string {
 
 func (standard) addMissingColumns(string, []string) []string { return nil }
 
-func (standard) scratchName(table compiler.Table) compiler.Table { return table[len(table)-1:] }
+func (standard) scratchName(table, _ compiler.Table) compiler.Table { return table[len(table)-1:] }
+
+func (standard) indexTerm(column string, _ int) string { return column }
 
 func (standard) createScratch(name string, definitions []string) []string {
 	return []string{"CREATE TEMPORARY TABLE " + name + " " + block(lines(definitions))}

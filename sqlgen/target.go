@@ -71,7 +71,15 @@ func (t *Target) typeOf(kind value.Kind) string { return t.d.columnType(value.Ty
 func (t *Target) define(name string, kind value.Kind) string { return name + " " + t.typeOf(kind) }
 
 func (t *Target) typedDefinition(c *compiler.Column) string {
-	return t.d.quote(c.Name) + " " + t.d.columnType(c.Type, slices.Contains(t.feed.Key, c))
+	return t.d.quote(c.Name) + " " + t.columnType(c)
+}
+
+func (t *Target) columnType(c *compiler.Column) string {
+	columnType := t.d.columnType(c.Type, slices.Contains(t.feed.Key, c))
+	if limit := KeyLimit(t.d, t.feed, c); limit > 0 {
+		return t.d.bounded(columnType, limit)
+	}
+	return columnType
 }
 
 func (t *Target) rawDefinition(c *compiler.Column) string {
@@ -106,14 +114,15 @@ func (t *Target) spelled(alias string, c *compiler.Column) string {
 	return "COALESCE(" + text + ", " + alias + "." + derived(t.d, "raw", c) + ")"
 }
 
+const longestKeyText = 200
+
 // keyText names a scratch table's row for people, also when its key is null or a misfit.
 func (t *Target) keyText(alias string) string {
-	const longest = "200"
 	var parts []string
 	for _, c := range t.feed.Key {
 		parts = append(parts, "', '", "COALESCE("+t.d.show(c.Type, t.spelled(alias, c))+", 'null')")
 	}
-	return "substr(" + t.d.concat(parts[1:]...) + ", 1, " + longest + ")"
+	return "substr(" + t.d.concat(parts[1:]...) + ", 1, " + number(longestKeyText) + ")"
 }
 
 // lists holds when a comma-separated list of rules has the name.
