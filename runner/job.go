@@ -23,6 +23,8 @@ type job struct {
 	load    *sqlgen.Load
 	// isMigrating is set when the load changes the stored tables, which other sessions then cannot read.
 	isMigrating bool
+	// inTransaction is set when a publication has begun the transaction.
+	inTransaction bool
 	// batch has a Number once the log has the run, and counts once the rows are judged.
 	batch Batch
 }
@@ -75,6 +77,9 @@ func (j *job) connect(ctx context.Context) (err error) {
 }
 
 func (j *job) openTarget(ctx context.Context, access connector.Access) error {
+	if j.target != nil {
+		return nil // A publication has opened it.
+	}
 	if j.options.DryRun {
 		access = connector.Update
 	}
@@ -88,10 +93,14 @@ func (j *job) openTarget(ctx context.Context, access connector.Access) error {
 	return err
 }
 
+func (j *job) lock(ctx context.Context) error {
+	return j.target.Lock(ctx, j.options.Patience, func() { j.options.Progress.Waiting(j.feed.Name) })
+}
+
 // start takes the lock, and commits the run's log entry so that even a kill leaves a trace.
 func (j *job) start(ctx context.Context) (err error) {
 	t := j.target
-	if err := t.Lock(ctx, j.options.Patience, func() { j.options.Progress.Waiting(j.feed.Name) }); err != nil {
+	if err := j.lock(ctx); err != nil {
 		return unlogged{err}
 	}
 	if j.layout, err = t.survey(ctx); err != nil {
@@ -131,7 +140,7 @@ func (j *job) judge(ctx context.Context) error {
 		steps = append(t.SQL.CreateShared(), steps...)
 	}
 	switch {
-	case d.Traits().CommitsDDL:
+	case d.Traits().CommitsDDL, j.inTransaction:
 	case j.sharesSession():
 		steps = append([]sqlgen.Step{sqlgen.BeginSnapshot(d)}, steps...)
 	default:
@@ -176,7 +185,7 @@ func (j *job) checkParents(ctx context.Context) error {
 
 func (j *job) apply(ctx context.Context) error {
 	if j.options.DryRun {
-		return nil
+		return j.rehearse(ctx)
 	}
 	steps := j.load.Apply()
 	if d := j.target.DB.Dialect(); d.Traits().CommitsDDL {

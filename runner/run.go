@@ -10,6 +10,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/connector"
+	"gatec/extract"
 	"gatec/sqlgen"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	Patience time.Duration
 	// Progress, if not nil, hears what each feed is doing.
 	Progress Progress
+	// Disk, if not nil, takes the files of file extracts in place of the operating system.
+	Disk extract.Disk
 }
 
 // Progress follows a run. Its methods are never called at once.
@@ -50,6 +53,7 @@ func (silence) Finished(string)       {}
 // Result is how a feed's run ended.
 type Result struct {
 	Batch
+	Files
 	DryRun bool `json:"dry_run,omitempty"`
 	// Late is set when the batch missed the feed's SLA.
 	Late bool `json:"late"`
@@ -58,29 +62,46 @@ type Result struct {
 }
 
 // Run runs feeds one after another, each after those that its rules look at. A failure stops only the
-// feeds that depend on the one that failed. Each result goes to report as soon as it is known.
+// feeds that depend on the one that failed, except that files succeed or fail together. Each result goes to report as soon as it is known.
 func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, Result)) {
 	if options.Progress == nil {
 		options.Progress = silence{}
 	}
 	var failed []*compiler.Feed
-	for _, feed := range compiler.RunOrder(feeds) {
-		j := &job{feed: feed, options: options}
-		err := ctx.Err()
+	blocked := func(feed *compiler.Feed) error {
 		for _, parent := range sqlgen.Parents(feed) {
 			if slices.Contains(failed, parent) {
-				err = fmt.Errorf("it was not run, because it depends on feed %s, which failed", parent.Name)
+				return fmt.Errorf("it was not run, because it depends on feed %s, which failed", parent.Name)
 			}
 		}
-		if err == nil {
-			err = j.run(ctx)
-		}
+		return ctx.Err()
+	}
+	finish := func(feed *compiler.Feed, result Result) {
 		options.Progress.Finished(feed.Name)
-		if err != nil {
+		if result.Err != nil {
 			failed = append(failed, feed)
 		}
-		report(feed, j.result(explainCancel(ctx, err)))
+		report(feed, result)
 	}
+	runEach := func(feeds []*compiler.Feed) {
+		for _, feed := range feeds {
+			j := &job{feed: feed, options: options}
+			err := blocked(feed)
+			if err == nil {
+				err = j.run(ctx)
+			}
+			finish(feed, j.result(explainCancel(ctx, err)))
+		}
+	}
+	before, together, after := stages(compiler.RunOrder(feeds))
+	if runEach(before); options.DryRun {
+		runEach(together)
+	} else if len(together) > 0 {
+		for i, result := range publish(ctx, together, options, blocked) {
+			finish(together[i], result)
+		}
+	}
+	runEach(after)
 }
 
 var errInterrupted = errors.New("the run was interrupted, and changed nothing")

@@ -147,7 +147,7 @@ func (l *Load) batchFacts() query {
 	if len(l.uniques()) > 0 {
 		routine = plainText(unchanged)
 	}
-	sameSpec := []string{l.thisTarget, "batch = " + scalar("MAX(batch)", l.log, append([]string{l.thisTarget}, committedLoad...)...),
+	sameSpec := []string{l.thisTarget, "batch = " + scalar("MAX(batch)", l.log, append([]string{l.thisTarget}, l.committedLoad()...)...),
 		"fingerprint = " + plainText(l.Fingerprint())}
 	if l.SourceFingerprint != "" {
 		sameSpec = append(sameSpec, "source_fingerprint = "+plainText(l.SourceFingerprint))

@@ -79,9 +79,7 @@ func (t *Target) LastFullLoad() string {
 }
 
 // LastLoad is a query for the last batch that read the source and committed.
-func (t *Target) LastLoad() string { return t.lastBatches(1, committedLoad...) }
-
-var committedLoad = []string{"status = '" + OK + "'", "mode <> '" + DiscardMode + "'"}
+func (t *Target) LastLoad() string { return t.lastBatches(1, t.committedLoad()...) }
 
 func (t *Target) lastBatches(most int, where ...string) string {
 	q := t.logged(t.log, append([]string{t.thisTarget}, where...)...)

@@ -52,6 +52,9 @@ func (t *Target) Stored() []Stored {
 	if t.feed.Incremental {
 		tables = append(tables, Stored{Table: t.table(keysSuffix), Columns: NarrowColumns(t.feed), purpose: "The rows of keys.sql go here."})
 	}
+	if t.sendsChanges() {
+		tables = append(tables, t.storedSent())
+	}
 	return tables
 }
 

@@ -92,7 +92,7 @@ func (l *Load) summary() query {
 		source = text(plainText(l.SourceFingerprint))
 	}
 	set := append(copied("b", []string{"batch", "backfill", "started_at"}),
-		assignment{"status", text(plainText(OK))}, assignment{"mode", text(mode)}, assignment{"finished_at", l.d.now()},
+		assignment{"status", text(plainText(l.loadedStatus()))}, assignment{"mode", text(mode)}, assignment{"finished_at", l.d.now()},
 		assignment{inserted, withUsual(inserted)}, assignment{unchanged, withUsual(unchanged)}, assignment{"discarded", "0"})
 	set = append(set, copied("n", []string{"extracted", "deleted"})...)
 	set = append(set, copied("c", []string{updated, stale, trapped, quarantined, "flagged", "released", "in_trap", "in_quarantine", "earliest_modified"})...)
@@ -112,7 +112,7 @@ const GuardError = "the batch would retire "
 func (l *Load) reasonToStop() string {
 	isOurs := exists(anyRow(l.registry, l.thisTarget, "feed = "+l.d.text(l.feed.Name),
 		"key_columns = "+l.d.text(l.KeyNames()), "format_version = "+number(FormatVersion)))
-	reasons := []branch{{not(isOurs), plainText("the target was set up for another feed, key or format version; see " + registryTable)}}
+	reasons := []branch{{not(isOurs), plainText("the target was set up for another feed, key or format version; see " + registryTable)}, l.awaitsFile()}
 	for _, rule := range filter(l.feed.Rules, func(r *compiler.Rule) bool { return r.Else == compiler.Fail }) {
 		broke := exists(anyRow(l.scratch(workScratch)+" AS w", hasOutcome("w", failed), l.lists("w."+rulesColumn, rule.Name), l.keyText("w")+" = c.failed_key"))
 		reasons = append(reasons, branch{broke, l.d.concat(l.d.text("rule "+rule.Name+" fails for the row with key "+l.KeyNames()+" = "), "c.failed_key",

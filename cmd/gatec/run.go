@@ -66,6 +66,7 @@ type runReport struct {
 func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
 	r.results = append(r.results, result)
 	name := render.Safe(feed.Name)
+	defer r.addFiles(name, result.Files)
 	if result.Err != nil {
 		r.failures++
 		r.cmd.PrintErrf("error: %s: %s\n", name, render.Safe(result.Error))

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"fmt"
+
+	"gatec/render"
+	"gatec/runner"
+)
+
+// addFiles tells of what a feed's run left on disk.
+func (r *runReport) addFiles(name string, files runner.Files) {
+	tell := func(what string, file *runner.FileReport) {
+		if file != nil && !r.wantsJSON {
+			fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s %s: %s, sha256 %s\n", name, what, render.Safe(file.Path), render.Count(int(file.Rows), "row"), file.SHA256)
+		}
+	}
+	tell("published the pending", files.Recovered)
+	tell("published", files.File)
+	if files.LogFile != "" {
+		r.cmd.PrintErrf("note: %s: see %s\n", name, render.Safe(files.LogFile))
+	}
+}
