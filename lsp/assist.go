@@ -1,0 +1,200 @@
+package lsp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"gatec/compiler"
+	"gatec/lang"
+	"gatec/prove"
+	"gatec/render"
+	"gatec/value"
+)
+
+func describeDomain(domain *compiler.Domain) string {
+	return fmt.Sprintf("domain of %s, %s", domain.Type, render.Count(len(domain.Values), "value"))
+}
+
+func (s *server) completion(params *protocol.CompletionParams) *protocol.CompletionList {
+	list := &protocol.CompletionList{Items: []protocol.CompletionItem{}}
+	c := s.cursorAt(params.TextDocumentPositionParams)
+	if c == nil || c.inComment {
+		return list
+	}
+	replaced := lang.Range{Source: c.source, Start: c.token.Start, End: c.token.End}
+	if c.token.Kind == lang.InvalidToken {
+		replaced.End = c.offset // An open string runs on to the end of the line.
+	}
+	// The editor narrows a short list by itself. A long one is narrowed here, and asked for again.
+	const mostItems = 500
+	typed, at := strings.ToLower(strings.Trim(c.source.Text[c.token.Start:c.offset], "\"`")), rangeOf(replaced)
+	items := c.candidates()
+	if list.IsIncomplete = len(items) > mostItems; list.IsIncomplete {
+		items = slices.DeleteFunc(items, func(d declaration) bool { return !strings.Contains(strings.ToLower(d.name), typed) })
+	}
+	for _, item := range items[:min(len(items), mostItems)] {
+		list.Items = append(list.Items, protocol.CompletionItem{
+			Label: item.name, Kind: item.kind, Detail: protocol.NewOptional(item.detail), TextEdit: &protocol.TextEdit{Range: at, NewText: item.name},
+		})
+	}
+	return list
+}
+
+// candidates returns what may stand at the cursor, spelt as it would.
+func (c *cursor) candidates() (items []declaration) {
+	add := func(kind protocol.CompletionItemKind, words ...string) {
+		for _, word := range words {
+			items = append(items, declaration{name: word, kind: kind})
+		}
+	}
+	if column := c.comparedColumn(); column != nil && column.Domain != nil {
+		for _, literal := range column.Domain.Values {
+			add(protocol.CompletionItemKindEnumMember, compiler.Spell(column.Type, literal.Text))
+		}
+		return items
+	}
+	last, statement := c.back(1).Text, c.startsLine() && !slices.Contains([]string{"and", "or", "not", "(", ":", ","}, c.back(1).Text) || c.back(1).Text == "{"
+	switch {
+	case strings.HasPrefix(c.token.Text, `"`) || c.listStart() > 0:
+		return nil
+	case statement:
+		add(protocol.CompletionItemKindKeyword, lang.Keywords(c.blocks...)...)
+		return items
+	case last == "else":
+		add(protocol.CompletionItemKindKeyword, compiler.Flag.String(), compiler.Quarantine.String(), compiler.Fail.String())
+		return items
+	case last == "is" || last == "not" && c.back(2).Text == "is":
+		add(protocol.CompletionItemKindKeyword, "null", "known")
+		return items
+	case c.back(2).Text == "connection" && len(c.blocks) == 0:
+		add(protocol.CompletionItemKindKeyword, compiler.Engines...)
+	case c.in("columns"):
+		for kind := value.String; kind <= value.Bytes; kind++ {
+			add(protocol.CompletionItemKindKeyword, kind.String())
+		}
+	}
+	for _, d := range c.visible() {
+		d.name = lang.QuoteName(d.name)
+		items = append(items, d)
+	}
+	return items
+}
+
+func (s *server) definition(params *protocol.DefinitionParams) []protocol.Location {
+	c := s.cursorAt(params.TextDocumentPositionParams)
+	if c == nil {
+		return nil
+	}
+	if d, ok := c.referent(); ok {
+		return []protocol.Location{locationOf(d.Range)}
+	}
+	if column := c.comparedColumn(); column != nil && column.Domain != nil && c.atConstant() {
+		if i, listed := column.Domain.Index(column.Type.Read(c.token.Value()).Text); listed {
+			return []protocol.Location{locationOf(column.Domain.Values[i].Range)}
+		}
+	}
+	return nil
+}
+
+func (c *cursor) atConstant() bool {
+	return c.token.Kind == lang.StringToken || c.token.Kind == lang.NumberToken
+}
+
+// hover is plain text, so that no value of a spec is taken for Markdown.
+func (s *server) hover(params *protocol.HoverParams) *protocol.Hover {
+	c := s.cursorAt(params.TextDocumentPositionParams)
+	if c == nil {
+		return nil
+	}
+	var lines []string
+	if d, ok := c.referent(); ok {
+		lines = []string{lang.QuoteName(d.name) + ": " + d.detail}
+	} else if c.atConstant() {
+		lines = c.outcomes()
+	}
+	if lines == nil {
+		return nil
+	}
+	return &protocol.Hover{
+		Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(lines, "\n")},
+		Range:    new(rangeOf(lang.Range{Source: c.source, Start: c.token.Start, End: c.token.End})),
+	}
+}
+
+// outcomes says what becomes of the value at the cursor: in the feed around it, or in each feed that uses its domain or set.
+func (c *cursor) outcomes() (lines []string) {
+	if column := c.comparedColumn(); column != nil {
+		return outcomesOf(c.feed, column, c.token.Value())
+	}
+	var setName string
+	if n := c.listStart(); n > 0 && c.back(n+3).Text == "set" {
+		setName = c.back(n + 2).Value()
+	}
+	const mostLines = 20
+	for _, feed := range c.model.Feeds {
+		var tested []*compiler.Column
+		compiler.Walk(&compiler.Or{Terms: prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses))}, func(p compiler.Predicate) {
+			if in, ok := p.(*compiler.In); ok && in.Set != nil && in.Set.Name == setName {
+				tested = append(tested, in.Column)
+			}
+		})
+		for _, column := range feed.Columns {
+			if c.domain != nil && column.Domain == c.domain || slices.Contains(tested, column) {
+				if len(lines) >= mostLines {
+					return append(lines, "… and more")
+				}
+				lines = append(lines, outcomesOf(feed, column, c.token.Value())...)
+			}
+		}
+	}
+	return lines
+}
+
+func outcomesOf(feed *compiler.Feed, column *compiler.Column, raw string) (lines []string) {
+	text, fits := column.Type.Canonical(raw)
+	if !fits || column.Type.Kind == value.Float || column.Type.Kind == value.Bytes {
+		return nil
+	}
+	test := &compiler.In{Column: column, Values: []compiler.Literal{{Text: text}}}
+	head := lang.QuoteName(feed.Name) + ": " + prove.Format(test)
+	if feed.Broken {
+		return []string{head + " cannot be judged until the feed's errors are mended"}
+	}
+	space := prove.NewSpaceOf(append(prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses)), test), feed)
+	rows := space.And(space.Of(test), space.Known(feed))
+	if !space.Any(rows) {
+		rows = space.And(space.Of(test), space.WellFormed())
+	}
+	outcomes := space.Outcomes(feed, feed)
+	for _, outcome := range []compiler.Outcome{compiler.Included, compiler.Excluded, compiler.Trapped} {
+		const mostRegions = 3
+		regions, more := space.Regions(outcomes[outcome], rows, mostRegions)
+		if len(regions) == 0 {
+			continue
+		}
+		line := head + " is " + string(outcome)
+		if space.Any(space.Minus(rows, outcomes[outcome])) {
+			where := &compiler.Or{}
+			for _, region := range regions {
+				where.Terms = append(where.Terms, region.Where())
+			}
+			if line += " where " + render.Shorten(prove.Format(where), 200); more {
+				line += " or …"
+			}
+		}
+		for _, clause := range map[compiler.Outcome][]compiler.Clause{compiler.Included: feed.Include.Clauses, compiler.Excluded: feed.Exclude.Clauses}[outcome] {
+			if clause.Because != "" && !space.Any(space.Minus(space.And(rows, outcomes[outcome]), space.Of(clause.When))) {
+				line += ", because " + lang.QuoteString(clause.Because)
+				break
+			}
+		}
+		lines = append(lines, line)
+	}
+	if space.Exhausted() {
+		return []string{head + " is too complex to judge"}
+	}
+	return lines
+}
