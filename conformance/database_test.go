@@ -64,10 +64,15 @@ func (db *database) exec(t *testing.T, statements ...string) {
 	}
 }
 
-// query takes a statement or the text of a file that holds one.
+// query takes a statement, or the text of a file that holds one after any settings.
 func (db *database) query(t *testing.T, query string) []row {
 	t.Helper()
-	rows, err := db.session.Query(t.Context(), strings.TrimSuffix(query, ";\n")).All()
+	statements := strings.Split(strings.TrimSuffix(query, ";\n"), ";\n\n")
+	last := len(statements) - 1
+	for _, settings := range statements[:last] {
+		db.exec(t, strings.Split(settings, ";\n")...)
+	}
+	rows, err := db.session.Query(t.Context(), statements[last]).All()
 	if err != nil {
 		t.Fatalf("%v in\n%.2000s", err, query)
 	}

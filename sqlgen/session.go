@@ -35,3 +35,6 @@ func TableName(d Dialect, table compiler.Table) string { return tableName(d, tab
 
 // Quote spells a column's name.
 func Quote(d Dialect, name string) string { return d.quote(name) }
+
+// Unlock frees the lock of TryLock before the session ends, on an engine whose locks outlive a transaction.
+func Unlock(d Dialect, target compiler.Table) Step { return step("", d.unlock(d.qualify(target))...) }
