@@ -3,7 +3,6 @@ package alert
 
 import (
 	"fmt"
-	"time"
 
 	"gatec/compiler"
 	"gatec/render"
@@ -21,16 +20,22 @@ const (
 	SLA        Kind = "sla"
 )
 
-// Kinds lists every kind.
+// The kinds that no committed batch has.
+const (
+	Failure Kind = "failure"
+	Overdue Kind = "overdue"
+)
+
+// Kinds lists the kinds that For gives.
 func Kinds() []Kind { return []Kind{Trap, Quarantine, Stale, SLA} }
 
-// Alert is one thing to see to. Its message has counts, and no data from rows.
+// Alert is one thing to see to.
 type Alert struct {
 	Kind    Kind   `json:"kind"`
 	Message string `json:"message"`
 }
 
-// For returns the alerts of a batch that committed.
+// For returns the alerts of a batch that committed. Their messages have counts, and no data from rows.
 func For(feed *compiler.Feed, batch runner.Batch) (alerts []Alert) {
 	count := func(kind Kind, rows int64, message string) {
 		if rows > 0 {
@@ -41,7 +46,7 @@ func For(feed *compiler.Feed, batch runner.Batch) (alerts []Alert) {
 	count(Quarantine, batch.InQuarantine, "in the quarantine; see gatec quarantine")
 	count(Stale, batch.Stale, "not loaded, as the target has a newer version; if the source was restored, run with --accept-stale")
 	if batch.IsLate(feed.SLA) {
-		alerts = append(alerts, Alert{SLA, fmt.Sprintf("a change took %s to load, and the SLA is %s", batch.Delay().Round(time.Second), feed.SLA)})
+		alerts = append(alerts, Alert{SLA, fmt.Sprintf("a change took %s to load, and the SLA is %s", render.Span(batch.Delay()), render.Span(feed.SLA))})
 	}
 	return alerts
 }

@@ -24,25 +24,11 @@ var ErrNeverRun = errors.New("the feed has not run yet")
 
 // OpenTarget connects to the tables of a feed that has run. The caller closes the DB.
 func OpenTarget(ctx context.Context, feed *compiler.Feed, book connector.Book) (*Target, error) {
-	address, err := book.Resolve(feed.Target.Connection)
-	if err != nil {
-		return nil, err
+	t, hasTables, err := OpenLog(ctx, feed, book)
+	if err == nil && !hasTables {
+		return nil, errors.Join(ErrNeverRun, t.DB.Close())
 	}
-	db, err := connector.Open(ctx, address, connector.Update)
-	if errors.Is(err, connector.ErrNoDatabase) {
-		return nil, ErrNeverRun
-	} else if err != nil {
-		return nil, err
-	}
-	t := targetOn(db, feed)
-	stored, err := t.survey(ctx)
-	if err == nil && !stored.tables[0].Exists() {
-		err = ErrNeverRun
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return t, nil
+	return t, err
 }
 
 func targetOn(db connector.DB, feed *compiler.Feed) *Target {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +30,8 @@ committed, with an alert on stderr if rows are held, stale or late, and 2 when o
 	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
 	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for another run of the same feed")
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	alerts := addAlertFlags(cmd)
+	cmd.RunE = alerts.around(&options.DryRun, func(cmd *cobra.Command, args []string) error {
 		for _, kind := range *failOn {
 			if !slices.Contains(alert.Kinds(), alert.Kind(kind)) {
 				return fmt.Errorf("--fail-on takes trap, quarantine, stale and sla, not %q", kind)
@@ -46,9 +46,9 @@ committed, with an alert on stderr if rows are held, stale or late, and 2 when o
 		}
 		options.Progress = newProgress(cmd.ErrOrStderr())
 		report := runReport{cmd: cmd, wantsJSON: flags.wantsJSON(), failOn: *failOn, results: []runner.Result{}}
-		runner.Run(cmd.Context(), feeds, options, report.add)
+		runner.Run(cmd.Context(), feeds, options, alerts.noting(options.Book, report.add))
 		return report.finish()
-	}
+	})
 	return cmd
 }
 
@@ -99,23 +99,7 @@ func (r *runReport) finish() error {
 
 func describeResult(result runner.Result) string {
 	if result.DryRun {
-		return "dry run: " + describeCounts(result.Batch)
+		return "dry run: " + result.Counts()
 	}
-	return fmt.Sprintf("batch %d: %s", result.Number, describeCounts(result.Batch))
-}
-
-func describeCounts(b runner.Batch) string {
-	parts := []string{fmt.Sprintf("%d extracted", b.Extracted)}
-	for _, count := range []struct {
-		name string
-		rows int64
-	}{
-		{"inserted", b.Inserted}, {"updated", b.Updated}, {"unchanged", b.Unchanged}, {"stale", b.Stale}, {"trapped", b.Trapped},
-		{"quarantined", b.Quarantined}, {"flagged", b.Flagged}, {"released", b.Released}, {"deleted", b.Deleted},
-	} {
-		if count.rows > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count.rows, count.name))
-		}
-	}
-	return strings.Join(parts, ", ")
+	return fmt.Sprintf("batch %d: %s", result.Number, result.Counts())
 }
