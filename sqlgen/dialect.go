@@ -171,7 +171,7 @@ type storing interface {
 	empty(table, summary string) string
 }
 
-var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}}
+var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}}
 
 // Names lists the dialects.
 func Names() []string {

@@ -148,8 +148,7 @@ func (mysql) position(s, part string) string { return "INSTR(" + s + ", " + part
 
 // call changes the case of A to Z alone, as the other engines do. LOWER and UPPER would change every alphabet.
 func (mysql) call(function compiler.Function, s string) string {
-	const letters, capitals = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	from, to := letters, capitals
+	from, to := smallLetters, capitals
 	switch function {
 	case compiler.Length:
 		return "CHAR_LENGTH(" + s + ")"

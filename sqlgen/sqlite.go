@@ -30,12 +30,7 @@ var sqliteTypes = [...]string{
 }
 
 func (sqlite) StoredType(catalogType string) (value.Type, bool) {
-	for kind, name := range sqliteTypes {
-		if name == catalogType && value.Kind(kind) != value.Decimal {
-			return value.Type{Kind: value.Kind(kind)}, true
-		}
-	}
-	return decimalType(strings.Replace(catalogType, "_TEXT", "", 1), "DECIMAL")
+	return namedType(sqliteTypes[:], strings.Replace(catalogType, "_TEXT", "", 1))
 }
 
 func (sqlite) qualify(table compiler.Table) compiler.Table { return table[len(table)-1:] }

@@ -137,6 +137,9 @@ func (standard) updateFrom(table, query, on string, set []assignment) string {
 
 func (standard) empty(table, _ string) string { return deleteFrom(table) }
 
+// The letters whose case `lower` and `upper` change.
+const smallLetters, capitals = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 // plainText quotes a string that needs no escapes but that of the quote.
 func plainText(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
 
@@ -164,6 +167,16 @@ func standardLike(d Dialect, s string, pattern []patternPart) string {
 		text.WriteString(part.wildcard + escape.Replace(part.plain))
 	}
 	return s + " LIKE " + d.text(text.String()) + " ESCAPE '!'"
+}
+
+// namedType reads a catalog type, given the name of each kind.
+func namedType(names []string, catalogType string) (value.Type, bool) {
+	for kind, name := range names {
+		if name == catalogType && value.Kind(kind) != value.Decimal {
+			return value.Type{Kind: value.Kind(kind)}, true
+		}
+	}
+	return decimalType(catalogType, names[value.Decimal])
 }
 
 // decimalType reads the digits of a catalog type such as numeric(12,2).
