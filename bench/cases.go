@@ -29,6 +29,7 @@ func allCases() []benchCase {
 		{"lint-1000", "lint 1,000 feeds, against cue vet", 4, true, lintFeeds(1000)},
 		{"lint-10000", "lint 10,000 feeds, against cue vet", 4, false, lintFeeds(10_000)},
 		{"lint-domain", "lint a domain of 100,000 values", 0, false, lintDomain(100_000)},
+		{"diff", "diff one changed feed among 1,000 against git, beside a lint of them", 1 / 2.5, true, diffFeeds(1000)},
 
 		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
 		{"build-dataform", "the same, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},

@@ -43,11 +43,17 @@ func Load(path string) (*Project, []finding.Finding, error) { return LoadFS(Disk
 
 // LoadFS is Load within fsys, which also serves the CSV files of domains. The model's paths are those of fsys.
 func LoadFS(fsys fs.FS, path string) (*Project, []finding.Finding, error) {
+	return load(fsys, path, Parse)
+}
+
+type parser func(path string, data []byte) *lang.File
+
+func load(fsys fs.FS, path string, parse parser) (*Project, []finding.Finding, error) {
 	root, paths, err := FindSpecs(fsys, path)
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := ParseFiles(fsys, paths)
+	files, err := parseFiles(fsys, paths, parse)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -122,11 +128,15 @@ func ListSpecs(fsys fs.FS, dir string) (paths []string, err error) {
 
 // ParseFiles reads and parses files, on every core.
 func ParseFiles(fsys fs.FS, paths []string) ([]*lang.File, error) {
+	return parseFiles(fsys, paths, Parse)
+}
+
+func parseFiles(fsys fs.FS, paths []string, parse parser) ([]*lang.File, error) {
 	files, errs := make([]*lang.File, len(paths)), make([]error, len(paths))
 	parallel.For(len(paths), func(i int) {
 		var data []byte
 		if data, errs[i] = ReadSpec(fsys, paths[i]); errs[i] == nil {
-			files[i] = Parse(paths[i], data)
+			files[i] = parse(paths[i], data)
 		}
 	})
 	return files, errors.Join(errs...)

@@ -10,8 +10,17 @@ import (
 // mostMoves bounds the predicates that describe the rows which go from one outcome to another.
 const mostMoves = 100
 
+// sameText reports whether two predicates are written alike. It is quickest on the commonest, a list of values.
+func sameText(a, b compiler.Predicate) bool {
+	inA, okA := a.(*compiler.In)
+	if inB, okB := b.(*compiler.In); okA && okB {
+		return inA.Column.Name == inB.Column.Name && slices.EqualFunc(inA.Values, inB.Values, func(a, b compiler.Literal) bool { return a.Text == b.Text })
+	}
+	return prove.Format(a) == prove.Format(b)
+}
+
 func sameGates(a, b *compiler.Feed) bool {
-	same := func(a, b compiler.Clause) bool { return prove.Format(a.When) == prove.Format(b.When) }
+	same := func(a, b compiler.Clause) bool { return sameText(a.When, b.When) }
 	return slices.EqualFunc(a.Exclude.Clauses, b.Exclude.Clauses, same) && slices.EqualFunc(a.Include.Clauses, b.Include.Clauses, same) &&
 		slices.EqualFunc(a.AllowedGaps, b.AllowedGaps, same)
 }

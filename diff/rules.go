@@ -55,7 +55,7 @@ func (f *Feed) compareRules() {
 	space := prove.NewSpaceOf(predicates, old, updated)
 	// Rules meet only known rows. What one version alone knows shows as a move or a changed column.
 	known := space.And(space.Known(old), space.Known(updated))
-	c := ruleComparison{space: space, given: known, held: map[*compiler.Rule]*prove.Rows{}, broken: map[*compiler.Rule]*prove.Rows{}}
+	c := ruleComparison{space: space, given: known, broken: map[*compiler.Rule]*prove.Rows{}}
 	c.add(old.Rules)
 	c.add(updated.Rules)
 	// The verdict comes from the rules as a whole, so that renaming or splitting one changes nothing.
@@ -83,18 +83,23 @@ func present(rules ...*compiler.Rule) []*compiler.Rule {
 type ruleComparison struct {
 	space *prove.Space
 	given *prove.Rows
-	// held has the rows on which a rule is checked and holds, and broken those on which it is checked and does not.
-	held, broken map[*compiler.Rule]*prove.Rows
+	// broken has the rows on which a rule is checked and does not hold.
+	broken map[*compiler.Rule]*prove.Rows
 }
 
 func (c ruleComparison) add(rules []*compiler.Rule) {
+	holds := map[*compiler.Rule]*prove.Rows{}
 	for _, rule := range rules {
+		holds[rule] = c.space.Of(rule.Check)
+		// Each earlier rule counts once, however many ways lead to it.
 		var earlier []*prove.Rows
-		for _, after := range rule.After {
-			earlier = append(earlier, c.held[after])
+		seen := map[*compiler.Rule]bool{}
+		for queue := slices.Clone(rule.After); len(queue) > 0; queue = queue[1:] {
+			if !seen[queue[0]] {
+				seen[queue[0]], earlier, queue = true, append(earlier, holds[queue[0]]), append(queue, queue[0].After...)
+			}
 		}
-		checked, holds := c.space.And(earlier...), c.space.Of(rule.Check)
-		c.held[rule], c.broken[rule] = c.space.And(checked, holds), c.space.Minus(checked, holds)
+		c.broken[rule] = c.space.Minus(c.space.And(earlier...), holds[rule])
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,14 +23,19 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: os.Getenv("GATEC_UPDATE") == "1",
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
-			for _, role := range []string{"AUTHOR", "COMMITTER"} {
-				env.Setenv("GIT_"+role+"_NAME", "test")
-				env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
-			}
-			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-			return nil
+			root, err := filepath.Abs("../..")
+			env.Vars = append(append(env.Vars, plainGit()...), "SCRIPTS="+filepath.Join(root, "scripts"))
+			return err
 		},
 	})
+}
+
+// plainGit is an environment in which git can commit, and ignores the machine's settings.
+func plainGit() []string {
+	return []string{
+		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
+	}
 }
 
 // exits runs a program and requires an exit code, as in `exits 2 gatec lint missing`.

@@ -32,7 +32,7 @@ func (v *projectVersion) String() string {
 	return fmt.Sprintf("the %s version (%s)", v.role, v.path)
 }
 
-func (v *projectVersion) load(ctx context.Context) {
+func (v *projectVersion) load(ctx context.Context, loader *compiler.Loader) {
 	var files fs.FS = compiler.Disk{}
 	if v.ref != "" {
 		var tree *gittree.Tree
@@ -42,17 +42,18 @@ func (v *projectVersion) load(ctx context.Context) {
 		defer func() { _ = tree.Close() }() // All that was needed has been read.
 		files = tree
 	}
-	v.project, v.findings, v.err = compiler.LoadFS(files, v.path)
+	v.project, v.findings, v.err = loader.Load(files, v.path)
 }
 
 // loadVersions loads two versions at once. Each keeps its own error.
 func loadVersions(ctx context.Context, a, b *projectVersion) {
+	var loader compiler.Loader
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		a.load(ctx)
+		a.load(ctx, &loader)
 	}()
-	b.load(ctx)
+	b.load(ctx, &loader)
 	<-done
 }
 
