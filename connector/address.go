@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
+	"gatec/sqlgen"
 )
 
 // Address is where a connection leads. Printing one never shows a password.
@@ -82,6 +84,8 @@ func (b Book) Resolve(c *compiler.Connection) (address Address, err error) {
 	switch {
 	case given:
 		address, err = ParseURL(location, "")
+	case isOnlyBuilt(c.Engine) && !strings.Contains(c.Default, ":"):
+		err = fmt.Errorf("%w, with --conn %s=URL or %s", onlyBuilt(c.Engine), c.Name, Variable(c.Name))
 	case c.Default == "":
 		err = fmt.Errorf("it has no URL; give --conn %s=URL or set %s", c.Name, Variable(c.Name))
 	case isLocal(c.Engine) && !strings.HasPrefix(c.Default, c.Engine+":"):
@@ -97,6 +101,16 @@ func (b Book) Resolve(c *compiler.Connection) (address Address, err error) {
 }
 
 func isLocal(scheme string) bool { return scheme == "sqlite" || scheme == csvScheme }
+
+// isOnlyBuilt holds for an engine that has a dialect and no connector.
+func isOnlyBuilt(engine string) bool {
+	return slices.Contains(sqlgen.Names(), engine) && openers[cmp.Or(schemeAliases[engine], engine)] == nil
+}
+
+func onlyBuilt(engine string) error {
+	return fmt.Errorf("gatec writes SQL for %s, but cannot connect to it; run the files of `gatec build` in its own shell, "+
+		"or try the feed on another engine, such as sqlite:try.db", engine)
+}
 
 var schemeAliases = map[string]string{"postgresql": "postgres", "mariadb": "mysql"}
 
@@ -116,6 +130,9 @@ func ParseURL(location, dir string) (Address, error) {
 			path = filepath.Join(dir, path)
 		}
 		return Address{Scheme: scheme, Path: path}, nil
+	}
+	if isOnlyBuilt(scheme) {
+		return Address{}, onlyBuilt(scheme)
 	}
 	rest, hasSlashes := strings.CutPrefix(rest, "//")
 	if _, known := openers[scheme]; !known || !hasSlashes {

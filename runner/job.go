@@ -63,6 +63,9 @@ func (j *job) connect(ctx context.Context) (err error) {
 		if err = j.openTarget(ctx, connector.Update); err == nil {
 			j.source, err = connector.SourceOn(ctx, j.target.DB, j.feed)
 		}
+		if err == nil && !j.source.SQL.CanMove() {
+			j.source, err = connector.OpenSource(ctx, from, j.feed)
+		}
 	} else if j.source, err = connector.OpenSource(ctx, from, j.feed); err == nil {
 		err = j.openTarget(ctx, connector.Create)
 	}
@@ -150,6 +153,11 @@ func (j *job) judge(ctx context.Context) error {
 		Managed: true, Batch: j.batch.Number, AllowDeletes: j.options.AllowDeletes, AcceptStale: j.options.AcceptStale,
 		SourceFingerprint: j.source.SQL.Fingerprint(), UniqueKeys: j.source.UniqueKeys, KeyLater: !j.layout.tables[0].Exists(),
 	})
+	if j.options.DryRun && d.Traits().CommitsDDL {
+		if steps, err = t.standIns(ctx, j.load, j.layout); err != nil {
+			return err
+		}
+	}
 	if err := t.run(ctx, append(steps, j.load.Open()...)...); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -35,6 +36,41 @@ func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 	}
 	if len(steps) > 0 || slices.ContainsFunc(t.Feed.Columns, viewLacks) {
 		steps = append(steps, t.SQL.CreateView())
+	}
+	return steps, nil
+}
+
+// standIns is migration for a dry run that could not undo it.
+func (t *Target) standIns(ctx context.Context, load *sqlgen.Load, found layout) (steps []sqlgen.Step, err error) {
+	if !found.hasShared {
+		if query := t.SQL.SchemaExists(); query != "" {
+			if schemas, err := t.DB.Query(ctx, query).All(); err != nil {
+				return nil, err
+			} else if len(schemas) == 0 {
+				load.AvoidSchema()
+			}
+		}
+		steps = append(steps, load.StandInLog())
+	}
+	if found.isNew {
+		steps = append(steps, load.StandInRegistry())
+	}
+	for i, table := range t.SQL.Stored() {
+		var has []*compiler.Column
+		fits := true
+		for _, c := range table.Columns {
+			if _, exists := found.tables[i].Find(c.Name); exists {
+				has = append(has, c)
+			}
+			changes, err := t.fitColumn(table, found.tables[i], c)
+			if err != nil {
+				return nil, err
+			}
+			fits = fits && len(changes) == 0
+		}
+		if !fits {
+			steps = append(steps, load.StandIn(table, has))
+		}
 	}
 	return steps, nil
 }

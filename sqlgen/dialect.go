@@ -45,6 +45,8 @@ type Traits struct {
 	Embedded bool
 	// CommitsDDL is set when making a table ends a transaction.
 	CommitsDDL bool
+	// MovesWithoutSnapshot is set when each INSERT … SELECT sees its own moment, although plain queries can share one.
+	MovesWithoutSnapshot bool
 	// NeedsIndexes is set when a join that has no index compares every pair of rows.
 	NeedsIndexes bool
 }
@@ -144,6 +146,8 @@ type storing interface {
 	columnsOf(table compiler.Table) string
 	// uniqueKeysOf is a query for the name of each constraint that makes rows unique and each of its columns, or empty.
 	uniqueKeysOf(table compiler.Table) string
+	// schemaExists is a query with a row if the table's schema exists. It is empty where DDL can be undone.
+	schemaExists(table compiler.Table) string
 	createSchema(table compiler.Table) []string
 	createTable(name string, definitions, primaryKey []string) []string
 	// addPrimaryKey is empty unless it is faster to add a key after the rows.

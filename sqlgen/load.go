@@ -18,6 +18,8 @@ type Load struct {
 	Options
 	// scratches lists the scratch tables made so far.
 	scratches []string
+	// avoidsSchema is set by AvoidSchema.
+	avoidsSchema bool
 	// readsChanges is set once Since has been asked.
 	readsChanges bool
 	// knowsUnmatched is set when some source rows were left out: see settled.go.
@@ -67,7 +69,11 @@ const (
 )
 
 func (l *Load) scratchTable(suffix string) compiler.Table {
-	return l.d.scratchName(l.table(suffix), l.View())
+	table := l.table(suffix)
+	if l.avoidsSchema {
+		table = table[len(table)-1:]
+	}
+	return l.d.scratchName(table, l.View())
 }
 
 func (l *Load) scratch(suffix string) string { return tableName(l.d, l.scratchTable(suffix)) }

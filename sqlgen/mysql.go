@@ -25,7 +25,7 @@ func (d mysql) Name() string { return d.name }
 
 // A subquery turns a varchar of more than 512 characters into text, which no index can hold whole.
 func (mysql) Traits() Traits {
-	return Traits{MaxName: 64, MaxKey: 512, FoldsNames: true, StoresNUL: true, CommitsDDL: true, NeedsIndexes: true}
+	return Traits{MaxName: 64, MaxKey: 512, FoldsNames: true, StoresNUL: true, CommitsDDL: true, MovesWithoutSnapshot: true, NeedsIndexes: true}
 }
 
 // mysqlBaseType gives int for "int(10) unsigned".

@@ -18,9 +18,9 @@ func (d mysql) expose(c sourceColumn) string {
 		return d.cast(column, "longtext")
 	case c.isLocal && c.catalogType == "":
 		isInstant := anyRow("information_schema.COLUMNS", append(d.names(c.table), "COLUMN_NAME = "+d.text(c.From), "DATA_TYPE = 'timestamp'")...)
-		return column + ", " + cases("''", branch{exists(isInstant), "'+00'"})
+		return d.concat(column, cases("''", branch{exists(isInstant), "'+00'"}))
 	case c.isLocal && d.isInstant(c.catalogType):
-		return column + ", '+00'"
+		return d.concat(column, "'+00'")
 	case base == "float", base == "" && (kind == value.Float || kind == value.Decimal):
 		// A FLOAT is printed with six digits. Where those stand for another FLOAT, this takes all of its digits.
 		text := "CONCAT(" + column + ")"

@@ -81,6 +81,10 @@ func (d mysql) uniqueKeysOf(table compiler.Table) string {
 	}.String()
 }
 
+func (d mysql) schemaExists(table compiler.Table) string {
+	return query{columns: []string{"1"}, from: "information_schema.SCHEMATA", where: []string{"SCHEMA_NAME = " + d.schemaOf(table)}}.String()
+}
+
 func (d mysql) createSchema(table compiler.Table) []string {
 	if len(table) < 2 {
 		return nil
@@ -106,7 +110,7 @@ const mysqlCreateScratch = "CREATE /*M! TEMPORARY */ TABLE "
 
 func mysqlScratchPrefix(target compiler.Table) string {
 	const hashBytes = 6
-	sum := sha256.Sum256([]byte(target[len(target)-1]))
+	sum := sha256.Sum256([]byte(tableName(mysql{}, target)))
 	return "_gate_" + hex.EncodeToString(sum[:hashBytes]) + "_"
 }
 
@@ -159,7 +163,7 @@ func MySQLLeftovers(target compiler.Table) string {
 	return query{
 		columns: []string{d.concat("'DROP TABLE IF EXISTS '", quoted("TABLE_SCHEMA"), "'.'", quoted("TABLE_NAME"))},
 		from:    "information_schema.TABLES",
-		where:   []string{"TABLE_SCHEMA = " + d.schemaOf(target), "LEFT(TABLE_NAME, " + number(len(prefix)) + ") = " + d.text(prefix)},
+		where:   []string{in("TABLE_SCHEMA", []string{d.schemaOf(target), "DATABASE()"}), "LEFT(TABLE_NAME, " + number(len(prefix)) + ") = " + d.text(prefix)},
 	}.String()
 }
 

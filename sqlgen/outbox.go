@@ -123,10 +123,10 @@ func (t *Target) fileLog() string { return tableName(t.d, t.FileLog()) }
 
 // CreateFileLog makes that table. It needs a transaction.
 func (t *Target) CreateFileLog() Step {
-	name := func(column string) string { return column + " " + t.d.columnType(stringType, true) + " NOT NULL" }
 	definitions := each(fileColumns, func(c logColumn) string { return t.define(c.name, c.kind) + " NOT NULL" })
 	return step("", join(t.d.lock(t.Registry()),
-		t.d.createTable(t.fileLog(), join([]string{name("feed"), name("target")}, definitions), []string{"target", "batch"}))...)
+		t.d.createTable(t.fileLog(), join([]string{t.defineName("feed"), t.defineName("target")}, definitions), []string{"target", "batch"}),
+		t.d.unlock(t.Registry()))...)
 }
 
 // LoggedFiles is a query for the target's last files, newest first, or for all of them if most is 0. The columns are batch,

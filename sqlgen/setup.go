@@ -81,22 +81,27 @@ func (t *Target) definitions(table Stored, columns []*compiler.Column) []string 
 // longestName bounds, on engines that need a bound, the name of a feed or target in the shared tables.
 const longestName = 255
 
+func (t *Target) defineName(column string) string {
+	return column + " " + t.d.bounded(t.d.columnType(stringType, true), longestName) + " NOT NULL"
+}
+
+func (t *Target) logDefinitions() []string {
+	return join([]string{t.defineName("feed"), t.defineName("target"), t.define("batch", value.Int) + " NOT NULL"},
+		each(logColumns, func(c logColumn) string { return t.define(c.name, c.kind) }))
+}
+
+func (t *Target) registryDefinitions() []string {
+	return []string{t.defineName("target"), t.define("feed", value.String), t.define("key_columns", value.String), t.define("format_version", value.Int)}
+}
+
 // CreateShared makes the tables that all feeds in the schema share. It needs a transaction.
 func (t *Target) CreateShared() []Step {
-	name := func(column string) string {
-		return column + " " + t.d.bounded(t.d.columnType(stringType, true), longestName) + " NOT NULL"
-	}
 	return []Step{
 		step("", join(t.d.lock(t.Registry()), t.d.createSchema(t.Registry()))...),
-		step("One row for each run of each feed in this schema.", t.d.createTable(t.log, join(
-			[]string{name("feed"), name("target"), t.define("batch", value.Int) + " NOT NULL"},
-			each(logColumns, func(c logColumn) string { return t.define(c.name, c.kind) }),
-		), []string{"target", "batch"})...),
+		step("One row for each run of each feed in this schema.", t.d.createTable(t.log, t.logDefinitions(), []string{"target", "batch"})...),
 		step("A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.",
-			t.d.createTable(t.overrides, []string{name("target"), name("override")}, nil)...),
-		step("Which feed and key each target was made for.", t.d.createTable(t.registry, []string{
-			name("target"), t.define("feed", value.String), t.define("key_columns", value.String), t.define("format_version", value.Int),
-		}, []string{"target"})...),
+			t.d.createTable(t.overrides, []string{t.defineName("target"), t.defineName("override")}, nil)...),
+		step("Which feed and key each target was made for.", t.d.createTable(t.registry, t.registryDefinitions(), []string{"target"})...),
 		step("", t.d.unlock(t.Registry())...),
 	}
 }

@@ -58,6 +58,18 @@ func (s *Source) IsNative(columns []*compiler.Column) bool {
 	return !slices.ContainsFunc(columns, func(c *compiler.Column) bool { return len(s.stages(c)) > 0 })
 }
 
+// CanMove reports whether the engine, if it is the target's too, can move the rows by itself and keep every promise.
+func (s *Source) CanMove() bool {
+	readsTwice := s.feed.Incremental || (&Target{feed: s.feed}).KeepsAbsent()
+	return !s.d.Traits().MovesWithoutSnapshot || !readsTwice && !slices.ContainsFunc(s.feed.Columns, s.mayHoldBadText)
+}
+
+// mayHoldBadText holds for a binary column that is not declared as bytes. Only gatec can quarantine what is not UTF-8.
+func (s *Source) mayHoldBadText(c *compiler.Column) bool {
+	stored, isKnown := s.d.StoredType(s.catalogTypes[c])
+	return isKnown && stored.Kind == value.Bytes && c.Type.Kind != value.Bytes
+}
+
 // Holds reports whether every value of one type is a value of a wider one.
 func Holds(wider, t value.Type) bool {
 	switch {

@@ -94,6 +94,8 @@ func (standard) tryLock(compiler.Table) string { return "" }
 
 func (standard) uniqueKeysOf(compiler.Table) string { return "" }
 
+func (standard) schemaExists(compiler.Table) string { return "" }
+
 func (standard) createSchema(compiler.Table) []string { return nil }
 
 func (standard) createTable(name string, definitions, primaryKey []string) []string {
