@@ -130,6 +130,7 @@ func (f *Feed) compare(domains *domainChanges) {
 		}
 		f.compareRules()
 		f.compareOptions()
+		f.compareLayouts()
 		if f.Verdict != Equivalent {
 			f.compareSQL()
 		}

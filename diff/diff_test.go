@@ -134,9 +134,11 @@ func TestEveryPartOfAFeedIsCompared(t *testing.T) {
 		{reflect.TypeFor[compiler.Source](), "Connection Table Zone CSV"},
 		{reflect.TypeFor[compiler.CSVOptions](), "Delimiter NullMarker DecimalMark Encoding"},
 		{reflect.TypeFor[compiler.Target](), "Connection Table File"},
-		{reflect.TypeFor[compiler.FileTarget](), "Path Dir"},
+		{reflect.TypeFor[compiler.FileTarget](), "Path Dir Layout"},
+		{reflect.TypeFor[compiler.Layout](), "Fixed Delimiter NullMarker LineEnd Headings Headers Trailers Row"},
+		{reflect.TypeFor[compiler.Field](), "Kind Column Text Type Heading Width AlignsRight Pad Implied Signed Format Words"},
 		{reflect.TypeFor[compiler.Connection](), "Name Engine Default Dir"},
-		{reflect.TypeFor[compiler.Column](), "Name Index From Type Domain Nullable Format"},
+		{reflect.TypeFor[compiler.Column](), "Name Index From Type Domain Nullable Format TypeEnd"},
 		{reflect.TypeFor[compiler.Rule](), "Name After Check Else"},
 		{reflect.TypeFor[compiler.Deletes](), "Mode Of Within"},
 	} {

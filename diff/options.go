@@ -30,7 +30,6 @@ func options() []option {
 		{"source options", Neutral, sqlgen.SourceSide, sourceOptions},
 		{"target", Neutral, sqlgen.TargetSide, targetOf},
 		{"target connection", Neutral, sqlgen.TargetSide, func(v version) string { return v.address(v.Target.Connection) }},
-		{"file layout", Neutral, sqlgen.TargetSide, fileLayout},
 		{"key", Neutral, "", func(v version) string { return names(v.Key) }},
 		{"modified", Neutral, "", func(v version) string { return names(v.Modified) }},
 		{"deletes", Neutral, "", deletesOf},
@@ -102,14 +101,6 @@ func targetOf(v version) string {
 		return lang.QuoteName(v.Target.Connection.Name) + ": file " + lang.QuoteString(v.fromRoot(file.Dir, file.Path))
 	}
 	return place(v.Target.Connection, v.Target.Table)
-}
-
-// fileLayout has the order of the columns, which means nothing in a table.
-func fileLayout(v version) string {
-	if v.Target.File == nil {
-		return ""
-	}
-	return names(v.Columns)
 }
 
 // fromRoot spells a path so that moving the spec that holds it shows, and moving the whole project does not.
