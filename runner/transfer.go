@@ -44,12 +44,9 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 	canEncode = canEncode && j.source.DB.Dialect() == j.target.DB.Dialect() && j.source.SQL.IsNative(intake.Columns) &&
 		!slices.ContainsFunc(j.feed.Key, func(c *compiler.Column) bool { return encoder.EncodedOrder(c.Type.Kind) == nil })
 	if canEncode && j.layout.isNew && j.load.CanLoadInPlace() {
-		query, inlet := j.load.InPlace(rows)
-		extracted, err := encoder.Pipe(ctx, j.source.DB, query, inlet, j.counter())
-		if err != nil {
+		if isLoaded, err := j.loadInPlace(ctx, encoder, rows); isLoaded || err != nil {
 			return err
 		}
-		return j.target.run(ctx, j.load.SortOut(extracted))
 	}
 	var c carrier
 	if canEncode {
@@ -72,6 +69,24 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 		return err
 	}
 	return j.target.run(ctx, c.after)
+}
+
+// loadInPlace sends the rows straight to the new table of rows, and reports false if it had to take them back.
+func (j *job) loadInPlace(ctx context.Context, encoder connector.Encoder, rows sqlgen.Selection) (bool, error) {
+	query, inlet := j.load.InPlace(rows)
+	extracted, err := encoder.Pipe(ctx, j.source.DB, query, inlet, j.counter())
+	if err != nil {
+		return false, err
+	}
+	find, takeBack := j.load.LongKey()
+	switch found, err := j.target.DB.Query(ctx, find).All(); {
+	case err != nil:
+		return false, err
+	case len(found) > 0:
+		return false, j.target.run(ctx, takeBack)
+	default:
+		return true, j.target.run(ctx, j.load.SortOut(extracted))
+	}
 }
 
 // counter returns a function to call for each row that is read.

@@ -149,6 +149,19 @@ func (l *Load) InPlace(rows Selection) (string, Inlet) {
 	return q.String(), inlet
 }
 
+// LongKey follows InPlace. It is a query for a key that is too long for an index, and the step that then takes
+// all rows back. Moving that row would not do, as a new index covers the rows that its own transaction deleted.
+func (l *Load) LongKey() (find string, takeBack Step) {
+	var isLong []string
+	for _, c := range l.feed.Key {
+		if limit := KeyLimit(l.d, l.feed, c); limit > 0 {
+			isLong = append(isLong, l.d.byteLength(l.storedRow("t").value(c))+" > "+number(limit))
+		}
+	}
+	count := query{columns: []string{"COUNT(*)"}, from: l.all + " AS t", where: []string{or(isLong...)}, having: "COUNT(*) > 0"}
+	return count.String(), step("", l.d.empty(l.all, ""))
+}
+
 // SortOut follows InPlace. It moves each row that is not settled to where rows are judged, and adds the key.
 func (l *Load) SortOut(extracted int64) Step {
 	move := func(where string) string {
