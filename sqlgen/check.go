@@ -10,6 +10,7 @@ import (
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
+	"gatec/value"
 )
 
 // limit is something in a spec that an engine cannot do exactly.
@@ -19,7 +20,7 @@ type limit struct {
 }
 
 const (
-	// mostDivisions bounds a rule's SQL, which can double in size with each one.
+	// mostDivisions bounds a rule's SQL, which can triple in size with each one.
 	mostDivisions = 8
 	// mostColumns leaves room, in the narrowest engine's 1,000, for the raw text of each column and for each rule.
 	mostColumns = 450
@@ -87,12 +88,12 @@ func ruleLimits(feed *compiler.Feed) (limits []limit) {
 		}
 		divisions := 0
 		walkOperands(rule.Check, func(o compiler.Operand) {
-			if a, ok := o.(*compiler.Arithmetic); ok && a.Operator == '/' {
+			if a, ok := o.(*compiler.Arithmetic); ok && (a.Operator == '/' || a.Operator == '*' && a.Kind == value.Float) {
 				divisions++
 			}
 		})
 		if divisions > mostDivisions {
-			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may divide %d times, and this one does %d times", mostDivisions, divisions), "split the rule"})
+			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"})
 		}
 	}
 	return limits

@@ -143,6 +143,11 @@ func (l *Load) verdicts(withClashes bool) query {
 	if l.feed.DeletedWhen != nil {
 		isMarker, isBehind = "c._gate_marker", and(l.isNewer("t", "c"), not(l.fact("accept_stale")))
 	}
+	// A live row that the spec no longer includes is about to be retired, and so yields as well.
+	isStale := isBehind
+	if l.feed.DeletedWhen == nil && isBehind != never {
+		isStale = and(isBehind, l.admits(l.storedRow("t")))
+	}
 	outcome := cases(plainText(updated), each([]branch{
 		{isFaulty, quarantined},
 		{and(isMarker, not(isLive)), idle},
@@ -151,7 +156,7 @@ func (l *Load) verdicts(withClashes bool) query {
 		{"NOT c._gate_included", trapped},
 		{l.breaksAny(compiler.Fail), failed},
 		{l.breaksAny(compiler.Quarantine), quarantined},
-		{isBehind, stale},
+		{isStale, stale},
 		{not(isLive), inserted},
 		{l.areSame("t", "c", l.others()), unchanged},
 	}, func(b branch) branch { return branch{b.when, plainText(b.then)} })...)

@@ -55,11 +55,14 @@ func (r row) operand(o compiler.Operand) string {
 	case *compiler.ConstantValue:
 		return r.d.literal(o.Type, o.Text)
 	case *compiler.Arithmetic:
-		right := r.operand(o.Right)
+		left, right := r.operand(o.Left), r.operand(o.Right)
+		if o.Operator == '*' || o.Operator == '/' {
+			left, right = moderate(left), moderate(right)
+		}
 		if o.Operator == '/' {
 			right = nonZero(right)
 		}
-		return "(" + r.operand(o.Left) + " " + string(o.Operator) + " " + right + ")"
+		return "(" + left + " " + string(o.Operator) + " " + right + ")"
 	}
 	call := o.(*compiler.Call)
 	arguments := strings.Join(each(call.Arguments, r.operand), ", ")
@@ -71,6 +74,11 @@ func (r row) operand(o compiler.Operand) string {
 	default:
 		return r.d.call(call.Function, arguments)
 	}
+}
+
+// moderate is null for a float whose product or quotient could overflow, which on some engines fails the whole batch.
+func moderate(float string) string {
+	return when(or(float+" = 0", "abs("+float+") BETWEEN 1e-150 AND 1e150"), float)
 }
 
 // fraction is number / divisor / 10^scale. Dividing is put off, and becomes multiplying when two are
