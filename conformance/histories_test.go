@@ -45,9 +45,10 @@ func (h *history) play() {
 	for range runs {
 		options.Full = h.hasHiddenEdit() || options.Full
 		if h.fill(w.rows); h.step(options) {
-			if options = (runner.Options{}); w.oneIn(3) {
+			if w.oneIn(3) && !options.AcceptStale {
 				h.repeat()
 			}
+			options = runner.Options{}
 		} else {
 			options.AllowDeletes = w.oneIn(2)
 		}

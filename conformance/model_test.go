@@ -259,7 +259,7 @@ func (b *modelBatch) judge(c candidate, faults []string) {
 		hold(&b.counts.Trapped, &b.counts.InTrap, nil)
 	case action == compiler.Quarantine:
 		hold(&b.counts.Quarantined, &b.counts.InQuarantine, broken)
-	case isBehind:
+	case isBehind && (m.isIncluded(old.cells) || m.feed.DeletedWhen != nil):
 		b.counts.Stale++
 	default:
 		b.after.stored[key], b.accepted[key] = storedRow{c.cells, broken, true}, true

@@ -26,7 +26,8 @@ type world struct {
 	leastAmount int
 	elseWord    string
 
-	rows []row
+	amounts []string
+	rows    []row
 	// past has rows as they once were, to be restored.
 	past  []row
 	clock int
@@ -53,6 +54,7 @@ func (w *world) oneIn(n int) bool { return w.random.IntN(n) == 0 }
 
 func newWorld(seed uint64, canIndexKey bool) *world {
 	w := &world{random: rand.New(rand.NewPCG(seed, 1)), halves: map[string]string{"A": "include", "B": "exclude", "C": "include"}, elseWord: "quarantine"}
+	w.amounts = []string{"-1.00", "2.50", "7.00", "999999.99"}
 	w.deletes = oneOf(w.random, "soft", "hard", "ignore", "soft within 30 days of created", "hard within 30 days of created")
 	w.isIncremental, w.isJournal, w.hasRegion, w.types = w.oneIn(2), w.oneIn(2), w.oneIn(2), typing(w.oneIn(2))
 	if w.hasMarkers = w.isJournal && w.oneIn(2); w.hasMarkers {
@@ -127,7 +129,7 @@ func (w *world) edit(cells row) {
 	case 0, 1:
 		cells[landCell] = value.Of(oneOf(w.random, append(lands, "A", "A", "C")...))
 	case 2:
-		cells[amountCell] = value.Of(oneOf(w.random, "-1.00", "2.50", "7.00", "999999.99"))
+		cells[amountCell] = value.Of(oneOf(w.random, w.amounts...))
 	default:
 		cells[noteCell] = oneOf(w.random, value.Value{}, value.Of(""), value.Of("x"), value.Of("X"), value.Of("x "))
 	}
@@ -154,7 +156,7 @@ func (w *world) write(cells row) {
 
 func (w *world) insert() {
 	created := oneOf(w.random, "2001-01-01", time.Now().UTC().AddDate(0, 0, -2).Format(time.DateOnly))
-	cells := parseRow(fmt.Sprintf("%s|%d|A|5.00|n|%s|||U", oneOf(w.random, "k", "K"), w.random.IntN(24), created))
+	cells := parseRow(fmt.Sprintf("%s|%d|A|%s|n|%s|||U", oneOf(w.random, "k", "K"), w.random.IntN(24), oneOf(w.random, w.amounts[1:]...), created))
 	w.edit(cells)
 	w.stamp(cells, w.oneIn(4))
 	w.write(cells)
