@@ -24,6 +24,10 @@ var _ = register(engine{
 		}
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	},
+	shiftZone: func(t *testing.T, db *database) {
+		alter := "ALTER DATABASE " + db.query(t, "SELECT current_database()")[0][0].Text
+		db.exec(t, alter+" SET timezone = 'America/Los_Angeles'", alter+" SET DateStyle = 'SQL, DMY'")
+	},
 	enforcesKeys: true,
 	paddedType:   "char(4)",
 	dropSessions: "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",

@@ -13,7 +13,15 @@ import (
 	"gatec/value"
 )
 
-func TestMain(m *testing.M) { testdb.Main(m) }
+func TestMain(m *testing.M) {
+	var err error
+	if binaryDir, err = os.MkdirTemp("", "gatec"); err != nil {
+		panic(err)
+	}
+	code := testdb.Wrap(m).Run()
+	_ = os.RemoveAll(binaryDir)
+	os.Exit(code)
+}
 
 // engine is all that the suite knows of one.
 type engine struct {
@@ -37,6 +45,8 @@ type engine struct {
 	paddedType string
 	// dropSessions ends every other session with the current database, or is empty if nothing can.
 	dropSessions string
+	// shiftZone, if not nil, makes new sessions with a database start in a zone west of UTC.
+	shiftZone func(*testing.T, *database)
 
 	// feeds and histories are how many random ones it gets by default.
 	feeds, histories int

@@ -49,6 +49,7 @@ type rig struct {
 	route          route
 	prefix         string
 
+	spec    string
 	project *compiler.Project
 	feed    *compiler.Feed
 	fields  []field
@@ -90,7 +91,7 @@ func (r *rig) declare(spec string) *rig {
 		feed.Target.Table = compiler.Table{r.prefix + feed.Target.Table[0]}
 		r.feed = feed
 	}
-	r.project = project
+	r.spec, r.project = spec, project
 	return r
 }
 
