@@ -34,6 +34,8 @@ type compilation struct {
 	skipped map[string]bool
 	// unread is set when a whole file could not be read, so that any name may have been declared.
 	unread bool
+	// strayHalf is set when a half belongs to no feed, so that any feed that lacks one may be the one meant.
+	strayHalf bool
 }
 
 // Compile checks files that Parse returned, in the order of their paths. It does not change them,
@@ -143,7 +145,7 @@ func (r *reporter) clash(at, first lang.Range, kind, whyCaseIsLost string) *prob
 func (c *compilation) declareConnection(s *lang.Connection) {
 	connection := &Connection{Range: c.file.Range(s.Name), Name: s.Name.Text, Engine: s.Engine.Text, Dir: filepath.Dir(c.file.Source.Path)}
 	if !slices.Contains(Engines, connection.Engine) {
-		c.errorf(s.Engine, finding.Undefined, "there is no engine %s", quote(connection.Engine)).
+		c.errorf(s.Engine, finding.Undefined, "there is no engine %s", quote(strings.Trim(c.file.Range(s.Engine).Text(), "`"))).
 			help("write %s", lang.Alternatives(Engines)).suggest(connection.Engine, slices.Values(Engines), lang.QuoteName)
 	}
 	if s.Default != nil {
@@ -182,18 +184,17 @@ func (c *compilation) attachHalves() {
 		half, ok := statement.(*lang.Half)
 		switch {
 		case !ok:
-		case half.Feed == nil && len(c.file.Errors) == 0:
-			c.errorf(keywordOf(half, half.Side), finding.Syntax, "a half outside a feed has to name its feed").help("write `%s FEED { … }`", half.Side)
 		case half.Feed == nil:
+			if c.strayHalf = true; len(c.file.Errors) == 0 {
+				c.errorf(keywordOf(half, half.Side), finding.Syntax, "a half outside a feed has to name its feed").help("write `%s FEED { … }`", half.Side)
+			}
 		case c.feedsByName[half.Feed.Text] != nil:
 			f := c.feedsByName[half.Feed.Text]
 			f.outerHalves = append(f.outerHalves, outerHalf{c.file, half})
 		case !c.mayExist(half.Feed.Text):
+			c.strayHalf = true
 			c.errorf(half.Feed, finding.Undefined, "there is no feed %s", quote(half.Feed.Text)).
 				help("declare it, or add a %s to the folder that holds both files", ProjectFile).suggest(half.Feed.Text, maps.Keys(c.feedsByName), lang.QuoteName)
-			if nearest, ok := lang.Nearest(half.Feed.Text, maps.Keys(c.feedsByName)); ok && len(c.problems) < maxSuggestions {
-				c.feedsByName[nearest].feed.Broken = true // Its gap would only repeat this finding.
-			}
 		}
 	}
 }
@@ -217,12 +218,6 @@ func (c *compilation) reportSyntax() {
 		}
 		if len(statements) > 0 && statements[0].Bounds().Start <= err.Start {
 			p.Feed = feedNameOf(statements[0])
-		}
-	}
-	// A half that was left out names its feed.
-	for name := range c.file.Skipped {
-		if f := c.feedsByName[name]; f != nil && (c.file.Skipped["exclude"] || c.file.Skipped["include"] || f.file != c.file) {
-			f.feed.Broken = true
 		}
 	}
 }

@@ -109,6 +109,9 @@ func (f *feedCompiler) meaning() {
 		f.half(half.syntax)
 	}
 	f.file = home
+	if (!f.has("exclude") || !f.has("include")) && (f.scope.strayHalf || f.scope.mayExist(f.feed.Name)) {
+		f.feed.Broken = true // A gap would only repeat the finding about the lost half.
+	}
 }
 
 func (f *feedCompiler) checkComplete() {

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,7 +20,8 @@ var portAndUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // findPassword returns the place of a password in text. It errs on the long side, as a password may hold any character.
 func findPassword(text string) (lang.Extent, bool) {
-	if !strings.ContainsAny(text, "@=") {
+	// Most lines need no closer look.
+	if lower := strings.ToLower(text); !slices.ContainsFunc([]string{"://", "@tcp", "@unix", "passw", "pwd", "token", "secret"}, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return lang.Extent{}, false
 	}
 	var found lang.Extent
@@ -52,17 +54,18 @@ func Parse(path string, data []byte) *lang.File {
 		}
 	}
 	for _, statement := range file.Statements {
-		if connection, ok := statement.(*lang.Connection); ok && connection.Default != nil {
-			mask(connection.Default.Start, connection.Default.End)
+		if connection, ok := statement.(*lang.Connection); ok {
+			mask(connection.Engine.Start, connection.Engine.End)
+			if connection.Default != nil {
+				mask(connection.Default.Start, connection.Default.End)
+			}
 		}
 	}
-	// A line with a syntax error may be a connection that was not recognised.
-	done := 0
-	for _, err := range file.Errors {
-		line := file.Source.Line(file.Source.Position(err.Start).Line)
-		if line.End > done {
-			mask(line.Start, line.End)
-			done = line.End
+	// Next to a syntax error, any line may be a connection that was not recognised.
+	if start := 0; len(file.Errors) > 0 && len(text) <= lang.MaxFileSize {
+		for line := range strings.Lines(text) {
+			mask(start, start+len(line))
+			start += len(line)
 		}
 	}
 	if masked != nil {
@@ -72,8 +75,8 @@ func Parse(path string, data []byte) *lang.File {
 			if covered == file.Source.Text[err.Start:err.End] {
 				continue
 			}
-			// No message repeats a string, but one may repeat a word.
-			if err.Mend = nil; !strings.Contains(covered, "://") {
+			// No message repeats a string, but one may repeat a name.
+			if err.Mend = nil; !strings.Contains(covered, "://") || covered[0] == '`' {
 				err.Message, err.Help = "this is not a well-formed string", "write it in straight double quotes, without the password"
 			}
 		}

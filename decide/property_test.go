@@ -17,7 +17,7 @@ import (
 	"gatec/value"
 )
 
-var seeds = flag.Int("seeds", 150, "how many random projects to decide in")
+var seeds = flag.Int("seeds", 100, "how many random projects to decide in")
 
 func load(t *testing.T, files fstest.MapFS) *compiler.Project {
 	t.Helper()

@@ -57,8 +57,12 @@ func (s *Source) lineAt(offset int) Range { return s.Line(s.lineNumber(offset)) 
 
 // newLine returns a line end, and the indentation of the line that holds an offset.
 func (s *Source) newLine(offset int) string {
-	line := s.lineAt(offset).Text()
-	return LineEnd(s.Text) + line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	line := s.lineAt(offset)
+	lineEnd := LineEnd(s.Text)
+	if line.End < len(s.Text) {
+		lineEnd = LineEnd(s.Text[line.End:])
+	}
+	return lineEnd + s.Text[line.Start:line.End-len(strings.TrimLeft(line.Text(), " \t"))]
 }
 
 // endOfCode returns the end of the line if no more code follows an offset on it.
@@ -132,11 +136,13 @@ func Remove(r Range) Edit {
 // AddItems adds constants to the list with which r ends.
 func AddItems(r Range, constants []string) []Edit {
 	const longestLine = 100
-	s, tokens := r.Source, r.Tokens()
-	closer, tail := tokens[len(tokens)-1], tokens[len(tokens)-2]
-	last, joined := tail, strings.Join(constants, ", ")
-	if tail.Text == "," {
-		last = tokens[len(tokens)-3]
+	s, joined := r.Source, strings.Join(constants, ", ")
+	var last, tail, closer Token
+	for scan := (scanner{text: s.Text[:r.End], offset: r.Start}); scan.offset < r.End; {
+		last, tail, closer = tail, closer, scan.nextCode()
+	}
+	if tail.Text != "," {
+		last = tail
 	}
 	end, endsLine := s.endOfCode(tail.End)
 	switch {

@@ -23,11 +23,11 @@ func Format(p compiler.Predicate) string { return format(p, bindsOr) }
 
 // FormatValue writes a value as a constant of the language. A misfit is a string.
 func FormatValue(t value.Type, v value.Value) string {
-	switch {
-	case v.State == value.Null:
+	switch v.State {
+	case value.Null:
 		return "null"
-	case v.State == value.Valid && (t.Kind == value.Int || t.Kind == value.Decimal || t.Kind == value.Float || t.Kind == value.Bool):
-		return v.Text
+	case value.Valid:
+		return compiler.Spell(t, v.Text)
 	default:
 		return lang.QuoteString(v.Text)
 	}
