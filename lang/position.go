@@ -15,7 +15,11 @@ type Source struct {
 
 	indexOnce  sync.Once
 	lineStarts []int
+	// waypoints save counting the characters of a long line from its start.
+	waypoints []waypoint
 }
+
+type waypoint struct{ offset, column int }
 
 // Position is a place in a Source. Both numbers start at 1, and Column counts characters.
 type Position struct {
@@ -40,7 +44,11 @@ func (r Range) Position() Position { return r.Source.Position(r.Start) }
 // Position converts a byte offset.
 func (s *Source) Position(offset int) Position {
 	line := s.lineNumber(offset)
-	return Position{Line: line, Column: 1 + utf8.RuneCountInString(s.Text[s.lines()[line-1]:offset])}
+	from := waypoint{offset: s.lines()[line-1], column: 1}
+	if n := sort.Search(len(s.waypoints), func(i int) bool { return s.waypoints[i].offset > offset }); n > 0 && s.waypoints[n-1].offset > from.offset {
+		from = s.waypoints[n-1]
+	}
+	return Position{Line: line, Column: from.column + utf8.RuneCountInString(s.Text[from.offset:offset])}
 }
 
 func (s *Source) lineNumber(offset int) int { return sort.SearchInts(s.lines(), offset+1) }
@@ -48,7 +56,10 @@ func (s *Source) lineNumber(offset int) int { return sort.SearchInts(s.lines(), 
 // Line returns the range of a line, without its line end.
 func (s *Source) Line(number int) Range {
 	start := s.lines()[number-1]
-	text, _, _ := strings.Cut(s.Text[start:], "\n")
+	text := s.Text[start:]
+	if number < len(s.lineStarts) {
+		text = s.Text[start : s.lineStarts[number]-1]
+	}
 	return Range{Source: s, Start: start, End: start + len(strings.TrimSuffix(text, "\r"))}
 }
 
@@ -56,9 +67,13 @@ func (s *Source) Line(number int) Range {
 func (s *Source) lines() []int {
 	s.indexOnce.Do(func() {
 		s.lineStarts = []int{0}
-		for i := range len(s.Text) {
-			if s.Text[i] == '\n' {
-				s.lineStarts = append(s.lineStarts, i+1)
+		const waypointGap = 1024
+		column := 0
+		for i, r := range s.Text {
+			if column++; r == '\n' {
+				s.lineStarts, column = append(s.lineStarts, i+1), 0
+			} else if column%waypointGap == 0 {
+				s.waypoints = append(s.waypoints, waypoint{i, column})
 			}
 		}
 	})

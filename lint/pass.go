@@ -99,9 +99,9 @@ func (p *pass) fail(f finding.Finding) { p.report(finding.Error, f) }
 
 func (p *pass) warn(f finding.Finding) { p.report(finding.Warning, f) }
 
-// report drops what is found after the budget has run out, because the search then misses rows.
+// report drops a finding that rests on there being no such row once the budget has run out, because the search then misses rows.
 func (p *pass) report(severity finding.Severity, f finding.Finding) {
-	if !p.space.Exhausted() {
+	if f.Example != nil || !p.space.Exhausted() {
 		f.Severity, f.Feed = severity, p.feed.Name
 		p.findings = append(p.findings, f)
 	}

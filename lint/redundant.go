@@ -10,6 +10,7 @@ import (
 // checkRedundant finds clauses that the rest of their half covers. It goes from last to first and
 // leaves out what it has found, so all that it reports can be removed together.
 func checkRedundant(p *pass) {
+	count := 0
 	for _, h := range p.halves() {
 		judged := p.judged(h)
 		for _, c := range slices.Backward(h.clauses) {
@@ -20,6 +21,10 @@ func checkRedundant(p *pass) {
 			rows := p.space.And(c.rows, judged)
 			if p.space.Any(p.space.Minus(rows, rowsOf(others)...)) {
 				continue
+			}
+			if count++; count > mostFindings {
+				p.noteMore()
+				return
 			}
 			c.spare = true
 			p.warn(finding.Finding{

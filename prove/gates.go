@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"math"
 	"slices"
 
 	"gatec/compiler"
@@ -65,8 +64,7 @@ func (s *Space) admittedValues(clauses []*Rows, known *Rows, column *compiler.Co
 	at := s.axisOf[column]
 	sets := make([]cells, len(clauses))
 	for i, clause := range clauses {
-		var complete bool
-		if sets[i], complete = s.project(s.And(clause, known), at, math.MaxInt); !complete {
+		if sets[i] = s.project(s.And(clause, known), at); s.Exhausted() {
 			return s.axes[at].known(column)
 		}
 	}

@@ -55,35 +55,45 @@ func (s *Space) rowsOf(b box) *Rows {
 // grow widens a box as far as it stays clear of outside: first by whole columns, which shortens
 // its description, and then by cells.
 func (s *Space) grow(b box, outside *Rows) {
-	const tries = 200
-	for _, limit := range []int{1, tries} {
+	for _, byCells := range []bool{false, true} {
 		for axis, set := range b {
-			if set.equal(s.box[axis]) || s.axes[axis].columns == nil {
+			if set.equal(s.box[axis]) || s.axes[axis].columns == nil || s.Exhausted() {
 				continue
 			}
 			b[axis] = s.box[axis]
-			blocked, complete := s.project(s.And(s.rowsOf(b), outside), axis, limit-1)
-			if b[axis] = set; complete {
-				b[axis] = s.box[axis].minus(blocked)
+			intruders := s.And(s.rowsOf(b), outside)
+			if byCells {
+				b[axis] = s.box[axis].minus(s.project(intruders, axis))
+			} else if s.Any(intruders) {
+				b[axis] = set
+			}
+			if s.Exhausted() {
+				b[axis] = set
 			}
 		}
 	}
 }
 
-// project returns the cells that rows of r have on an axis. It gives up after finding limit boxes.
-func (s *Space) project(r *Rows, axis, limit int) (set cells, complete bool) {
+// project returns the cells that rows of r have on an axis. It halves the cells that are still in
+// doubt, so that each search has fewer clauses to look at.
+func (s *Space) project(r *Rows, axis int) cells {
 	defer s.undo(len(s.trail))
-	for r != nil && len(r.tests) > 0 {
-		r = s.assume(r.tests, &Rows{except: r.except})
+	r = s.assumeTests(r)
+	found := s.find(r)
+	if found == nil {
+		return nil
 	}
-	for ; limit >= 0; limit-- {
-		found := s.find(r)
-		if found == nil {
-			return set, !s.Exhausted()
+	set, doubtful := found[axis], s.box[axis].minus(found[axis]).appendSpans(nil)
+	if len(doubtful) == 0 {
+		return set
+	}
+	low, high := doubtful[0].low, doubtful[len(doubtful)-1].high
+	for _, half := range []span{{low, (low + high) / 2}, {(low + high) / 2, high}} {
+		if part := cellsOf(half).and(s.box[axis]).minus(set); part != nil {
+			set = set.or(s.project(&Rows{tests: []test{{axis, part}}, except: r.except}, axis))
 		}
-		set, r = set.or(found[axis]), s.Minus(r, s.rows(axis, found[axis]))
 	}
-	return set, false
+	return set
 }
 
 // Rows returns the rows of the region.

@@ -26,14 +26,20 @@ func (s *Space) find(r *Rows) box {
 // search narrows the box until all of it is in r. If it cannot, it leaves the box as it was.
 func (s *Space) search(r *Rows) bool {
 	start := len(s.trail)
-	for r != nil && len(r.tests) > 0 && !s.Exhausted() {
-		r = s.assume(r.tests, &Rows{except: r.except})
-	}
+	r = s.assumeTests(r)
 	found := r != nil && !s.Exhausted() && (r.isEverything() || s.branch(r))
 	if !found {
 		s.undo(start)
 	}
 	return found
+}
+
+// assumeTests narrows the box until r has no test at its top, and returns what is left of r.
+func (s *Space) assumeTests(r *Rows) *Rows {
+	for r != nil && len(r.tests) > 0 && !s.Exhausted() {
+		r = s.assume(r.tests, &Rows{except: r.except})
+	}
+	return r
 }
 
 // assume narrows the box to pass some tests, and returns what is left of r.

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"iter"
-	"math"
 
 	"gatec/compiler"
 	"gatec/value"
@@ -24,7 +23,7 @@ func (s *Space) KnownToSome() *Rows { return s.boxOf(func(a *axis) cells { retur
 // ValuesIn returns the values that rows of r have in a domain column, with null last. One sample stands for all that no version lists.
 func (s *Space) ValuesIn(r *Rows, column *compiler.Column) iter.Seq[value.Value] {
 	at := s.axisOf[column]
-	set, _ := s.project(r, at, math.MaxInt)
+	set := s.project(r, at)
 	return func(yield func(value.Value) bool) {
 		for index := range set.and(s.axes[at].values()).each() {
 			if !yield(s.axes[at].sample(index)) {
