@@ -14,7 +14,7 @@ import (
 )
 
 // mostCases bounds the predicates that describe the rows in one state.
-const mostCases = 50
+const mostCases = 20
 
 // State is what the two halves together do with a known row.
 type State string
