@@ -27,11 +27,16 @@ func TestDocs(t *testing.T) {
 				if err := os.WriteFile(page, []byte(replayed), 0o644); err != nil {
 					t.Fatal(err)
 				}
-			} else if replayed != string(text) {
+			} else if withoutTimes(replayed) != withoutTimes(string(text)) {
 				t.Errorf("the page should read:\n%s", replayed)
 			}
 		})
 	}
+}
+
+// withoutTimes hides the times in tables, which follow the clock.
+func withoutTimes(page string) string {
+	return regexp.MustCompile(`  \d{4}-\d\d-\d\d \d\d:\d\d:\d\d  `).ReplaceAllString(page, "  TIME  ")
 }
 
 func replay(t *testing.T, page string) string {
