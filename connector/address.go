@@ -44,6 +44,20 @@ func (a Address) SameAs(other Address) bool {
 	return a.Scheme == other.Scheme && myErr == nil && theirErr == nil && os.SameFile(mine, theirs)
 }
 
+// Reaches reports whether a session at the address can read a source table of another address, and under which name.
+func (a Address) Reaches(other Address, table compiler.Table) (compiler.Table, bool) {
+	if a.SameAs(other) {
+		return table, true
+	}
+	if rename, ok := renamers[a.Scheme]; ok && a.Scheme == other.Scheme {
+		return rename(*other.server, *a.server, table)
+	}
+	return nil, false
+}
+
+// renamers has an entry for each scheme whose sessions can read beyond the database that their URL names.
+var renamers = map[string]func(server, other url.URL, table compiler.Table) (compiler.Table, bool){"trino": trinoNames}
+
 // Book holds the URLs that were given for connections, by name.
 type Book map[string]string
 

@@ -68,6 +68,7 @@ var ErrNoDatabase = errors.New("there is no such file")
 var openers = map[string]func(context.Context, Address, Access) (DB, error){
 	"sqlite":   openSQLite,
 	"postgres": openPostgres,
+	"trino":    openTrino,
 	"mysql":    openMySQL,
 }
 

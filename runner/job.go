@@ -25,6 +25,8 @@ type job struct {
 	isMigrating bool
 	// inTransaction is set when a publication has begun the transaction.
 	inTransaction bool
+	// isApplying is set once the load may have changed the table of rows.
+	isApplying bool
 	// batch has a Number once the log has the run, and counts once the rows are judged.
 	batch Batch
 }
@@ -59,9 +61,11 @@ func (j *job) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if from.SameAs(j.address) {
+	if table, ok := j.address.Reaches(from, j.feed.Source.Table); ok {
+		reached := *j.feed
+		reached.Source.Table = table
 		if err = j.openTarget(ctx, connector.Update); err == nil {
-			j.source, err = connector.SourceOn(ctx, j.target.DB, j.feed)
+			j.source, err = connector.SourceOn(ctx, j.target.DB, &reached)
 		}
 		if err == nil && !j.source.SQL.CanMove() {
 			j.source, err = connector.OpenSource(ctx, from, j.feed)
@@ -199,7 +203,8 @@ func (j *job) apply(ctx context.Context) error {
 	if d := j.target.DB.Dialect(); d.Traits().CommitsDDL {
 		steps = append([]sqlgen.Step{sqlgen.Begin(d)}, steps...)
 	}
-	return j.target.run(ctx, steps...)
+	j.isApplying = true
+	return j.target.runNeeded(ctx, steps)
 }
 
 func (j *job) commit(ctx context.Context) (err error) {
@@ -223,7 +228,13 @@ func (j *job) commit(ctx context.Context) (err error) {
 func (j *job) fail(ctx context.Context, cause error) error {
 	const logTimeout = 20 * time.Second
 	cause = explainCancel(ctx, cause)
+	hasLeftovers := j.load != nil && j.load.Autocommits()
 	j.disconnect()
+	if hasLeftovers {
+		if err := j.tidy(ctx); err != nil && j.isApplying {
+			return undecided{cause}
+		}
+	}
 	if j.options.DryRun || errors.As(cause, new(unlogged)) || j.address.Scheme == "" {
 		return cause
 	}

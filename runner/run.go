@@ -108,7 +108,7 @@ var errInterrupted = errors.New("the run was interrupted, and changed nothing")
 
 // explainCancel replaces whatever a driver makes of Ctrl-C.
 func explainCancel(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+	if err != nil && ctx.Err() != nil && !errors.As(err, new(undecided)) {
 		return errInterrupted
 	}
 	return err

@@ -65,8 +65,10 @@ func (t *Target) batch(ctx context.Context, query string) (Batch, error) {
 func (t *Target) Lock(ctx context.Context, patience time.Duration, waiting func()) error {
 	const retry = 50 * time.Millisecond
 	for start, isFirstTry := time.Now(), true; ; isFirstTry = false {
-		if locked, err := t.DB.TryLock(ctx, t.SQL.View()); locked || err != nil {
+		if locked, err := t.DB.TryLock(ctx, t.SQL.View()); err != nil {
 			return err
+		} else if locked {
+			return t.clearLeftovers(ctx)
 		}
 		if time.Since(start) >= patience {
 			return fmt.Errorf("another run has the lock on %s, and did not finish within %s; nothing was done", t.nameOf(t.SQL.View()), patience)

@@ -29,11 +29,6 @@ func (c change) query() string {
 	return c.rows.String()
 }
 
-// merger is a dialect without transactions, which must make all changes to the table of rows in one statement.
-type merger interface {
-	merge(t *Target, changes []change) string
-}
-
 func (l *Load) summarised(column string) string { return scalar(column, l.scratch(summaryScratch)) }
 
 func (l *Load) changes() []change {
@@ -72,15 +67,14 @@ func (l *Load) write(c change) string {
 
 // Apply changes the stored tables and logs the batch.
 func (l *Load) Apply() []Step {
+	if l.Autocommits() {
+		return l.applyByMerge()
+	}
 	var steps []Step
-	if m, ok := l.d.(merger); ok {
-		steps = append(steps, step("Change the target, all at once.", m.merge(l.Target, l.changes())))
-	} else {
-		for _, c := range l.changes() {
-			steps = append(steps, step(c.purpose, l.write(c)))
-			if add := l.d.addPrimaryKey(l.all, l.key); l.KeyLater && len(steps) == 2 && add != "" {
-				steps = append(steps, step("", add))
-			}
+	for _, c := range l.changes() {
+		steps = append(steps, step(c.purpose, l.write(c)))
+		if add := l.d.addPrimaryKey(l.all, l.key); l.KeyLater && len(steps) == 2 && add != "" {
+			steps = append(steps, step("", add))
 		}
 	}
 	summary := l.scratch(summaryScratch)
@@ -94,14 +88,19 @@ func (l *Load) Apply() []Step {
 	} else if tidy = append(tidy, l.d.empty(l.stage, summary)); l.feed.Incremental {
 		tidy = append(tidy, l.d.empty(l.keys, summary))
 	}
+	return append(steps, step("Leave nothing for the next batch to find.", tidy...),
+		step("Log the batch.", insertAssigned(l.log, l.logEntry(), query{from: summary + " AS s"})))
+}
+
+// logEntry is the log's row for the summary, as s.
+func (l *Load) logEntry() []assignment {
 	entry := each(logColumns, func(c logColumn) assignment {
 		if c.name == "finished_at" {
 			return assignment{c.name, l.d.now()}
 		}
 		return assignment{c.name, "s." + c.name}
 	})
-	return append(steps, step("Leave nothing for the next batch to find.", tidy...),
-		step("Log the batch.", insertAssigned(l.log, l.logRow("s.batch", entry...), query{from: summary + " AS s"})))
+	return l.logRow("s.batch", entry...)
 }
 
 // mirror makes a table of held rows equal to some rows, as w, of a scratch table. A row that stays keeps its age.

@@ -19,6 +19,11 @@ type limit struct {
 	message, help string
 }
 
+// sourceLimiter is a dialect that has limits as a source too.
+type sourceLimiter interface {
+	sourceLimits(feed *compiler.Feed) []limit
+}
+
 const (
 	// mostDivisions bounds a rule's SQL, which can triple in size with each one.
 	mostDivisions = 8
@@ -40,6 +45,9 @@ func CheckFor(feed *compiler.Feed, source, target Dialect) []finding.Finding {
 	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.limits(feed))
 	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
 		limits = append(limits, limit{feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"})
+	}
+	if limiter, ok := source.(sourceLimiter); ok {
+		limits = append(limits, limiter.sourceLimits(feed)...)
 	}
 	if !source.Traits().StoresNUL {
 		limits = append(limits, nulLimits(source, prove.Predicates(feed.Exclude.Clauses))...)

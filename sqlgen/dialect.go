@@ -49,6 +49,8 @@ type Traits struct {
 	MovesWithoutSnapshot bool
 	// NeedsIndexes is set when a join that has no index compares every pair of rows.
 	NeedsIndexes bool
+	// Distributed is set when a table may be far too large to sort on the one node that sends its rows.
+	Distributed bool
 }
 
 type naming interface {
@@ -175,7 +177,7 @@ type storing interface {
 	empty(table, summary string) string
 }
 
-var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}}
+var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}, trino{}}
 
 // Names lists the dialects.
 func Names() []string {

@@ -198,7 +198,7 @@ func (l *Load) unlock() Step { return step("", l.d.unlock(l.View())...) }
 func (l *Load) script() []Step {
 	begin := []Step{Begin(l.d)}
 	lock := l.lock()
-	judge := l.Open()
+	judge := append(l.finishScript(), l.Open()...)
 	if l.feed.Incremental {
 		judge = append(judge, l.Keys().fromStage(l.keys))
 	}

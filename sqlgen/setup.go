@@ -158,6 +158,6 @@ func (t *Target) setup() []Step {
 			additions = append(additions, t.d.addMissingColumns(tableName(t.d, table.Table), t.definitions(table, later))...)
 		}
 	}
-	return append(steps, step("Columns that the spec has gained since the tables were made.", additions...),
+	return append(steps, step("Columns that the spec has gained since the tables were made.", append(additions, t.growLeftovers()...)...),
 		t.CreateView(), Commit(t.d))
 }

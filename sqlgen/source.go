@@ -119,7 +119,7 @@ func (s Selection) InKeyOrder() (Selection, bool) {
 	traits := s.source.d.Traits()
 	// A file is often in order already, and sorting its text would spoil that.
 	s.inKeyOrder = !s.source.isCopy
-	return s, traits.Untyped || s.source.IsNative(s.source.feed.Key)
+	return s, !traits.Distributed && (traits.Untyped || s.source.IsNative(s.source.feed.Key))
 }
 
 // TypedQuery gives columns that are all native with just the types that a target of the same dialect has.

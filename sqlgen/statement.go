@@ -11,9 +11,13 @@ type Step struct {
 	// Purpose stands above the statements as a comment, and may have several lines.
 	Purpose    string
 	Statements []string
+	// OnlyIf, if not empty, is a condition without which the statements do nothing: see Needed.
+	OnlyIf string
 }
 
-func step(purpose string, statements ...string) Step { return Step{purpose, statements} }
+func step(purpose string, statements ...string) Step {
+	return Step{Purpose: purpose, Statements: statements}
+}
 
 // Script lays out steps as the text of a file.
 func Script(header string, steps ...Step) string {
