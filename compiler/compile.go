@@ -28,7 +28,7 @@ type compilation struct {
 	sets        map[string]*setValues
 	feedsByName map[string]*feedCompiler
 	feeds       []*feedCompiler
-	// folded holds the feeds and connections by kind and lower-case name.
+	// folded holds the feeds and connections by kind and by the name that each becomes.
 	folded map[[2]string]lang.Range
 	// skipped holds the names that statements with syntax errors may have declared.
 	skipped map[string]bool
@@ -117,9 +117,9 @@ func (c *compilation) declare() (domains []*domainCompiler) {
 	return domains
 }
 
-// claim reserves a name whose letter case gets lost on its way, and reports whether it was free.
-func (c *compilation) claim(kind string, name lang.Name, whyCaseIsLost string) bool {
-	key, at := [2]string{kind, strings.ToLower(name.Text)}, c.file.Range(name)
+// claim reserves a name that becomes another on its way, and reports whether that was free.
+func (c *compilation) claim(kind string, name lang.Name, becomes, whyCaseIsLost string) bool {
+	key, at := [2]string{kind, becomes}, c.file.Range(name)
 	first, taken := c.folded[key]
 	if !taken {
 		c.folded[key] = at
@@ -132,13 +132,17 @@ func (c *compilation) claim(kind string, name lang.Name, whyCaseIsLost string) b
 	return false
 }
 
-// clash reports two names that are the same but perhaps for their letter case.
+// clash reports two names that are the same but perhaps for their letter case or punctuation.
 func (r *reporter) clash(at, first lang.Range, kind, whyCaseIsLost string) *problem {
 	name, firstName := strings.Trim(at.Text(), "`"), strings.Trim(first.Text(), "`")
 	if name == firstName {
 		return r.duplicate(at, first, kind+" "+quote(name))
 	}
-	return r.errorAt(at, finding.Duplicate, "%ss %s and %s differ only in letter case", kind, quote(name), quote(firstName)).
+	difference := "letter case"
+	if !strings.EqualFold(name, firstName) {
+		difference = "punctuation"
+	}
+	return r.errorAt(at, finding.Duplicate, "%ss %s and %s differ only in %s", kind, quote(name), quote(firstName), difference).
 		see(first, "the other stands here").help("rename one, because %s", whyCaseIsLost)
 }
 
@@ -152,12 +156,12 @@ func (c *compilation) declareConnection(s *lang.Connection) {
 		if password, found := findPassword(c.file.Range(s.Default).Text()); found {
 			c.errorf(lang.Extent{Start: s.Default.Start + password.Start, End: s.Default.Start + password.End}, finding.Secret,
 				"connection %s has a password in the spec", quote(connection.Name)).
-				help("remove it, and give the URL in GATEC_CONN_%s or with --conn; change the password if it was committed", strings.ToUpper(connection.Name))
+				help("remove it, and give the URL in %s or with --conn; change the password if it was committed", connection.Variable())
 		} else {
 			connection.Default = s.Default.Value
 		}
 	}
-	if c.claim("connection", s.Name, "both would read one GATEC_CONN_ variable") {
+	if c.claim("connection", s.Name, connection.Variable(), "both would read one GATEC_CONN_ variable") {
 		c.connections[connection.Name], c.project.Connections = connection, append(c.project.Connections, connection)
 	} else {
 		c.skipped[connection.Name] = true
@@ -165,7 +169,7 @@ func (c *compilation) declareConnection(s *lang.Connection) {
 }
 
 func (c *compilation) declareFeed(s *lang.Feed) {
-	if !c.claim("feed", s.Name, "they would share a folder of SQL on some systems") {
+	if !c.claim("feed", s.Name, strings.ToLower(s.Name.Text), "they would share a folder of SQL on some systems") {
 		c.skipped[s.Name.Text] = true
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"gatec/lang"
 	"gatec/value"
@@ -30,6 +31,16 @@ type Connection struct {
 	// Default is the URL or path in the spec, if any, as written. A path is relative to Dir.
 	Default string
 	Dir     string
+}
+
+// Variable names the environment variable that holds the connection's URL.
+func (c *Connection) Variable() string {
+	return "GATEC_CONN_" + strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return '_'
+	}, c.Name)
 }
 
 // Domain lists the known values of a string or int column.

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"gatec/compiler"
 	"gatec/sqlgen"
@@ -78,40 +77,37 @@ func ParseBook(arguments []string, connections []*compiler.Connection) (Book, er
 	return book, nil
 }
 
-// Variable names the environment variable that holds a connection's URL.
-func Variable(connection string) string {
-	return "GATEC_CONN_" + strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToUpper(r)
-		}
-		return '_'
-	}, connection)
-}
-
 // Resolve takes a connection's URL from the book, or else the environment, or else the spec.
 func (b Book) Resolve(c *compiler.Connection) (address Address, err error) {
 	location, given := b[c.Name]
 	if !given {
 		// A variable that is set but empty is a secret that failed to arrive, and must not send rows to the default.
-		location, given = os.LookupEnv(Variable(c.Name))
+		location, given = os.LookupEnv(c.Variable())
 	}
-	switch {
-	case given:
+	if given {
 		address, err = ParseURL(location, "")
-	case isOnlyBuilt(c.Engine) && !strings.Contains(c.Default, ":"):
-		err = fmt.Errorf("%w, with --conn %s=URL or %s", onlyBuilt(c.Engine), c.Name, Variable(c.Name))
-	case c.Default == "":
-		err = fmt.Errorf("it has no URL; give --conn %s=URL or set %s", c.Name, Variable(c.Name))
-	case isLocal(c.Engine) && !strings.HasPrefix(c.Default, c.Engine+":"):
-		address, err = ParseURL(c.Engine+":"+c.Default, c.Dir)
-	default:
-		address, err = ParseURL(c.Default, c.Dir)
+	} else {
+		address, err = Default(c)
 	}
 	if err != nil {
 		return Address{}, fmt.Errorf("connection %s: %w", c.Name, err)
 	}
 	address.Name = c.Name
 	return address, nil
+}
+
+// Default returns the address that the spec gives a connection.
+func Default(c *compiler.Connection) (Address, error) {
+	switch {
+	case isOnlyBuilt(c.Engine) && !strings.Contains(c.Default, ":"):
+		return Address{}, fmt.Errorf("%w, with --conn %s=URL or %s", onlyBuilt(c.Engine), c.Name, c.Variable())
+	case c.Default == "":
+		return Address{}, fmt.Errorf("it has no URL; give --conn %s=URL or set %s", c.Name, c.Variable())
+	case isLocal(c.Engine) && !strings.HasPrefix(c.Default, c.Engine+":"):
+		return ParseURL(c.Engine+":"+c.Default, c.Dir)
+	default:
+		return ParseURL(c.Default, c.Dir)
+	}
 }
 
 func isLocal(scheme string) bool { return scheme == "sqlite" || scheme == csvScheme }

@@ -1,10 +1,10 @@
 package diff
 
 import (
-	"path"
 	"slices"
 
 	"gatec/compiler"
+	"gatec/sqlgen"
 )
 
 // Approval says who must agree to a change under `dual key`.
@@ -16,33 +16,67 @@ type Approval struct {
 	Missing []string `json:"missing_approvals,omitzero"`
 }
 
-// guardedFeeds returns the old versions that have `dual key`.
-func guardedFeeds(feeds []*Feed) (guarded []version) {
+// guard is a feed whose old version has `dual key`.
+type guard struct {
+	*Feed
+	// suppliers are the feeds whose rows it reads, as its source or in a rule, and those that they read.
+	suppliers map[*Feed]bool
+}
+
+func (v version) hasDualKey() bool { return v.Feed != nil && v.DualKey != nil }
+
+func findGuards(feeds []*Feed, byName map[string]*Feed) (guards []guard) {
+	if !slices.ContainsFunc(feeds, func(f *Feed) bool { return f.old.hasDualKey() }) {
+		return nil
+	}
+	byTarget := map[string][]*Feed{}
 	for _, f := range feeds {
-		if f.old.Feed != nil && f.old.DualKey != nil {
-			guarded = append(guarded, f.old)
+		if f.was, f.is = f.old.route(), f.updated.route(); f.updated.Feed != nil {
+			byTarget[f.is.target.name] = append(byTarget[f.is.target.name], f)
 		}
 	}
-	return guarded
+	var follow func(f *Feed, suppliers map[*Feed]bool)
+	follow = func(f *Feed, suppliers map[*Feed]bool) {
+		if suppliers[f] || f.updated.Feed == nil {
+			return
+		}
+		suppliers[f] = true
+		for _, parent := range sqlgen.Parents(f.updated.Feed) {
+			follow(byName[parent.Name], suppliers)
+		}
+		for _, upstream := range byTarget[f.is.source.name] {
+			if upstream.is.target.mayBe(f.is.source) {
+				follow(upstream, suppliers)
+			}
+		}
+	}
+	for _, f := range feeds {
+		if f.old.hasDualKey() {
+			guards = append(guards, guard{f, map[*Feed]bool{}})
+			follow(f, guards[len(guards)-1].suppliers)
+		}
+	}
+	return guards
 }
 
 // findApprovers goes by the old version, since whoever makes the change writes the new one.
-func (f *Feed) findApprovers(guarded []version) {
+func (f *Feed) findApprovers(guards []guard) {
 	f.Approvers = []string{}
 	if f.Verdict == Equivalent {
 		return
 	}
-	isGuarded := f.old.Feed != nil && f.old.DualKey != nil
-	if isGuarded {
+	if f.old.hasDualKey() {
 		f.addOwners(f.old)
 	}
 	onlyNarrows := f.Verdict == Narrows && !f.beyondNarrowing
-	for _, neighbour := range guarded {
-		if !onlyNarrows && f.getsAround(neighbour) {
-			f.addOwners(neighbour)
+	if harmless := onlyNarrows || f.Verdict == Neutral && !f.beyondNarrowing || f.Verdict == Removed; !harmless {
+		for _, g := range guards {
+			if g.Feed != f && (g.suppliers[f] || f.getsAround(g.was)) {
+				f.addOwners(g.old)
+			}
 		}
 	}
-	if len(f.Approvers) == 0 && f.updated.Feed != nil && f.updated.DualKey != nil {
+	if len(f.Approvers) == 0 && f.updated.hasDualKey() {
 		f.addOwners(f.updated)
 	}
 	if f.Needed = len(f.Approvers); onlyNarrows {
@@ -60,29 +94,15 @@ func (f *Feed) addOwners(of version) {
 
 // getsAround reports whether the feed could now carry to a guarded feed's destination what that feed holds back: because
 // it is new there, reads another source than before, or reads the guarded feed's own table.
-func (f *Feed) getsAround(guarded version) bool {
-	switch {
-	case f.updated.Feed == nil || f.old.Feed == guarded.Feed || !sameDestination(f.updated, guarded):
+func (f *Feed) getsAround(guarded route) bool {
+	switch isOn, isWithin := f.is.target.database.mayBe(guarded.target.database), f.is.writesWithin(guarded); {
+	case !isOn && !isWithin:
 		return false
-	case f.old.Feed == nil || !sameDestination(f.old, guarded) || !sameSource(f.old, f.updated):
+	case f.old.Feed == nil, isOn && f.was.target.database != f.is.target.database, isWithin && f.was.folder != f.is.folder:
 		return true
 	default:
-		return sameSource(f.updated, guarded) && f.Verdict != Neutral || f.old.address(f.old.Source.Connection) != f.updated.address(f.updated.Source.Connection)
+		return f.is.source.mayBe(guarded.source) || f.was.source != f.is.source || !slices.Equal(f.old.Source.Table, f.updated.Source.Table)
 	}
-}
-
-func sameSource(a, b version) bool {
-	return sameConnection(a, b, a.Source.Connection, b.Source.Connection) && slices.Equal(a.Source.Table, b.Source.Table)
-}
-
-func sameDestination(a, b version) bool {
-	folder := func(v version) string { return path.Dir(v.fromRoot(v.Target.File.Dir, v.Target.File.Path)) }
-	return sameConnection(a, b, a.Target.Connection, b.Target.Connection) || a.Target.File != nil && b.Target.File != nil && folder(a) == folder(b)
-}
-
-// sameConnection also knows a second name for one default.
-func sameConnection(a, b version, inA, inB *compiler.Connection) bool {
-	return inA.Name == inB.Name || inA.Default != "" && a.address(inA) == b.address(inB)
 }
 
 // Approve notes who has approved, and reports whether that is enough for every feed.

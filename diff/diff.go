@@ -59,6 +59,8 @@ type Feed struct {
 	SQL      []FileDiff `json:"sql"`
 
 	old, updated version
+	// was and is are set only if some feed has `dual key`.
+	was, is route
 	// beyondNarrowing is set by anything that a single owner must not do, whatever the verdict.
 	beyondNarrowing bool
 }
@@ -109,10 +111,10 @@ func Projects(old, updated *compiler.Project) Report {
 
 	var domains domainChanges
 	parallel.For(len(report.Feeds), func(i int) { report.Feeds[i].compare(&domains) })
-	followed, guarded := map[*Feed]bool{}, guardedFeeds(report.Feeds)
+	followed, guards := map[*Feed]bool{}, findGuards(report.Feeds, byName)
 	for _, f := range report.Feeds {
 		f.followLookups(byName, followed)
-		f.findApprovers(guarded)
+		f.findApprovers(guards)
 	}
 	return report
 }
@@ -129,6 +131,7 @@ func (f *Feed) compare(domains *domainChanges) {
 			f.compareGates()
 		}
 		f.compareRules()
+		f.followUniques()
 		f.compareOptions()
 		f.compareLayouts()
 		if f.Verdict != Equivalent {

@@ -117,8 +117,8 @@ func (v version) address(connection *compiler.Connection) string {
 	if location == "" {
 		return connection.Engine
 	}
-	if !strings.Contains(location, "://") {
-		location = v.fromRoot(connection.Dir, strings.TrimPrefix(location, connection.Engine+":"))
+	if d := v.database(connection); d.host == "" {
+		location = textIf(d.scheme != connection.Engine, d.scheme+":") + d.path
 	}
 	return connection.Engine + " " + lang.QuoteString(location)
 }

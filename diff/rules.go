@@ -128,6 +128,23 @@ func (c ruleComparison) caught(rules []*compiler.Rule, least compiler.Action) *p
 	return c.space.And(c.given, c.space.Or(broken...))
 }
 
+// followUniques notes that fewer rows may let others out: those that a `unique` rule held back for clashing with them.
+func (f *Feed) followUniques() {
+	if f.Verdict != Narrows {
+		return
+	}
+	for _, rule := range f.updated.Rules {
+		isUnique := false
+		compiler.Walk(rule.Check, func(term compiler.Predicate) {
+			_, found := term.(*compiler.Unique)
+			isUnique = isUnique || found
+		})
+		if isUnique && rule.Else == compiler.Quarantine && slices.ContainsFunc(f.old.Rules, func(old *compiler.Rule) bool { return ruleText(old) == ruleText(rule) }) {
+			f.noteForBoth(Change{Subject: "rule " + rule.Name, Effect: Neutral, Note: "a row that clashed only with rows that no longer load will load"})
+		}
+	}
+}
+
 // followLookups passes on a change in the feed that an `exists` rule reads: more rows there let more rows through here.
 func (f *Feed) followLookups(byName map[string]*Feed, followed map[*Feed]bool) {
 	if followed[f] || f.old.Feed == nil || f.updated.Feed == nil {

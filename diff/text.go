@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"gatec/render"
@@ -60,13 +61,26 @@ func (v Verdict) colour() render.Colour {
 	return render.Blue
 }
 
+// worthShowing puts first what a reviewer must not miss, which also keeps it in a comment that is cut short.
 func (r Report) worthShowing() (feeds []*Feed) {
 	for _, f := range r.Feeds {
 		if f.Verdict != Equivalent || len(f.Changes) > 0 {
 			feeds = append(feeds, f)
 		}
 	}
+	slices.SortStableFunc(feeds, func(a, b *Feed) int { return a.rank() - b.rank() })
 	return feeds
+}
+
+func (f *Feed) rank() int {
+	switch {
+	case f.Needed > 0:
+		return 0
+	case f.Verdict != Neutral && f.Verdict != Equivalent:
+		return 1
+	default:
+		return 2
+	}
 }
 
 func (r Report) summary() string {
