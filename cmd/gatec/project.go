@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -118,6 +119,10 @@ func (f *sharedFlags) lint(ctx context.Context, path string) (loaded, error) {
 }
 
 func (f *sharedFlags) compile(path string) (result loaded, err error) {
+	// This comes of a space in place of the = in --conn, and "cannot read" would print the password.
+	if strings.Contains(path, "://") {
+		return result, errors.New("the path is a URL (it is not shown, as it may hold a password); a connection is given as --conn NAME=URL")
+	}
 	if result.project, result.findings, err = compiler.Load(path); err != nil {
 		return result, err
 	}
