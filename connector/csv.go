@@ -54,11 +54,10 @@ func CSVPath(folder string, table compiler.Table) (string, error) {
 }
 
 func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
-	path, err := CSVPath(address.Path, feed.Source.Table)
+	file, err := CSVFile(address, feed.Source)
 	if err != nil {
-		return nil, fmt.Errorf("connection %s: %w", address.Name, err)
+		return nil, err
 	}
-	file := csvfile.OnDisk(path, csvfile.Options(feed.Source.CSV))
 	var wanted []csvfile.Column
 	for _, c := range feed.Columns {
 		wanted = append(wanted, csvfile.Column{Name: c.From, Type: c.Type, Format: c.Format})
@@ -67,10 +66,7 @@ func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog := Catalog{foldsNames: true}
-	for _, name := range reader.Header() {
-		catalog.Columns = append(catalog.Columns, CatalogColumn{Name: name})
-	}
+	catalog := csvCatalog(reader.Header())
 	if err := reader.Close(); err != nil {
 		return nil, err
 	}

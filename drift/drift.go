@@ -43,7 +43,7 @@ type Report struct {
 // Feed is how one feed's halves agree.
 type Feed struct {
 	Name string `json:"feed"`
-	// Drift is set by a gap, an overlap or a problem.
+	// Drift is set by a gap, an overlap, a problem, or what the databases hold.
 	Drift   bool     `json:"drift"`
 	Columns []Column `json:"columns"`
 	// Cases describes the rows in each state, those that drift first. MoreCases is set if it does not cover them all.
@@ -51,6 +51,8 @@ type Feed struct {
 	MoreCases bool   `json:"more_cases,omitempty"`
 	// Problems are the other ways in which the two sides do not fit.
 	Problems []string `json:"problems"`
+	// Live is nil unless the databases were read.
+	Live *Live `json:"live,omitempty"`
 
 	source, target *compiler.Feed
 }

@@ -72,6 +72,9 @@ func (f *Feed) text() string {
 		}
 		parts = append(parts, problems.String())
 	}
+	if f.Live != nil {
+		parts = append(parts, f.Live.text())
+	}
 	return strings.Join(parts, "\n")
 }
 

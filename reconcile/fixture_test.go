@@ -98,7 +98,7 @@ func (f *fixture) wantDifferences(want ...string) {
 
 // eachPair has every engine on each side, though not every pair.
 func eachPair(t *testing.T, test func(*fixture)) {
-	for _, pair := range [][2]string{{"sqlite", "sqlite"}, {"sqlite", "postgres"}, {"postgres", "sqlite"}, {"postgres", "postgres"}} {
+	for _, pair := range [][2]string{{"sqlite", "sqlite"}, {"sqlite", "postgres"}, {"postgres", "sqlite"}, {"postgres", "postgres"}, {"mysql", "mariadb"}, {"mariadb", "postgres"}, {"sqlite", "mysql"}} {
 		t.Run(pair[0]+" to "+pair[1], func(t *testing.T) {
 			t.Parallel()
 			test(newFixture(t, pair[0], pair[1]))

@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestTellsADeadRunFromOneAtWork(t *testing.T) {
-	for _, engine := range []string{"sqlite", "postgres"} {
+	for _, engine := range []string{"sqlite", "postgres", "mysql", "mariadb"} {
 		t.Run(engine, func(t *testing.T) {
 			ctx, dir := t.Context(), t.TempDir()
 			must(t, os.WriteFile(filepath.Join(dir, "t.csv"), []byte("id,at\n1,2024-01-01\n"), 0o600))

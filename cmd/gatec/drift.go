@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatec/connector"
 	"gatec/drift"
 	"gatec/lint"
 	"gatec/render"
@@ -17,26 +18,40 @@ func newDriftCommand() *cobra.Command {
 		Short: "Show what each half does with each known value",
 		Long: `Show what the exclude and include halves do with each known value. Rows in a gap are
 trapped; rows in an overlap are lost, as the target wants them and the source holds them
-back. Exits 1 if there are any.`,
+back. Exits 1 if there are any.
+
+With --live, also read the databases: source values that the spec does not know, known values
+that the source lacks, live rows that the spec would not admit, and columns that have changed.`,
 		Example: `  gatec drift --feed invoices
-  gatec drift --source-at v41 --target-at v42`,
+  gatec drift --source-at v41 --target-at v42
+  gatec drift --live`,
 	}
 	flags := addSharedFlags(cmd)
 	source, target := &projectVersion{role: "source"}, &projectVersion{role: "target"}
 	addRefFlag(cmd, &source.ref, "source-at", "take the exclude halves from this git `ref`")
 	addRefFlag(cmd, &target.ref, "target-at", "take the include halves from this git `ref`")
+	connections, options := addConnectionFlags(cmd), drift.LiveOptions{}
+	live := cmd.Flags().Bool("live", false, "read the source and the target too")
+	cmd.Flags().BoolVar(&options.AllowUndeclared, "allow-undeclared", false, "with --live, accept source columns that the spec does not declare")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		source.path, target.path = pathOf(args), pathOf(args)
 		report, err := interruptibly(cmd.Context(), func() (drift.Report, error) { return judgeVersions(cmd, flags, source, target) })
 		if err != nil {
 			return err
 		}
+		var liveErr error
+		if *live {
+			if options.Book, err = connector.ParseBook(connections.arguments, slices.Concat(source.project.Connections, target.project.Connections)); err != nil {
+				return err
+			}
+			liveErr = report.AddLive(cmd.Context(), options)
+		}
 		if flags.wantsJSON() {
 			err = render.JSON(cmd.OutOrStdout(), report)
 		} else {
 			err = report.WriteText(cmd.OutOrStdout())
 		}
-		if err == nil && report.HasDrift() {
+		if err = errors.Join(err, liveErr); err == nil && report.HasDrift() {
 			return errFindings
 		}
 		return err

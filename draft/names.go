@@ -1,0 +1,51 @@
+package draft
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gatec/compiler"
+	"gatec/lang"
+)
+
+func words(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// plainName makes a name that needs no quotes in a spec, in a shell, or as a file's name.
+func plainName(name string) string {
+	if name = strings.Join(words(name), "_"); lang.QuoteName(name) != name || strings.EqualFold(name, "project") {
+		name = "t_" + name
+	}
+	return name
+}
+
+// columnName keeps the source's name where a spec can.
+func columnName(name string, taken map[string]bool) string {
+	isAwkward := func(r rune) bool { return r == '`' || r == '=' || !unicode.IsPrint(r) }
+	if strings.ContainsFunc(name, isAwkward) || strings.HasPrefix(strings.ToLower(name), compiler.ReservedPrefix) {
+		name = plainName(name)
+	}
+	return unused(name, taken)
+}
+
+// domainName turns a column's name, such as order_status, into OrderStatus.
+func domainName(column string, taken map[string]bool) string {
+	var name strings.Builder
+	for _, word := range words(column) {
+		letters := []rune(word)
+		name.WriteString(string(unicode.ToUpper(letters[0])) + string(letters[1:]))
+	}
+	return unused(plainName(name.String()), taken)
+}
+
+// unused numbers a name that is taken in any letter case, and takes it.
+func unused(name string, taken map[string]bool) string {
+	candidate := name
+	for n := 2; taken[strings.ToLower(candidate)]; n++ {
+		candidate = name + "_" + strconv.Itoa(n)
+	}
+	taken[strings.ToLower(candidate)] = true
+	return candidate
+}
