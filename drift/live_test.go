@@ -64,3 +64,5 @@ func TestLive(t *testing.T) {
 		})
 	}
 }
+
+func TestMain(m *testing.M) { testdb.Main(m) }

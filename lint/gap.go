@@ -2,10 +2,13 @@ package lint
 
 import (
 	"fmt"
+	"strings"
 
+	"gatec/compiler"
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
+	"gatec/value"
 )
 
 // checkGap finds known rows that neither half matches and no `allow gap` covers.
@@ -21,6 +24,9 @@ func checkGap(p *pass) {
 			Help:    fmt.Sprintf("add `when %s` to one half, or let the rows wait in the trap with `allow gap when … because \"…\"`", shorten(where)),
 			Fixes:   []finding.Fix{p.addToHalf(p.include, region.Where()), p.addToHalf(p.exclude, region.Where())},
 		}
+		if len(regions) == 1 {
+			f.Help = p.undecidedValues(region) + f.Help
+		}
 		if p.exclude.Range != p.feed.Range {
 			f.Related = append(f.Related, finding.Related{Range: p.exclude.Range, Message: "this half does not match them either"})
 		}
@@ -32,4 +38,38 @@ func checkGap(p *pass) {
 	if more {
 		p.noteMore()
 	}
+}
+
+// undecidedValues lists the values that a feed says nothing about, where the predicate of its one gap does not.
+func (p *pass) undecidedValues(gap prove.Region) string {
+	const mostListed = 50
+	where := gap.Where()
+	_, hidesValues := where.(*compiler.Constant)
+	compiler.Walk(where, func(term compiler.Predicate) {
+		_, isKnown := term.(*compiler.IsKnown)
+		hidesValues = hidesValues || isKnown
+	})
+	if !hidesValues {
+		return ""
+	}
+	for _, column := range p.space.DomainColumns() {
+		decided := map[value.Value]bool{}
+		for v := range p.space.ValuesIn(p.space.Minus(p.known, gap.Rows()), column) {
+			decided[v] = true
+		}
+		var values []string
+		for v := range p.space.ValuesIn(p.known, column) {
+			if !decided[v] {
+				values = append(values, shorten(prove.FormatValue(column.Type, v)))
+			}
+		}
+		if more := len(values) - mostListed; more > 0 {
+			values = append(values[:mostListed], fmt.Sprintf("and %d more", more))
+		}
+		if len(values) > 0 {
+			return fmt.Sprintf("decide on %s with `gatec decide %s %s=VALUE… include|exclude`; or ",
+				strings.Join(values, ", "), lang.QuoteName(p.feed.Name), lang.QuoteName(column.Name))
+		}
+	}
+	return ""
 }
