@@ -96,7 +96,8 @@ func (d mysql) parseClock(zoneless string) string {
 func (d mysql) parseZoned(raw string) string {
 	zone := "REGEXP_SUBSTR(SUBSTR(" + d.exact(raw) + ", 17), '[Z+-].*')"
 	local := d.parseClock("LEFT(" + raw + ", CHAR_LENGTH(" + raw + ") - CHAR_LENGTH(" + zone + "))")
-	offset := "TIME_TO_SEC(LEFT(CONCAT(REPLACE(" + zone + ", 'Z', '+00'), ':00'), 6))"
+	// MySQL warns of a time that starts with a plus.
+	offset := "TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(" + zone + ", 'Z', '+00'), ':00'), 6), '+', ''))"
 	return d.addSeconds(local, "(0 - "+offset+")")
 }
 
