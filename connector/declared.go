@@ -57,6 +57,22 @@ func DescribeSource(ctx context.Context, address Address, source compiler.Source
 	return catalog, errors.Join(err, db.Close())
 }
 
+// Tables lists the names that a source could have, as TABLE or SCHEMA.TABLE, in order.
+func Tables(ctx context.Context, address Address) (names []string, err error) {
+	db, err := Open(ctx, address, Read)
+	if err != nil {
+		return nil, err
+	}
+	if query := sqlgen.TablesOf(db.Dialect()); query != "" {
+		err = db.Query(ctx, query)(func(row Row) error {
+			names = append(names, strings.TrimPrefix(row[0].Text+"."+row[1].Text, "."))
+			return nil
+		})
+	}
+	slices.Sort(names)
+	return names, errors.Join(err, db.Close())
+}
+
 func csvCatalog(header []string) Catalog {
 	catalog := Catalog{foldsNames: true}
 	for _, name := range header {

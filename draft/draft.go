@@ -12,6 +12,7 @@ import (
 	"gatec/compiler"
 	"gatec/connector"
 	"gatec/lang"
+	"gatec/render"
 	"gatec/sqlgen"
 	"gatec/value"
 )
@@ -106,9 +107,27 @@ func (d *Draft) readCatalog(ctx context.Context, feed *compiler.Feed) error {
 		d.columns, feed.Columns = append(d.columns, c), append(feed.Columns, c.Column)
 	}
 	if len(d.columns) == 0 {
-		return fmt.Errorf("%s has no table %s", d.From, sqlgen.TableName(dialect, d.Table))
+		return fmt.Errorf("%s has no table %s%s", d.From, sqlgen.TableName(dialect, d.Table), d.tableHint(ctx))
 	}
 	return nil
+}
+
+// tableHint names the table that was likely meant, or else the first few.
+func (d *Draft) tableHint(ctx context.Context) string {
+	const longestList = 300
+	names, err := connector.Tables(ctx, d.From)
+	if err != nil || len(names) == 0 {
+		return ""
+	}
+	wanted := strings.Join(d.Table, ".")
+	nearest, found := lang.Nearest(wanted, slices.Values(names))
+	if at := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(strings.ToLower(name), "."+strings.ToLower(wanted)) }); at >= 0 {
+		nearest, found = names[at], true
+	}
+	if found {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return "; it has " + render.Shorten(strings.Join(names, ", "), longestList)
 }
 
 func (d *Draft) readDeclarations(ctx context.Context, source *connector.Source) error {

@@ -52,6 +52,10 @@ func TestDraftsFromACatalog(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer db.Close()
+			if err := db.Exec(t.Context(), "CREATE TABLE other (id integer)"); err != nil {
+				t.Fatal(err)
+			}
+			wantAll(t, drafted(t, location, Request{}), "has no table", "it has other")
 			for _, statement := range []string{
 				`CREATE TABLE t (line integer, region char(2), status varchar(9) NOT NULL, zip varchar(5), amount decimal(12, 2), due date,
 					paid boolean, weight double precision, created_at timestamp NULL, updated_at timestamp NULL, PRIMARY KEY (region, line))`,

@@ -85,7 +85,7 @@ func (d *Draft) feedText() string {
 	types := map[*column]string{}
 	for _, c := range d.gates {
 		types[c] = domainName(c.Name, taken)
-		fmt.Fprintf(&text, "# The values that %s has today. Any other will be trapped.\ndomain %s %s {\n%s}\n\n", render.Safe(c.Name), types[c], c.drafted, c.valueLines())
+		fmt.Fprintf(&text, "# A row with any other value of %s is trapped.\ndomain %s %s {\n%s}\n\n", render.Safe(c.Name), types[c], c.drafted, c.valueLines())
 	}
 	var table []string
 	for _, part := range d.Table {
@@ -103,7 +103,7 @@ func (d *Draft) feedText() string {
 	if len(d.gates) == 0 {
 		text.WriteString("\n# No column has few values, so there is no domain. To load every row, write `when true` in the include half.\n")
 	} else {
-		text.WriteString("\n# Nothing is decided yet. gatec lint lists the values, and gatec decide puts them in a half.\n")
+		text.WriteString("\n# gatec lint lists the values that are in neither half, and gatec decide puts them in one.\n")
 	}
 	if len(d.otherGates) > 0 {
 		fmt.Fprintf(&text, "# Other columns with few values: %s\n", namesOf(d.otherGates[:min(len(d.otherGates), 8)]))

@@ -8,9 +8,34 @@ import (
 	"gatec/value"
 )
 
-// declarer is a dialect whose catalog tells of nulls and primary keys.
+// declarer is a dialect whose catalog tells of its tables, and of their nulls and primary keys.
 type declarer interface {
+	tables() query
 	declarations(table compiler.Table) query
+}
+
+// TablesOf is a query for the schema and the name of each table and view. The schema is empty where a
+// spec need not give it. The query is empty if the engine does not say.
+func TablesOf(d Dialect) string {
+	if catalog, ok := d.(declarer); ok {
+		return catalog.tables().String()
+	}
+	return ""
+}
+
+func (sqlite) tables() query {
+	return query{columns: []string{"''", "name"}, from: "sqlite_master", where: []string{"type IN ('table', 'view')", "name NOT LIKE 'sqlite%'"}}
+}
+
+func (postgres) tables() query {
+	return query{
+		columns: []string{cases("table_schema", branch{"table_schema = current_schema()", "''"}), "table_name"},
+		from:    "information_schema.tables", where: []string{"table_schema NOT IN ('pg_catalog', 'information_schema')"},
+	}
+}
+
+func (mysql) tables() query {
+	return query{columns: []string{"''", "TABLE_NAME"}, from: "information_schema.TABLES", where: []string{"TABLE_SCHEMA = DATABASE()"}}
 }
 
 // DeclarationsOf is a query for each column of a table: its name, whether it is NOT NULL, and its place in the

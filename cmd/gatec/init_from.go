@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ type draftFlags struct {
 
 func addDraftFlags(cmd *cobra.Command) *draftFlags {
 	flags := &draftFlags{}
-	cmd.Flags().StringVar(&flags.from, "from", "", "draft a feed from a table at this `URL`, or from a CSV file")
+	cmd.Flags().StringVar(&flags.from, "from", "", "draft a feed from a table at this `URL`, or in a CSV file, a folder of them or a SQLite file")
 	cmd.Flags().StringVar(&flags.table, "table", "", "the table's `name`, as TABLE or SCHEMA.TABLE")
 	cmd.Flags().StringArrayVar(&flags.request.Gates, "gate", nil, "make a domain of this `column` (may be repeated)")
 	cmd.Flags().StringArrayVar(&flags.request.Key, "key", nil, "a `column` of the key (may be repeated)")
@@ -63,6 +64,11 @@ func (f *draftFlags) locate() (err error) {
 	}
 	if path := strings.TrimPrefix(f.from, "csv:"); isCSVFile(path) && !strings.Contains(strings.TrimPrefix(path, filepath.VolumeName(path)), ":") {
 		f.from, f.table = "csv:"+filepath.Dir(path), filepath.Base(path)
+	}
+	if info, err := os.Stat(f.from); err == nil && info.IsDir() {
+		f.from = "csv:" + f.from
+	} else if err == nil {
+		f.from = "sqlite:" + f.from
 	}
 	if f.request.From, err = connector.ParseURL(f.from, ""); err != nil {
 		return fmt.Errorf("--from: %w", err)
