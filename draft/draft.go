@@ -23,6 +23,9 @@ const (
 	TargetName = "dwh"
 )
 
+// Variable names the environment variable that holds the URL of one of those connections.
+func Variable(name string) string { return (&compiler.Connection{Name: name}).Variable() }
+
 // Request says what to draft.
 type Request struct {
 	From  connector.Address

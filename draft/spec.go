@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/connector"
 	"gatec/lang"
 	"gatec/render"
 	"gatec/scaffold"
@@ -57,9 +56,9 @@ func (d *Draft) projectText(dir string) (string, error) {
 		location, _ := d.From.Shareable()
 		source += " " + lang.QuoteString(location)
 	default:
-		source = "# The URL may hold a secret, so it comes from " + connector.Variable(SourceName) + ".\n" + source
+		source = "# The URL may hold a secret, so it comes from " + Variable(SourceName) + ".\n" + source
 	}
-	return "# This file marks the project's root. To load another database, set " + connector.Variable(TargetName) + " to its URL.\n\n" +
+	return "# This file marks the project's root. To load another database, set " + Variable(TargetName) + " to its URL.\n\n" +
 		source + "\nconnection " + TargetName + " sqlite \"build/dwh.db\"\n", nil
 }
 

@@ -45,7 +45,7 @@ func (f *draftFlags) files(ctx context.Context, dir string) (files []scaffold.Fi
 		return nil, "", err
 	}
 	if !d.KeepsURL() {
-		next = "  set " + connector.Variable(draft.SourceName) + " to the URL, which the draft leaves out as it may hold a secret\n"
+		next = "  set " + draft.Variable(draft.SourceName) + " to the URL, which the draft leaves out as it may hold a secret\n"
 	}
 	if example := d.Example(); example != "" {
 		next += "  gatec lint    list the values to decide\n" +

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -77,6 +78,11 @@ func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
 	}
 	for _, a := range alert.For(feed, result.Batch) {
 		r.hasFindings = r.hasFindings || slices.Contains(r.failOn, string(a.Kind))
+		if result.DryRun {
+			// Its advice is to look at rows that a dry run has not stored.
+			fact, _, _ := strings.Cut(a.Message, "; see ")
+			a.Message = "dry run: " + fact
+		}
 		r.cmd.PrintErrf("alert: %s: %s\n", name, a.Message)
 	}
 }
