@@ -9,6 +9,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -35,6 +36,9 @@ type Report struct {
 	Kinds       map[Kind]int64 `json:"kinds"`
 	Differences []Difference   `json:"differences"`
 	Truncated   bool           `json:"truncated"`
+
+	// Files compares a file extract's files with its log.
+	Files []runner.FileCheck `json:"files,omitempty"`
 }
 
 // SourceCounts put each of the source's Rows in exactly one of the other counts.
@@ -129,7 +133,11 @@ func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit i
 	}
 	defer func() { err = errors.Join(err, source.DB.Close()) }()
 	s := sides{newShape(feed, target.DB.Dialect().Traits(), time.Now()), source, target}
-	err = s.compare(ctx, &report, min(limit, MostListed))
+	if err := s.compare(ctx, &report, min(limit, MostListed)); err != nil {
+		return report, err
+	}
+	report.Files, err = target.CheckFiles(ctx)
+	report.Agrees = report.Agrees && !slices.ContainsFunc(report.Files, runner.FileCheck.IsFault)
 	return report, err
 }
 

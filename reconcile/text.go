@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -27,6 +28,8 @@ func (r Report) Write(w io.Writer) error {
 	case r.NeverRun:
 		_, err := fmt.Fprintf(w, "%s: has not run yet\n", feed)
 		return err
+	case r.Differing == 0 && !r.Agrees:
+		fmt.Fprintf(w, "%s: source and pool agree, but the files and the log do not\n", feed)
 	case r.Differing == 0:
 		fmt.Fprintf(w, "%s: source and target agree\n", feed)
 	default:
@@ -48,7 +51,24 @@ func (r Report) Write(w io.Writer) error {
 	if err := render.Table(w, []string{"", "COMPARED", "SOURCE", "TARGET"}, table); err != nil {
 		return err
 	}
+	r.writeFiles(w)
 	return r.writeDifferences(w)
+}
+
+// writeFiles names the newest file and each one at fault, and counts the others.
+func (r Report) writeFiles(w io.Writer) {
+	others := 0
+	for i, file := range r.Files {
+		if i > 0 && !file.IsFault() {
+			others++
+			continue
+		}
+		detail := cmp.Or(file.Difference, "the log has "+render.Count(int(file.Rows), "row"))
+		fmt.Fprintf(w, "  file %s is %s: %s\n", render.Safe(file.Path), file.State, detail)
+	}
+	if others > 0 {
+		fmt.Fprintf(w, "  also intact: %s\n", render.Count(others, "earlier file"))
+	}
 }
 
 func (r Report) writeCounts(w io.Writer) {

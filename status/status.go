@@ -170,6 +170,8 @@ func (f *Feed) findProblems(feed *compiler.Feed) {
 		add(alert.Failure, "batch %d stopped before it could commit, and changed nothing", run.Number)
 	} else if run != nil && run.Status == sqlgen.Failed {
 		add(alert.Failure, "batch %d failed: %s", run.Number, run.Error)
+	} else if run != nil && run.Status == sqlgen.Pending {
+		add(alert.Failure, "the file of batch %d is pending; the next run finishes its publication", run.Number)
 	}
 	if f.LastLoad == nil {
 		return

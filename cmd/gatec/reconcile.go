@@ -15,7 +15,8 @@ func newReconcileCommand() *cobra.Command {
 		Use:   "reconcile [path]",
 		Short: "Compare each source with its target",
 		Long: `Account for each source row as excluded, live, trapped or quarantined, compare counts, totals and
-checksums, and name the keys and columns that differ. Changes nothing. Exits 1 if any differ.`,
+checksums, and name the keys and columns that differ. Check each published file that is still in its
+folder against its logged count and checksum. Changes nothing. Exits 1 if anything differs.`,
 		Example: `  gatec reconcile
   gatec reconcile --feed invoices --limit 500 --format json`,
 	}
