@@ -122,7 +122,7 @@ func (l *ledger) runChild(step int, life time.Duration) bool {
 }
 
 func TestAFailureAtEveryStep(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
+	eachQuickEngine(t, func(t *testing.T, engine string) {
 		everyFailure(newLedger(t, engine, "db"), true)
 	})
 	t.Run("with nothing shipped", func(t *testing.T) { everyFailure(newLedger(t, "sqlite", "db"), false) })
@@ -165,7 +165,7 @@ func everyFailure(l *ledger, ships bool) {
 }
 
 func TestAKillAtEveryStep(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
+	eachQuickEngine(t, func(t *testing.T, engine string) {
 		l, kills := newLedger(t, engine, "db"), 0
 		for ; ; kills++ {
 			if l.change(); l.runChild(kills+1, time.Minute) {
@@ -187,7 +187,7 @@ func TestAKillAtEveryStep(t *testing.T) {
 
 // These kills also land inside the database's statements and commits. GATEC_TEST_KILLS asks for more.
 func TestKillsAtRandomMoments(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
+	eachQuickEngine(t, func(t *testing.T, engine string) {
 		l := newLedger(t, engine, "db")
 		kills, _ := strconv.Atoi(os.Getenv("GATEC_TEST_KILLS"))
 		var whole time.Duration
@@ -268,7 +268,7 @@ func TestAPendingFileGoesOutWhateverElseHasChanged(t *testing.T) {
 }
 
 func TestRunsAtOnceTakeTurns(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
+	eachQuickEngine(t, func(t *testing.T, engine string) {
 		const runs = 4
 		l, failures := newLedger(t, engine, "db"), make(chan error)
 		l.change()

@@ -29,8 +29,22 @@ func TestMain(m *testing.M) {
 }
 
 func eachEngine(t *testing.T, test func(t *testing.T, engine string)) {
+	onEngines(t, test, "sqlite", "postgres", "mariadb", "mysql")
+}
+
+// eachQuickEngine is for a test of many runs. MySQL is slow to make scratch tables, and runs the same code
+// as MariaDB, so it takes part only if GATEC_TEST_KILLS asks for the long form.
+func eachQuickEngine(t *testing.T, test func(t *testing.T, engine string)) {
+	if os.Getenv("GATEC_TEST_KILLS") != "" {
+		eachEngine(t, test)
+	} else {
+		onEngines(t, test, "sqlite", "postgres", "mariadb")
+	}
+}
+
+func onEngines(t *testing.T, test func(t *testing.T, engine string), engines ...string) {
 	t.Parallel()
-	for _, engine := range []string{"sqlite", "postgres"} {
+	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			test(t, engine)

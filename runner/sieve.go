@@ -19,12 +19,18 @@ var errCannotSift = errors.New("the rows cannot be sifted")
 // sift reads the source and the live rows side by side, in key order, and sends only the source rows that
 // the target does not already have as settled rows. Reading a row costs a server far less than storing it.
 func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake sqlgen.Intake) error {
-	// The lock keeps other runs out, so a second session sees the same live rows as the load's own.
-	reader, err := connector.Open(ctx, j.address, connector.Read)
-	if err != nil {
-		return errCannotSift
+	// An earlier feed of the transaction may have locked an embedded engine's whole file against any other session.
+	// Such an engine lets the load's own session read while it inserts.
+	live := c.live(ctx, j.target.DB)
+	if !j.inTransaction || !j.target.DB.Dialect().Traits().Embedded {
+		// The lock keeps other runs out, so a second session sees the same live rows as the load's own.
+		reader, err := connector.Open(ctx, j.address, connector.Read)
+		if err != nil {
+			return errCannotSift
+		}
+		defer reader.Close() //nolint:errcheck // It has only read.
+		live = c.live(ctx, reader).Ahead(ctx)
 	}
-	defer reader.Close() //nolint:errcheck // It has only read.
 	create, keyInlet := j.load.Unmatched()
 	if err := j.target.run(ctx, create); err != nil {
 		return err
@@ -32,7 +38,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 	s := &sieve{carrier: c, mayStopSource: j.source.DB.Dialect().Traits().Embedded}
 	s.sent.flush = func(rows connector.Rows) error { return c.insert(ctx, c.inlet, rows) }
 	s.unmatched.flush = func(rows connector.Rows) error { return c.insert(ctx, keyInlet, rows) }
-	if err := s.run(c.source(ctx, rows).Ahead(ctx), c.live(ctx, reader).Ahead(ctx)); err != nil {
+	if err := s.run(c.source(ctx, rows).Ahead(ctx), live); err != nil {
 		return err
 	}
 	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.sent.rows, s.liveCount))
