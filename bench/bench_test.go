@@ -35,8 +35,15 @@ func TestCasesAtSmallSize(t *testing.T) {
 	t.Run("csv", func(t *testing.T) { small(t, "-scale", "0.002", "csv-*") })
 	t.Run("postgres", func(t *testing.T) {
 		testdb.Program(t, "psql")
-		small(t, "-scale", "0.002", "-postgres", testdb.URL(t, "postgres"), "pg-first-wide", "pg-second-two-keys")
+		small(t, "-scale", "0.002", "-postgres", testdb.URL(t, "postgres"), "pg-first-wide", "pg-second-two-keys", "extract-write", "pair-sqlite-postgres-first")
 	})
+	for _, server := range []string{"mysql", "mariadb"} {
+		t.Run(server, func(t *testing.T) {
+			testdb.Program(t, server)
+			testdb.URL(t, server) // It skips the test if there is no server.
+			small(t, "-scale", "0.01", "pair-"+server+"-sqlite-first", "pair-sqlite-"+server+"-second")
+		})
+	}
 }
 
 func TestRows(t *testing.T) {

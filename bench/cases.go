@@ -24,7 +24,7 @@ type preparer func(context.Context, *workspace) (contest, error)
 func allCases() []benchCase {
 	lists := proofShape{clauses: 200, columns: 6, values: 50}
 	const million = 1_000_000
-	return []benchCase{
+	return append([]benchCase{
 		{"lint-1", "lint one feed, against cue vet", 1, true, lintFeeds(1)},
 		{"lint-1000", "lint 1,000 feeds, against cue vet", 4, true, lintFeeds(1000)},
 		{"lint-10000", "lint 10,000 feeds, against cue vet", 4, false, lintFeeds(10_000)},
@@ -55,7 +55,10 @@ func allCases() []benchCase {
 		{"reconcile", "reconcile 1,000,000 rows and name 3 differences, against a first load", 1, true, reconcileOrders(million)},
 
 		{"csv-sqlite", "first load of 1,000,000 CSV rows into SQLite, beside sqlite3's bare .import", 0, false, csvLoad(million)},
-	}
+
+		{"extract-write", "write 1,000,000 rows from the pool to a file, against psql's \\copy", 0.67, true, fileExtract(million, writingOnly)},
+		{"extract-run", "the whole first run of that extract, beside the same", 0, false, fileExtract(million, wholeRun)},
+	}, pairCases(200_000)...)
 }
 
 func chooseCases(patterns []string) ([]benchCase, error) {
@@ -86,6 +89,6 @@ func listCases(out io.Writer) {
 		if c.headline {
 			mark = "*"
 		}
-		fmt.Fprintf(out, "%s %-20s %s\n", mark, c.name, c.about)
+		fmt.Fprintf(out, "%s %-30s %s\n", mark, c.name, c.about)
 	}
 }

@@ -36,12 +36,17 @@ type entrant struct {
 	commands []command
 	// check judges each run by what its commands printed, and what they left.
 	check func(stdout string) error
+	// timeOfPart reads, from what the commands printed, the time of the only part that counts.
+	timeOfPart func(stdout string) (time.Duration, error)
+	// rows, if not 0, is how many a run moves.
+	rows int
 }
 
 // tally holds an entrant's runs.
 type tally struct {
 	times []time.Duration
 	peak  int64
+	rows  int
 	// absent says why there are none.
 	absent error
 }
@@ -102,7 +107,13 @@ func (e entrant) runOnce(ctx context.Context, timeout time.Duration, t *tally) e
 		}
 		total, t.peak, stdout = total+m.Time, max(t.peak, m.PeakBytes), stdout+m.Stdout
 	}
-	t.times = append(t.times, total)
+	if e.timeOfPart != nil {
+		var err error
+		if total, err = e.timeOfPart(stdout); err != nil {
+			return err
+		}
+	}
+	t.times, t.rows = append(t.times, total), e.rows
 	if e.check == nil {
 		return nil
 	}

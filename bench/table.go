@@ -34,7 +34,7 @@ func printRow(out io.Writer, c benchCase, r result, err error) {
 	case err != nil:
 		cells[1] = "**failed**"
 	default:
-		copy(cells[1:], []string{r.work, seconds(r.gatec.median()), megabytes(r.gatec.peak)})
+		copy(cells[1:], []string{r.work, r.gatec.speed(), megabytes(r.gatec.peak)})
 		copy(cells[4:], peerCells(c.goal, r))
 	}
 	fmt.Fprintf(out, "| %s |\n", strings.Join(cells[:], " | "))
@@ -48,7 +48,7 @@ func peerCells(goal float64, r result) []string {
 		return nil
 	}
 	ratio := r.peer.median().Seconds() / r.gatec.median().Seconds()
-	cells := []string{r.peerName, seconds(r.peer.median()), megabytes(r.peer.peak), fmt.Sprintf("%.2fx", ratio)}
+	cells := []string{r.peerName, r.peer.speed(), megabytes(r.peer.peak), fmt.Sprintf("%.2fx", ratio)}
 	switch {
 	case goal == 0:
 		return cells
@@ -57,6 +57,13 @@ func peerCells(goal float64, r result) []string {
 	default:
 		return append(cells, fmt.Sprintf("%gx, **missed**", goal))
 	}
+}
+
+func (t tally) speed() string {
+	if t.rows == 0 {
+		return seconds(t.median())
+	}
+	return seconds(t.median()) + ", " + count(int(float64(t.rows)/t.median().Seconds()/100)*100, "row") + "/s"
 }
 
 func seconds(d time.Duration) string {
