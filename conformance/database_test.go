@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,9 @@ func newDatabase(t *testing.T, e *engine) *database {
 	t.Helper()
 	db := &database{engine: e}
 	if e.canRun() {
-		db.url = testdb.URL(t, e.name)
+		if db.url = testdb.URL(t, e.name); e.setApart != nil {
+			db.url = e.setApart(db.url)
+		}
 		address, err := connector.ParseURL(db.url, "")
 		must(t, err)
 		db.session, err = connector.Open(t.Context(), address, connector.Create)
@@ -125,6 +128,8 @@ func (db *database) script(t *testing.T, text string) (string, error) {
 
 func (db *database) sendStatements(t *testing.T, script string) (string, error) {
 	var output strings.Builder
+	// A semicolon that ends a comment ends no statement.
+	script = regexp.MustCompile(`(?m)^( *--.*);$`).ReplaceAllString(script, "$1")
 	for statement := range strings.SplitSeq(strings.TrimSuffix(script, ";\n"), ";\n") {
 		rows, err := db.session.Query(t.Context(), statement).All()
 		if err != nil {

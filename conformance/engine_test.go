@@ -31,6 +31,8 @@ type engine struct {
 	// create makes an empty database for an engine that is only a dialect of `gatec build`. It returns what shell
 	// takes as a URL, and a session of which only Dialect, Exec, Query and Close are used.
 	create func(t *testing.T) (url string, session connector.DB)
+	// setApart, if not nil, changes a database's URL so that a run cannot read it through a session with another.
+	setApart func(url string) string
 	// shell runs a script with the engine's own program, prints the results of its queries, and fails at the first
 	// error. Without one, the suite sends the script's statements one by one.
 	shell func(t *testing.T, url, script string) *exec.Cmd

@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/hex"
 	"os"
+	"path"
 	"strings"
 
 	"gatec/value"
@@ -10,6 +11,7 @@ import (
 
 var _ = register(engine{
 	name: "trino", dialect: "trino", feeds: 3, histories: 1, only: trinoSubset(),
+	setApart:   func(url string) string { return url + "?clientTags=" + path.Base(url) },
 	columnType: trinoType,
 	literal: func(t value.Type, text string) string {
 		bytes := "X'" + hex.EncodeToString([]byte(text)) + "'"

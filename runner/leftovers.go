@@ -54,6 +54,9 @@ func (j *job) tidy(ctx context.Context) error {
 	return j.target.Lock(ctx, patience, func() {})
 }
 
+// Undecided is what is known of a batch that stopped on an engine without transactions.
+const Undecided = "the target has the whole batch or none of it, and the next run will log which"
+
 // undecided is the error of a run that stopped while it changed the target, and could not learn how far it got.
 type undecided struct{ error }
 
@@ -62,7 +65,7 @@ func (e undecided) Error() string {
 	if errors.Is(e.error, errInterrupted) {
 		cause = "the run was interrupted"
 	}
-	return cause + "; the target has the whole batch or none of it, and the next run will log which"
+	return cause + "; " + Undecided
 }
 
 // runNeeded asks once which steps have work to do, where a statement is slow even if it has none.

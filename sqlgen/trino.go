@@ -146,7 +146,7 @@ func (d trino) parse(t value.Type, raw string) string {
 			return "COALESCE(" + tryCast("regexp_replace(substr("+raw+", 17), '.*([+-])"+digits+".*', '$1$2')", "bigint") + ", 0)"
 		}
 		return cases("", branch{matches(zonelessTimePattern), local},
-			branch{matches(zonedTimePattern), d.addSeconds(local, "-3600 * "+part("(..)")+"\n- 60 * "+part("..:(..)"))})
+			branch{matches(zonedTimePattern), d.addSeconds(local, "-3600 * "+part("(..)")+"\n- 60 * "+part("..:?(.*)"))})
 	default:
 		return raw
 	}

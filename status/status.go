@@ -85,7 +85,7 @@ func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history i
 		}
 	}
 	f.NeverRun = !hasTables && f.LastRun == nil && len(f.Batches) == 0
-	f.findProblems(feed)
+	f.findProblems(target)
 	return f, nil
 }
 
@@ -162,11 +162,14 @@ func readHeld(ctx context.Context, target *runner.Target, place sqlgen.Place, no
 	return Held{listing.Held, since, int64(max(now.Sub(since), 0).Seconds()), slices.Clone(listing.Groups[:shown]), len(listing.Groups) - shown}, nil
 }
 
-func (f *Feed) findProblems(feed *compiler.Feed) {
+func (f *Feed) findProblems(target *runner.Target) {
+	feed := target.Feed
 	add := func(kind alert.Kind, format string, arguments ...any) {
 		f.Problems = append(f.Problems, alert.Alert{Kind: kind, Message: fmt.Sprintf(format, arguments...)})
 	}
-	if run := f.LastRun; run != nil && run.Status == Dead {
+	if run := f.LastRun; run != nil && run.Status == Dead && target.SQL.Autocommits() {
+		add(alert.Failure, "batch %d stopped; %s", run.Number, runner.Undecided)
+	} else if run != nil && run.Status == Dead {
 		add(alert.Failure, "batch %d stopped before it could commit, and changed nothing", run.Number)
 	} else if run != nil && run.Status == sqlgen.Failed {
 		add(alert.Failure, "batch %d failed: %s", run.Number, run.Error)
