@@ -13,7 +13,7 @@ func buildFeeds(full int) preparer {
 		return contest{
 			work: "build " + count(len(feeds), "feed"),
 			gatec: entrant{
-				name: "gatec", before: w.remover("out"),
+				name: "gatec", before: w.setAside("out"),
 				commands: []command{w.in("gate", w.gatec, "build", "--out", w.path("out"))},
 				check:    func(string) error { return checkBuilt(w, feeds) },
 			},

@@ -48,6 +48,21 @@ func (w *workspace) in(folder string, args ...string) command {
 	return command{args: args, dir: w.path(folder)}
 }
 
+// setAside is a `before` that moves away a folder of many files. Deleting them would slow the next run, because
+// ext4 searches past each inode that was freed a moment ago.
+func (w *workspace) setAside(name string) func() error {
+	return func() error {
+		aside, err := os.MkdirTemp(w.dir, "old-")
+		if err == nil {
+			err = os.Rename(w.path(name), filepath.Join(aside, name))
+		}
+		if errors.Is(err, os.ErrNotExist) {
+			return nil
+		}
+		return err
+	}
+}
+
 // remover is a `before` that takes away what the last run wrote.
 func (w *workspace) remover(name string) func() error {
 	return func() error { return os.RemoveAll(w.path(name)) }

@@ -56,7 +56,7 @@ func (l *Load) changes() []change {
 func (l *Load) write(c change) string {
 	switch c.kind {
 	case inserts:
-		return insertInto(l.all, assigned(c.set), c.query())
+		return insertAssigned(l.all, c.set, c.rows)
 	case updates:
 		written := filter(assigned(c.set), func(name string) bool { return !slices.Contains(l.key, name) })
 		return l.d.updateFrom(l.all, c.query(), allOf(matching("t", "c", l.key)...), copied("c", written))

@@ -123,5 +123,5 @@ func (t *Target) Discard(place Place, choice Choice) Step {
 		assignment{"started_at", t.d.now()}, assignment{"finished_at", t.d.now()},
 		assignment{"discarded", "n.discarded"}, assignment{"in_trap", left(Trap)}, assignment{"in_quarantine", left(Quarantine)})
 	counted := query{columns: []string{t.nextBatch() + " AS batch", scalar("COUNT(*)", table+" AS h", t.chosen(place, "h", choice)...) + " AS discarded"}}
-	return step("", insertAssigned(t.log, entry, query{from: block(counted.String()) + " AS n"}), deleteFrom(table, t.chosen(place, table, choice)...))
+	return step("", insertAssigned(t.log, entry, query{from: counted.block() + " AS n"}), deleteFrom(table, t.chosen(place, table, choice)...))
 }

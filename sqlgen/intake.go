@@ -123,7 +123,7 @@ func (l *Load) noteExcluded(set []assignment, keys query) Step {
 	keys.columns = aliased(set[:len(l.key)])
 	return step("", insertAssigned(l.scratch(excludedScratch), copied("e", l.key), query{
 		distinct: true,
-		from:     block(keys.String()) + " AS e",
+		from:     keys.block() + " AS e",
 		joins: []string{
 			leftJoin(l.all+" AS t", append(matching("t", "e", l.key), l.isLive("t"))...),
 			leftJoin(l.scratch(heldScratch)+" AS h", matching("h", "e", l.key)...),

@@ -171,12 +171,12 @@ func (l *Load) verdicts(withClashes bool) query {
 	}
 	judged := query{
 		columns: join([]string{commas(of("c", kept))}, aliased(append(facts, assignment{"_gate_notable", or(l.breaksAny(compiler.Flag), isCrowded)}))),
-		from:    block(l.checks(withClashes).String()) + " AS c",
+		from:    l.checks(withClashes).block() + " AS c",
 		joins:   []string{leftJoin(l.compared+" AS t", matching("t", "c", l.key)...)},
 	}
 	return query{
 		columns: of("j", join(kept, assigned(facts))),
-		from:    block(judged.String()) + " AS j",
+		from:    judged.block() + " AS j",
 		where:   []string{or("j."+outcomeColumn+" <> "+l.fact("usual"), "j._gate_notable", notNull("j."+oldFlagsColumn))},
 	}
 }
@@ -189,5 +189,5 @@ func (l *Load) rejects() query {
 	set = append(append(set, copied("w", []string{rulesColumn, escapedColumn})...), assignment{keyTextColumn, l.keyText("w")})
 	spelled := query{columns: aliased(set), from: l.scratch(workScratch) + " AS w", where: []string{hasOutcome("w", quarantined)}}
 	order := "PARTITION BY q." + keyTextColumn + " ORDER BY " + commas(of("q", l.columns))
-	return query{columns: []string{"q.*", "ROW_NUMBER() OVER " + parens(order) + " AS " + copyColumn}, from: block(spelled.String()) + " AS q"}
+	return query{columns: []string{"q.*", "ROW_NUMBER() OVER " + parens(order) + " AS " + copyColumn}, from: spelled.block() + " AS q"}
 }

@@ -39,8 +39,38 @@ func boolean(b bool) string {
 
 func indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
 
+func indentedSize(text string, depth int) int {
+	if depth == 0 {
+		return len(text)
+	}
+	return len(text) + 2*depth*strings.Count(text, "\n")
+}
+
+func writeIndented(to *strings.Builder, text string, depth int) {
+	for depth > 0 {
+		end := strings.IndexByte(text, '\n') + 1
+		if end == 0 {
+			break
+		}
+		to.WriteString(text[:end])
+		for range depth {
+			to.WriteString("  ")
+		}
+		text = text[end:]
+	}
+	to.WriteString(text)
+}
+
+// surround joins items, and puts a frame around them.
+func surround(around frame, items []string, separator string) string {
+	return form{""}.fill(around, content{items[0], separator, items[1:], 0})
+}
+
 // block puts text in parentheses, on lines of its own.
-func block(text string) string { return "(\n  " + indent(text) + "\n)" }
+func block(text string) string { return surround(inBlock, []string{text}, "") }
+
+// listBlock is a block with a line for each item.
+func listBlock(items []string) string { return surround(inBlock, items, ",\n") }
 
 // parens puts text in parentheses, as a block if it is long.
 func parens(text string) string {
@@ -62,6 +92,17 @@ func isShort(parts ...string) bool {
 
 func lines(items []string) string { return strings.Join(items, ",\n") }
 
+// filledWidth is where commas starts another line.
+const filledWidth = lineWidth - 10
+
+func fillOneLine(items []string) bool {
+	width := 0
+	for _, item := range items {
+		width += len(item) + 2
+	}
+	return len(items) < 2 || width-2 <= filledWidth
+}
+
 // commas lists items, filling each line.
 func commas(items []string) string {
 	if len(items) == 1 {
@@ -77,7 +118,7 @@ func commas(items []string) string {
 	for i, item := range items {
 		switch {
 		case i == 0:
-		case width+len(item) > lineWidth-10:
+		case width+len(item) > filledWidth:
 			text.WriteString(",\n")
 			width = 0
 		default:
@@ -89,22 +130,40 @@ func commas(items []string) string {
 	return text.String()
 }
 
-// chain joins terms with an associative operator, in parentheses if there are several.
-func chain(terms []string, operator string) string {
+// operator is an associative one, as it stands within a line and at the start of one.
+type operator struct{ inLine, onNewLine string }
+
+var (
+	andOperator    = operator{" AND ", "\nAND "}
+	orOperator     = operator{" OR ", "\nOR "}
+	concatOperator = operator{" || ", "\n|| "}
+)
+
+// chain joins terms, in parentheses if there are several.
+func chain(terms []string, by operator) string {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	return parens(bareChain(terms, operator))
+	terms, separator := linked(terms, by)
+	if separator == by.onNewLine {
+		return surround(inBlock, terms, separator)
+	}
+	return parens(strings.Join(terms, separator))
 }
 
-func bareChain(terms []string, operator string) string {
+// linked groups the terms of a long chain, and chooses what stands between them.
+func linked(terms []string, by operator) ([]string, string) {
 	for len(terms) > longestChain {
-		terms = each(slices.Collect(slices.Chunk(terms, longestChain)), func(group []string) string { return chain(group, operator) })
+		groups := make([]string, 0, len(terms)/longestChain+1)
+		for start := 0; start < len(terms); start += longestChain {
+			groups = append(groups, chain(terms[start:min(start+longestChain, len(terms))], by))
+		}
+		terms = groups
 	}
 	if isShort(terms...) {
-		return strings.Join(terms, " "+operator+" ")
+		return terms, by.inLine
 	}
-	return strings.Join(terms, "\n"+operator+" ")
+	return terms, by.onNewLine
 }
 
 // fold drops the terms that decide nothing. It leaves at least one.
@@ -121,12 +180,12 @@ func fold(terms []string, neutral, decisive string) []string {
 	return terms
 }
 
-func and(terms ...string) string { return chain(fold(terms, always, never), "AND") }
+func and(terms ...string) string { return chain(fold(terms, always, never), andOperator) }
 
-func or(terms ...string) string { return chain(fold(terms, never, always), "OR") }
+func or(terms ...string) string { return chain(fold(terms, never, always), orOperator) }
 
 // allOf is and, for a place that needs no parentheses.
-func allOf(terms ...string) string { return bareChain(fold(terms, always, never), "AND") }
+func allOf(terms ...string) string { return strings.Join(linked(fold(terms, always, never), andOperator)) }
 
 // not negates a condition that is never null.
 func not(condition string) string {
@@ -190,7 +249,7 @@ func cases(otherwise string, branches ...branch) string {
 	if isShort(parts...) {
 		return "CASE " + strings.Join(parts, " ") + " END"
 	}
-	return "CASE\n  " + indent(strings.Join(parts, "\n")) + "\nEND"
+	return surround(frame{"CASE\n  ", "\nEND", 1}, parts, "\n")
 }
 
 // when is a value where the condition holds, and null elsewhere.

@@ -18,6 +18,8 @@ type Load struct {
 	Options
 	// scratches lists the scratch tables made so far.
 	scratches []string
+	// scratchNames has, by suffix, those that have been spelled.
+	scratchNames map[string]string
 	// avoidsSchema is set by AvoidSchema.
 	avoidsSchema bool
 	// readsChanges is set once Since has been asked.
@@ -48,7 +50,7 @@ type Options struct {
 
 // NewLoad starts a batch. Its methods must be called in the order in which their statements run.
 func (t *Target) NewLoad(options Options) *Load {
-	return &Load{Target: t, Options: options, compared: t.all}
+	return &Load{Target: t, Options: options, compared: t.all, scratchNames: map[string]string{}}
 }
 
 // The suffixes of the scratch tables.
@@ -76,7 +78,14 @@ func (l *Load) scratchTable(suffix string) compiler.Table {
 	return l.d.scratchName(table, l.View())
 }
 
-func (l *Load) scratch(suffix string) string { return tableName(l.d, l.scratchTable(suffix)) }
+func (l *Load) scratch(suffix string) string {
+	name, known := l.scratchNames[suffix]
+	if !known {
+		name = tableName(l.d, l.scratchTable(suffix))
+		l.scratchNames[suffix] = name
+	}
+	return name
+}
 
 func (l *Load) declare(suffix string, definitions []string) []string {
 	l.scratches = append(l.scratches, l.scratch(suffix))

@@ -123,7 +123,7 @@ func mysqlDrop(scratches ...string) string {
 }
 
 func (mysql) createScratch(name string, definitions []string) []string {
-	return []string{mysqlDrop(name), mysqlCreateScratch + name + " " + block(lines(definitions)) + mysqlTableOptions}
+	return []string{mysqlDrop(name), mysqlCreateScratch + name + " " + listBlock(definitions) + mysqlTableOptions}
 }
 
 func (mysql) createScratchAs(name, query string, key []string) []string {

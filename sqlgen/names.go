@@ -56,12 +56,15 @@ func derived(d Dialect, role string, c *compiler.Column) string {
 }
 
 func tableName(d Dialect, table compiler.Table) string {
-	return strings.Join(each(d.qualify(table), d.quote), ".")
+	if table = d.qualify(table); len(table) == 1 {
+		return d.quote(table[0])
+	}
+	return strings.Join(each(table, d.quote), ".")
 }
 
 // beside names a table in the schema of another.
 func beside(table compiler.Table, name string) compiler.Table {
-	return append(slices.Clone(table[:len(table)-1]), name)
+	return append(slices.Clip(table[:len(table)-1]), name)
 }
 
 // suffixed names one of the tables that belong to a target.

@@ -290,7 +290,7 @@ func (d postgres) widen(table, column string, _, to value.Type) []string {
 func (postgres) scratchName(table, _ compiler.Table) compiler.Table { return table }
 
 func (postgres) createScratch(name string, definitions []string) []string {
-	return []string{"CREATE UNLOGGED TABLE " + name + " " + block(lines(definitions))}
+	return []string{"CREATE UNLOGGED TABLE " + name + " " + listBlock(definitions)}
 }
 
 func (postgres) createScratchAs(name, query string, key []string) []string {

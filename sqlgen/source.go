@@ -242,7 +242,7 @@ func (s Selection) rows() (query, row) {
 	needed := union(feed, s.Columns, tested, feed.Key)
 	renamed := query{columns: aliased(each(needed, func(c *compiler.Column) assignment { return assignment{d.quote(c.Name), stored(c)} })), from: table + " AS s"}
 	r.raw = func(c *compiler.Column) string { return "s." + d.quote(c.Name) }
-	q := query{from: v.layers(block(renamed.String()), columnNames(d, needed), tested)}
+	q := query{from: v.layers(renamed.block(), columnNames(d, needed), tested)}
 	if feed.Journal {
 		q.columns = []string{"s.*"}
 		return newest(r, feed, q), r
@@ -256,5 +256,5 @@ func newest(r row, feed *compiler.Feed, versions query) query {
 	order := each(feed.Modified, func(c *compiler.Column) string { return r.d.orderBy(c.Type, r.value(c), true) })
 	window := "PARTITION BY " + indent(commas(append(r.grouping(feed.Key), placed))) + "\nORDER BY " + indent(commas(order))
 	versions.columns = append(versions.columns, placed+" AS _gate_placed", "RANK() OVER "+block(window)+" AS _gate_rank")
-	return query{from: block(versions.String()) + " AS s", where: []string{or("s._gate_rank = 1", "s._gate_placed = 0")}}
+	return query{from: versions.block() + " AS s", where: []string{or("s._gate_rank = 1", "s._gate_placed = 0")}}
 }

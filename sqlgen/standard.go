@@ -58,7 +58,7 @@ func (standard) orderBy(_ value.Type, typed string, descending bool) string {
 	return typed
 }
 
-func (standard) concat(parts ...string) string { return chain(parts, "||") }
+func (standard) concat(parts ...string) string { return chain(parts, concatOperator) }
 
 func (standard) position(s, part string) string { return "strpos(" + s + ", " + part + ")" }
 
@@ -102,7 +102,7 @@ func (standard) createTable(name string, definitions, primaryKey []string) []str
 	if len(primaryKey) > 0 {
 		definitions = join(definitions, []string{"PRIMARY KEY (" + commas(primaryKey) + ")"})
 	}
-	return []string{"CREATE TABLE IF NOT EXISTS " + name + " " + block(lines(definitions))}
+	return []string{"CREATE TABLE IF NOT EXISTS " + name + " " + listBlock(definitions)}
 }
 
 func (standard) addPrimaryKey(string, []string) string { return "" }
@@ -118,7 +118,7 @@ func (standard) scratchName(table, _ compiler.Table) compiler.Table { return tab
 func (standard) indexTerm(column string, _ int) string { return column }
 
 func (standard) createScratch(name string, definitions []string) []string {
-	return []string{"CREATE TEMPORARY TABLE " + name + " " + block(lines(definitions))}
+	return []string{"CREATE TEMPORARY TABLE " + name + " " + listBlock(definitions)}
 }
 
 func (standard) createScratchAs(name, query string, _ []string) []string {

@@ -16,7 +16,7 @@ const standInScratch = "__stand_in"
 func (t *Target) SchemaExists() string { return t.d.schemaExists(t.View()) }
 
 // AvoidSchema puts the scratch tables in the connection's own schema, because the target's is missing.
-func (l *Load) AvoidSchema() { l.avoidsSchema = true }
+func (l *Load) AvoidSchema() { l.avoidsSchema, l.scratchNames = true, map[string]string{} }
 
 // ownTarget lets the load rename tables without doing so for the target's other users.
 func (l *Load) ownTarget() {

@@ -1,9 +1,8 @@
 package sqlgen
 
 import (
+	"slices"
 	"strings"
-
-	sq "github.com/Masterminds/squirrel"
 )
 
 // Step is a few statements with one purpose.
@@ -51,18 +50,6 @@ func Script(header string, steps ...Step) string {
 	return text.String()
 }
 
-// squirrel writes one line. A part that ends in clauseEnd makes the next clause start a new one.
-// No placeholder format or argument is ever given to it, so a ? in a name or value stays as it is.
-const clauseEnd = "\r"
-
-func render(statement sq.Sqlizer) string {
-	text, _, err := statement.ToSql()
-	if err != nil {
-		panic("sqlgen built an incomplete statement: " + err.Error())
-	}
-	return strings.ReplaceAll(strings.TrimSuffix(text, clauseEnd), clauseEnd+" ", "\n")
-}
-
 // query is a SELECT.
 type query struct {
 	distinct bool
@@ -76,34 +63,51 @@ type query struct {
 	limit    int
 }
 
-func (q query) String() string {
-	columns := commas(q.columns)
-	if strings.Contains(columns, "\n") && strings.Contains(columns, " AS ") {
-		columns = lines(q.columns)
+func (q query) String() string { return q.within(bare) }
+
+// block is the query in parentheses, on lines of its own.
+func (q query) block() string { return q.within(inBlock) }
+
+func (q query) within(around frame) string {
+	where := conjunction(q.where)
+	has := clauses{q.distinct, q.from != "", where.first != always, len(q.groupBy) > 0, q.having != "", len(q.orderBy) > 0, q.limit > 0}
+	contents := append(make([]content, 0, 7), q.selection())
+	if has.from {
+		contents = append(contents, content{first: q.from, separator: "\n", others: q.joins})
 	}
-	if q.distinct {
-		columns = "DISTINCT " + columns
+	if has.where {
+		contents = append(contents, where)
 	}
-	builder := sq.Select(indent(columns) + clauseEnd)
-	if q.from != "" {
-		builder = builder.From(strings.Join(join([]string{q.from}, q.joins), "\n") + clauseEnd)
+	if has.groupBy {
+		contents = append(contents, hanging(commas(q.groupBy)))
 	}
-	if where := allOf(q.where...); where != always {
-		builder = builder.Where(indent(where) + clauseEnd)
+	if has.having {
+		contents = append(contents, flush(q.having))
 	}
-	if len(q.groupBy) > 0 {
-		builder = builder.GroupBy(indent(commas(q.groupBy)) + clauseEnd)
+	if has.orderBy {
+		contents = append(contents, hanging(commas(q.orderBy)))
 	}
-	if q.having != "" {
-		builder = builder.Having(q.having + clauseEnd)
+	if has.limit {
+		contents = append(contents, flush(number(q.limit)))
 	}
-	if len(q.orderBy) > 0 {
-		builder = builder.OrderBy(indent(commas(q.orderBy)) + clauseEnd)
+	return has.form().fill(around, contents...)
+}
+
+// selection gives each column a line if some are computed and they do not all fit on one.
+func (q query) selection() content {
+	anyHas := func(part string) bool {
+		return slices.ContainsFunc(q.columns, func(column string) bool { return strings.Contains(column, part) })
 	}
-	if q.limit > 0 {
-		builder = builder.Limit(uint64(q.limit))
+	if (!fillOneLine(q.columns) || anyHas("\n")) && anyHas(" AS ") {
+		return hangingList(q.columns, ",\n")
 	}
-	return render(builder)
+	return hanging(commas(q.columns))
+}
+
+// conjunction is allOf, as the content of a WHERE.
+func conjunction(terms []string) content {
+	terms, separator := linked(fold(terms, always, never), andOperator)
+	return hangingList(terms, separator)
 }
 
 // nested is the query in parentheses, on one line if it fits.
@@ -115,8 +119,7 @@ func (q query) nested() string {
 	return block(text)
 }
 
-// lookup is a subquery for one expression over one table. Most subqueries are such, and a builder would
-// only make them slower to write.
+// lookup is a subquery for one expression over one table.
 type lookup struct {
 	expression, from string
 	where            []string
@@ -127,12 +130,10 @@ func (l lookup) nested() string {
 	switch {
 	case where == always && isShort(l.expression, l.from):
 		return "(SELECT " + l.expression + " FROM " + l.from + ")"
-	case where == always:
-		return block("SELECT " + indent(l.expression) + "\nFROM " + l.from)
-	case isShort(l.expression, l.from, where):
+	case where != always && isShort(l.expression, l.from, where):
 		return "(SELECT " + l.expression + " FROM " + l.from + " WHERE " + where + ")"
 	default:
-		return block("SELECT " + indent(l.expression) + "\nFROM " + l.from + "\nWHERE " + indent(where))
+		return query{columns: []string{l.expression}, from: l.from, where: []string{where}}.block()
 	}
 }
 
@@ -176,22 +177,22 @@ func assigned(set []assignment) []string {
 // insertAssigned inserts one row for each row of q.
 func insertAssigned(table string, set []assignment, q query) string {
 	q.columns = aliased(set)
-	return insertInto(table, assigned(set), q.String())
+	return q.within(frame{before: insertInto(table, assigned(set), "")})
 }
 
 func update(table string, set []assignment, from string, where ...string) string {
 	// squirrel would put all assignments on one line, so the rest follow as part of the first.
 	rest := each(set[1:], func(a assignment) string { return a.column + " = " + a.value })
-	builder := sq.Update(table+clauseEnd).Set(set[0].column, sq.Expr(indent(lines(append([]string{set[0].value}, rest...)))+clauseEnd))
-	if from != "" {
-		builder = builder.From(from + clauseEnd)
+	column, values := flush(set[0].column), content{set[0].value, ",\n", rest, 1}
+	if from == "" {
+		return updateForm().fill(bare, flush(table), column, values, conjunction(where))
 	}
-	return render(builder.Where(indent(allOf(where...))))
+	return updateFromForm().fill(bare, flush(table), column, values, flush(from), conjunction(where))
 }
 
 func deleteFrom(table string, where ...string) string {
 	if len(where) == 0 {
-		return render(sq.Delete(table))
+		return deleteAllForm().fill(bare, flush(table))
 	}
-	return render(sq.Delete(table + clauseEnd).Where(indent(allOf(where...))))
+	return deleteWhereForm().fill(bare, flush(table), conjunction(where))
 }

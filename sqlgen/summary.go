@@ -100,7 +100,7 @@ func (l *Load) summary() query {
 		assignment{"fingerprint", text(plainText(l.Fingerprint()))}, assignment{"source_fingerprint", source}, assignment{"error", l.reasonToStop()})
 	return query{columns: aliased(set), from: l.scratch(batchScratch) + " AS b", joins: []string{
 		"CROSS JOIN " + block(l.d.fence(totals.String())) + " AS n",
-		"CROSS JOIN " + block(l.counts().String()) + " AS c",
+		"CROSS JOIN " + l.counts().block() + " AS c",
 	}}
 }
 

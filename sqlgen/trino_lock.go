@@ -68,6 +68,6 @@ func (d trino) lock(table compiler.Table) []string {
 	// The name is in two parts so that this statement does not find itself.
 	prefix := scratchPrefix(table)
 	usesScratch := "strpos(query, " + d.concat(plainText(prefix[:1]), plainText(prefix[1:])) + ") > 0"
-	isBusy := or(exists(anyRow(block(d.claims(table).String()), "counts")), exists(anyRow(trinoQueries, trinoUnfinished, usesScratch)))
+	isBusy := or(exists(anyRow(d.claims(table).block(), "counts")), exists(anyRow(trinoQueries, trinoUnfinished, usesScratch)))
 	return []string{"SELECT " + when(isBusy, "fail('another load of this target is at work')")}
 }

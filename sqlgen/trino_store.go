@@ -94,7 +94,7 @@ func (d trino) scratchesOf(target compiler.Table) string {
 }
 
 func (d trino) createScratch(name string, definitions []string) []string {
-	return append(d.dropScratch([]string{name}), "CREATE TABLE "+name+" "+block(lines(definitions)))
+	return append(d.dropScratch([]string{name}), "CREATE TABLE "+name+" "+listBlock(definitions))
 }
 
 func (d trino) createScratchAs(name, query string, _ []string) []string {
