@@ -16,7 +16,7 @@ func (j *job) extract(ctx context.Context) error {
 			return err
 		}
 	}
-	last, err := j.target.batch(ctx, j.target.SQL.LastLoad())
+	last, err := j.target.batch(ctx, j.load.LastLoad())
 	if err != nil {
 		return err
 	}

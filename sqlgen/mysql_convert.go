@@ -25,7 +25,7 @@ func (d mysql) expose(c sourceColumn) string {
 		// A FLOAT is printed with six digits. Where those stand for another FLOAT, this takes all of its digits.
 		text := "CONCAT(" + column + ")"
 		isRounded := allOf("COERCIBILITY("+column+") > 4", column+" <> "+text, column+" <> CAST("+text+" AS FLOAT)")
-		return cases("CONCAT(COALESCE("+column+"))", branch{isRounded, "CONCAT(" + column + " + 0e0)"})
+		return cases("CONCAT(COALESCE("+column+"))", branch{explained(isRounded, "The column is a FLOAT, and its usual six digits lose something."), "CONCAT(" + column + " + 0e0)"})
 	case base == "" && kind == value.Int:
 		// The decimal widens a FLOAT, and leaves any other number and all text as it is.
 		return "COALESCE(" + column + ", CAST(NULL AS DECIMAL))"
