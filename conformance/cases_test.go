@@ -151,37 +151,6 @@ func TestValueCases(t *testing.T) {
 	})
 }
 
-// awkwardRows have the edges of each type.
-func awkwardRows() (spec string, rows []string) {
-	return project("", `columns { k string  b bytes  s string?  n int?  d decimal(38, 10)?  m decimal(12, 2)?  x float?  f bool?  day date?  at timestamp?  y bytes? }
-		key k, b include { when true }`), []string{
-			"k|\x00|∅|∅|∅|∅|∅|∅|∅|∅|∅",
-			"K|\x00||0|0.0000000000|0.00|0|false|1970-01-01|1970-01-01 00:00:00|",
-			"k|\xff\x00|NULL|9223372036854775807|9999999999999999999999999999.9999999999|9999999999.99|1e+300|true|9999-12-31|9999-12-31 23:59:59.999999|\x00\xff\\",
-			"k |\x00|NA|-9223372036854775808|-9999999999999999999999999999.9999999999|-9999999999.99|-1e-300|true|0001-01-01|0001-01-01 00:00:00|\\x00",
-			"||d'or \\N \\ ? \" \t\r\n 😀 é |9007199254740993|0.0000000001|-0.01|0.1|false|1582-10-10|1969-12-31 23:59:59.000001|é",
-			"é|a|\\|-1|-1.5000000000|0.10|0.30000000000000004|true|2024-02-29|2024-03-31 01:30:00.500000|\n",
-		}
-}
-
-func TestEachPairKeepsValues(t *testing.T) {
-	onEachEngine(t, func(t *testing.T, s site) {
-		for _, from := range engines {
-			s.run(t, "from_"+from.name, func(t *testing.T) {
-				if from.only != nil && from != s.engine {
-					t.Skip("the source's engine is slow")
-				}
-				r := site{s.engine, newDatabase(t, from), s.target}.rig(t, byRun)
-				if !from.canRun() || !s.canRun() {
-					r.route = byFiles
-				}
-				spec, rows := awkwardRows()
-				r.declare(spec).createSource(asNative).has(rows...).loads("6 extracted, 6 inserted").hasLive(rows...).loads("6 extracted, 6 unchanged")
-			})
-		}
-	})
-}
-
 func TestUnstorableText(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
 		embedded := newDatabase(t, embeddedEngine(t))
@@ -207,4 +176,19 @@ func embeddedEngine(t *testing.T) *engine {
 	}
 	t.Skip("no engine is untyped")
 	return nil
+}
+
+func TestOwnCases(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s site) {
+		for name, test := range s.ownCases {
+			s.run(t, name, func(t *testing.T) { s.onEachRoute(t, test) })
+		}
+	})
+}
+
+// createOwn makes a source table of id and v, whose type and rows are in the engine's own SQL.
+func (r *rig) createOwn(columnType, rows string) *rig {
+	r.t.Helper()
+	r.source.exec(r.t, "CREATE TABLE "+r.sourceName()+" (id int, v "+columnType+")", "INSERT INTO "+r.sourceName()+" VALUES "+rows)
+	return r
 }

@@ -27,20 +27,26 @@ type database struct {
 
 func newDatabase(t *testing.T, e *engine) *database {
 	t.Helper()
-	db := &database{engine: e}
 	if e.canRun() {
-		if db.url = testdb.URL(t, e.name); e.setApart != nil {
-			db.url = e.setApart(db.url)
+		url := testdb.URL(t, e.name)
+		if e.setApart != nil {
+			url = e.setApart(url)
 		}
-		address, err := connector.ParseURL(db.url, "")
-		must(t, err)
-		db.session, err = connector.Open(t.Context(), address, connector.Create)
-		must(t, err)
-	} else {
-		db.url, db.session = e.create(t)
+		return openDatabase(t, e, url)
 	}
-	t.Cleanup(func() { _ = db.session.Close() })
-	return db
+	url, session := e.create(t)
+	t.Cleanup(func() { _ = session.Close() })
+	return &database{e, url, session}
+}
+
+func openDatabase(t *testing.T, e *engine, url string) *database {
+	t.Helper()
+	address, err := connector.ParseURL(url, "")
+	must(t, err)
+	session, err := connector.Open(t.Context(), address, connector.Create)
+	must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return &database{e, url, session}
 }
 
 func must(t *testing.T, err error) {

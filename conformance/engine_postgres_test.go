@@ -28,6 +28,30 @@ var _ = register(engine{
 		alter := "ALTER DATABASE " + db.query(t, "SELECT current_database()")[0][0].Text
 		db.exec(t, alter+" SET timezone = 'America/Los_Angeles'", alter+" SET DateStyle = 'SQL, DMY'")
 	},
+	oddStrings: &oddStrings{
+		prepare: []string{
+			"CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false)",
+			"CREATE TYPE listed AS ENUM ('UK', 'fr', 'é', 'de')",
+		},
+		caseBlind: "text COLLATE blind", enum: "listed", padded: "char(4)", latin1: "varchar(4)",
+	},
+	ownCases: map[string]func(*rig){
+		"instants": func(r *rig) {
+			r.declare(oneColumn("timestamp")).createOwn("timestamptz", "(1, '2024-03-01 23:30:00.5-08'), (2, 'infinity')").
+				loads("2 extracted, 1 inserted, 1 quarantined").hasLive("1|2024-03-02 07:30:00.500000").hasQuarantined("2|infinity [type]").reconciles(2)
+		},
+		"latin1_database": func(r *rig) {
+			if r.route != byRun {
+				r.t.Skip("it needs a database of its own")
+			}
+			name := r.source.query(r.t, "SELECT current_database()")[0][0].Text
+			r.target.exec(r.t, "CREATE DATABASE "+name+"_latin1 TEMPLATE template0 ENCODING 'LATIN1' LOCALE_PROVIDER libc LOCALE 'C'")
+			defer r.target.exec(r.t, "DROP DATABASE "+name+"_latin1 WITH (FORCE)")
+			r.source = openDatabase(r.t, r.source.engine, strings.Replace(r.source.url, name, name+"_latin1", 1))
+			r.declare(gated(`"É"`, `"é"`, "", "")).createSource(asNative).has("1|é", "2|É", "3|e").
+				loads("2 extracted, 1 inserted, 1 trapped").hasLive("1|é").reconciles(3)
+		},
+	},
 	enforcesKeys: true,
 	paddedType:   "char(4)",
 	dropSessions: "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()",

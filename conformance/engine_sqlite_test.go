@@ -32,4 +32,11 @@ var _ = register(engine{
 			return "CAST(" + blob + " AS TEXT)"
 		}
 	},
+	oddStrings: &oddStrings{caseBlind: "TEXT COLLATE NOCASE", enum: "TEXT", padded: "char(4) COLLATE RTRIM", latin1: "TEXT"},
+	ownCases: map[string]func(*rig){
+		"mixed_types": func(r *rig) {
+			r.declare(oneColumn("int")).createOwn("", "(1, 7), (2, '7'), (3, 7.0), (4, 7.5), (5, 'seven')").
+				loads("5 extracted, 3 inserted, 2 quarantined").hasLive("1|7", "2|7", "3|7").hasQuarantined("4|7.5 [type]", "5|seven [type]").reconciles(5)
+		},
+	},
 })

@@ -14,6 +14,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if spec := os.Getenv(stallVariable); spec != "" {
+		runAndStall(spec)
+	}
 	var err error
 	if binaryDir, err = os.MkdirTemp("", "gatec"); err != nil {
 		panic(err)
@@ -45,6 +48,10 @@ type engine struct {
 	enforcesKeys bool
 	// paddedType is the type char(4), or empty if the engine has none.
 	paddedType string
+	// oddStrings, if it has a source with such columns, gives types that bend strings: see TestEachPair.
+	oddStrings *oddStrings
+	// ownCases are about types that no other engine has.
+	ownCases map[string]func(*rig)
 	// dropSessions ends every other session with the current database, or is empty if nothing can.
 	dropSessions string
 	// shiftZone, if not nil, makes new sessions with a database start in a zone west of UTC.
@@ -54,6 +61,8 @@ type engine struct {
 	feeds, histories int
 	// only, if not nil, names the tests that a slow engine runs. An entry such as TestCases/keys picks one subtest.
 	only []string
+	// oneRoute names the tests in which a slow engine takes each case along just one route, unless GATEC_ROUTES is all.
+	oneRoute []string
 	// skips gives the reason why a test or subtest, named in the same way, does not apply.
 	skips map[string]string
 }

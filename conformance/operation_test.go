@@ -110,6 +110,16 @@ func TestLoadFileRefusesAnotherKey(t *testing.T) {
 	})
 }
 
+func TestExtractFileNeedsEachColumn(t *testing.T) {
+	onEachEngine(t, func(t *testing.T, s site) {
+		r := s.rig(t, byFiles).declare(project("", "columns { id int } key id")).createSource(asNative).has("1")
+		output, err := r.source.script(t, textOf(r.declare(oneColumn(`string from "absent"`)).files(), "extract.sql"))
+		if err == nil || !strings.Contains(err.Error(), "absent") {
+			t.Errorf("the file gave %q and the error %v", output, err)
+		}
+	})
+}
+
 func TestColumnsChange(t *testing.T) {
 	spec := func(columns string) string { return gated(`"B"`, `"A"`, columns, "deletes ignore") }
 	runManaged(t, map[string]func(*rig){

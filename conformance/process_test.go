@@ -2,12 +2,16 @@ package conformance
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"gatec/compiler"
 	"gatec/connector"
 	"gatec/runner"
 	"gatec/sqlgen"
@@ -27,16 +32,21 @@ var buildBinary = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("go", "build", "-o", binaryDir, "gatec/cmd/gatec").CombinedOutput()
 })
 
+func gatec(t *testing.T, arguments ...string) *exec.Cmd {
+	t.Helper()
+	if output, err := buildBinary(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return exec.Command(filepath.Join(binaryDir, "gatec"), arguments...)
+}
+
 // command is the real `gatec run`, on the rig's spec and databases.
 func (r *rig) command(arguments ...string) *exec.Cmd {
 	r.t.Helper()
-	if output, err := buildBinary(); err != nil {
-		r.t.Fatalf("%v: %s", err, output)
-	}
 	spec := filepath.Join(r.t.TempDir(), "test.gate")
 	text := strings.NewReplacer("source src: ", "source src: "+r.prefix, "target dst: ", "target dst: "+r.prefix).Replace(r.spec)
 	must(r.t, os.WriteFile(spec, []byte(text), 0o600))
-	cmd := exec.Command(filepath.Join(binaryDir, "gatec"), append([]string{"run", spec, "--format", "json"}, arguments...)...)
+	cmd := gatec(r.t, append([]string{"run", spec, "--format", "json"}, arguments...)...)
 	cmd.Env = append(os.Environ(), "GATEC_CONN_SRC="+r.source.url, "GATEC_CONN_DST="+r.target.url)
 	return cmd
 }
@@ -187,12 +197,7 @@ func TestWaitingRun(t *testing.T) {
 		r := s.rig(t, byRun).loaded().has("1|A|2")
 		startWaiting := func() *exec.Cmd {
 			cmd := r.command()
-			stderr, err := cmd.StderrPipe()
-			must(t, err)
-			must(t, cmd.Start())
-			if line, _ := bufio.NewReader(stderr).ReadString('\n'); !strings.Contains(line, "waiting") {
-				t.Errorf("a second run says %q", line)
-			}
+			startUntil(t, cmd, cmd.StderrPipe, "waiting")
 			return cmd
 		}
 		free := r.lock()
@@ -206,6 +211,69 @@ func TestWaitingRun(t *testing.T) {
 		free()
 		must(t, patient.Wait())
 		r.hasLive("1|A|2")
+	})
+}
+
+// stallVariable makes the test binary run a spec, and stop for good once it has the lock and the rows.
+const stallVariable = "GATEC_TEST_STALL"
+
+func runAndStall(spec string) {
+	project, _, err := compiler.Load(spec)
+	if err != nil {
+		panic(err)
+	}
+	runner.Run(context.Background(), project.Feeds, runner.Options{Progress: hooks{loading: func() {
+		fmt.Println("stalled")
+		_, _ = io.Copy(io.Discard, os.Stdin) // This ends only if the test does.
+		os.Exit(1)
+	}}}, func(_ *compiler.Feed, result runner.Result) { fmt.Println(result.Error) })
+	os.Exit(1)
+}
+
+func TestLockDiesWithItsRun(t *testing.T) {
+	onEachRunnable(t, func(t *testing.T, s site) {
+		r := s.rig(t, byRun).loaded().has("1|A|2")
+		second, first := r.command(), exec.CommandContext(t.Context(), os.Args[0])
+		first.Env = append(slices.Clone(second.Env), stallVariable+"="+second.Args[2])
+		_, err := first.StdinPipe()
+		must(t, err)
+		startUntil(t, first, first.StdoutPipe, "stalled")
+		startUntil(t, second, second.StderrPipe, "waiting")
+		must(t, first.Process.Kill())
+		_ = first.Wait()
+		must(t, second.Wait())
+		statuses := each(r.hasLive("1|A|2").history(9), func(b runner.Batch) string { return b.Status })
+		if !slices.Equal(statuses, []string{sqlgen.OK, sqlgen.Failed, sqlgen.OK}) {
+			t.Errorf("the batches, newest first, are %v", statuses)
+		}
+	})
+}
+
+// startUntil starts a process, and requires the first line on one of its outputs to have a word.
+func startUntil(t *testing.T, cmd *exec.Cmd, pipe func() (io.ReadCloser, error), word string) {
+	t.Helper()
+	output, err := pipe()
+	must(t, err)
+	must(t, cmd.Start())
+	if line, _ := bufio.NewReader(output).ReadString('\n'); !strings.Contains(line, word) {
+		t.Errorf("the run says %q; want %q", line, word)
+	}
+}
+
+func TestFailedLoginShowsNoPassword(t *testing.T) {
+	onEachRunnable(t, func(t *testing.T, s site) {
+		server, err := url.Parse(s.source.url)
+		if must(t, err); server.Host == "" {
+			t.Skip("the engine has no logins")
+		}
+		r := s.rig(t, byRun).loaded()
+		server.User = nil
+		cmd := r.command("--conn", "src="+strings.Replace(server.String(), "://", "://gatec_nobody:Zq7@Xv9%Wk3@", 1))
+		output, _ := cmd.CombinedOutput()
+		said := string(output) + r.loggedFailure("connection src").history(1)[0].Error
+		if cmd.ProcessState.ExitCode() != 2 || regexp.MustCompile("Zq7|Xv9|Wk3").MatchString(said) {
+			t.Errorf("the run ends with %s, and it and the log say:\n%s", cmd.ProcessState, said)
+		}
 	})
 }
 

@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"fmt"
+	"hash/crc32"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,6 +57,8 @@ type rig struct {
 	fields  []field
 	// loadedBy is the files of the last load that took them and committed.
 	loadedBy []sqlgen.File
+	// saved, if not nil, are files from disk, which stand in for those that the spec gives.
+	saved []sqlgen.File
 }
 
 var rigsMade atomic.Int64
@@ -69,7 +73,11 @@ func (s site) rig(t *testing.T, by route) *rig {
 
 // onEachRoute runs a subtest for each way that rows can take on the engine.
 func (s site) onEachRoute(t *testing.T, test func(*rig)) {
-	for _, by := range s.routes() {
+	routes := s.routes()
+	if name, _, _ := strings.Cut(t.Name(), "/"); slices.Contains(s.oneRoute, name) && os.Getenv("GATEC_ROUTES") != "all" {
+		routes = routes[crc32.ChecksumIEEE([]byte(t.Name()))%uint32(len(routes)):][:1]
+	}
+	for _, by := range routes {
 		s.run(t, string(by), func(t *testing.T) { test(s.rig(t, by)) })
 	}
 }
@@ -184,7 +192,12 @@ func (r *rig) fails(words string) *rig {
 	return r
 }
 
-func (r *rig) files() []sqlgen.File { return sqlgen.Files(r.feed, r.source.sql(), r.target.sql()) }
+func (r *rig) files() []sqlgen.File {
+	if r.saved != nil {
+		return r.saved
+	}
+	return sqlgen.Files(r.feed, r.source.sql(), r.target.sql())
+}
 
 func textOf(files []sqlgen.File, name string) string {
 	return files[slices.IndexFunc(files, func(f sqlgen.File) bool { return f.Name == name })].Text
@@ -207,6 +220,20 @@ func (r *rig) stage(place int, rows []row) {
 	r.target.insert(r.t, stored.Table, each(stored.Columns, func(c *compiler.Column) field { return field{c.Name, rawType(c)} }), rows)
 }
 
+// copyRows stages the rows of a source's file. Within one database, the shell does that by itself.
+func (r *rig) copyRows(place int, file string) {
+	r.t.Helper()
+	if r.source != r.target {
+		r.stage(place, r.source.query(r.t, file))
+		return
+	}
+	stored, start := r.stored().SQL.Stored()[place], strings.Index(file, "\nSELECT ")
+	names := each(stored.Columns, func(c *compiler.Column) string { return r.target.quote(c.Name) })
+	r.stage(place, nil)
+	_, err := r.target.script(r.t, fmt.Sprintf("%s\nBEGIN;\nINSERT INTO %s (%s)%sCOMMIT;\n", file[:start], r.target.table(stored.Table), strings.Join(names, ", "), file[start:]))
+	must(r.t, err)
+}
+
 func (r *rig) runFile(files []sqlgen.File, name string) string {
 	r.t.Helper()
 	output, err := r.target.script(r.t, textOf(files, name))
@@ -227,7 +254,7 @@ func (r *rig) loadByFiles(options runner.Options) (runner.Batch, error) {
 			extract = r.findChanges(files)
 		}
 	}
-	r.stage(stageTable, r.source.query(r.t, extract))
+	r.copyRows(stageTable, extract)
 	for override, isGiven := range map[string]bool{"allow-deletes": options.AllowDeletes, "accept-stale": options.AcceptStale} {
 		if isGiven {
 			r.target.exec(r.t, fmt.Sprintf("INSERT INTO gatec_overrides VALUES (%s, '%s')", r.target.text(r.feed.Target.Table[0]), override))
@@ -248,7 +275,7 @@ func (r *rig) loadStaged(files []sqlgen.File) (runner.Batch, error) {
 // findChanges takes the first steps of an incremental load, and returns the query for its rows.
 func (r *rig) findChanges(files []sqlgen.File) string {
 	r.t.Helper()
-	r.stage(keysTable, r.source.query(r.t, textOf(files, "keys.sql")))
+	r.copyRows(keysTable, textOf(files, "keys.sql"))
 	modified := r.feed.Modified[0].Type
 	since := "NULL"
 	if printed := regexp.MustCompile(`\d{4}-\d\d-\d\d[ :.\d]*`).FindString(r.runFile(files, "since.sql")); printed != "" {
