@@ -110,7 +110,7 @@ func (l *Load) mirror(table, suffix, isWanted string, identity, contents []strin
 	statements := []string{deleteFrom(table, not(exists(anyRow(wanted, append(matching("w", table, identity), isWanted)...))))}
 	if len(contents) > 0 {
 		rows := query{columns: aliased(append(copied("w", join(identity, contents)), batch)), from: wanted, where: []string{isWanted}}
-		differs := allOf(append(matching("t", "c", identity), not(parens(l.areSame("t", "c", contents))))...)
+		differs := allOf(append(matching("t", "c", identity), l.differ("t", "c", contents))...)
 		statements = append(statements, l.d.updateFrom(table, rows.String(), differs, copied("c", append(slices.Clone(contents), BatchColumn))))
 	}
 	arrival := append(copied("w", join(identity, contents)), batch, assignment{sinceColumn, l.summarised("started_at")})

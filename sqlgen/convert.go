@@ -26,12 +26,18 @@ func (v converter) stages(c *compiler.Column) (stages []func(previous, raw strin
 	}
 	if !v.native[c] {
 		if c.Format != nil {
-			stages = append(stages, func(_, raw string) string { return v.toISO(c.Format, raw) })
+			stages = append(stages, func(_, raw string) string {
+				return noted("From the format "+c.Format.Text+" to ISO 8601.", v.toISO(c.Format, raw))
+			})
 		}
-		stages = append(stages, func(previous, _ string) string { return v.d.parse(c.Type, previous) })
+		stages = append(stages, func(previous, _ string) string {
+			return noted("As "+c.Type.String()+", or null if the text is not exactly one.", v.d.parse(c.Type, previous))
+		})
 	}
 	if v.isLocal(c) {
-		stages = append(stages, func(local, raw string) string { return v.toUTC(c, local, raw) })
+		stages = append(stages, func(local, raw string) string {
+			return noted("From the source's time zone to UTC.", v.toUTC(c, local, raw))
+		})
 	}
 	return stages
 }

@@ -91,7 +91,7 @@ func (in Intake) Raw() (create Step, inlet Inlet, convert Step) {
 func (in Intake) Move(rows Selection) Step { return step("", in.insert(rows.typed())) }
 
 func (in Intake) fromStage(stage string) Step {
-	return step("Convert what was staged.", in.insert(in.load.converter().rows(stage, in.Columns, false)))
+	return step("Convert what was staged in "+stage+".", in.insert(in.load.converter().rows(stage, in.Columns, false)))
 }
 
 func (in Intake) insert(set []assignment, q query) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
+	"gatec/prove"
 )
 
 // The values of _gate_outcome.
@@ -94,16 +95,25 @@ func (l *Load) checks(withClashes bool) query {
 		{"_gate_misfit", anyColumn(l.withRaw(l.feed.Columns), func(c *compiler.Column) string { return notNull("r." + derived(l.d, "raw", c)) }, notNull("r."+escapedColumn))},
 		{"_gate_lacking", anyColumn(filter(l.feed.Columns, func(c *compiler.Column) bool { return IsRequired(l.feed, c) }), func(c *compiler.Column) string { return l.isAbsent("r", c) })},
 		{twinColumn, isTwin},
-		{"_gate_included", definite(l.admits(r))},
+		{"_gate_included", noted("The include half.", definite(l.admits(r)))},
 	}
 	if l.feed.Journal {
 		set = append(set, assignment{"_gate_crowded", isCrowded}, assignment{"_gate_marker", definite(isMarker)})
 	}
 	q.columns = append([]string{"r.*"}, aliased(set)...)
 	for i, rule := range l.feed.Rules {
-		q.columns = append(q.columns, comment("rule "+rule.Name+", else "+rule.Else.String())+"\n"+definite(r.holds(rule.Check))+" AS "+ruleColumn(i))
+		q.columns = append(q.columns, noted(describeRule(rule), definite(r.holds(rule.Check)))+" AS "+ruleColumn(i))
 	}
 	return q
+}
+
+// describeRule quotes a short check, as exact arithmetic makes its SQL hard to read.
+func describeRule(rule *compiler.Rule) string {
+	check := prove.Format(rule.Check)
+	if len(check) > 2*lineWidth {
+		check = "..."
+	}
+	return "rule " + rule.Name + ": " + check + " else " + rule.Else.String()
 }
 
 // breaks holds when a rule was checked, because all those that it is after held, and did not hold.

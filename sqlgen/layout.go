@@ -185,7 +185,9 @@ func and(terms ...string) string { return chain(fold(terms, always, never), andO
 func or(terms ...string) string { return chain(fold(terms, never, always), orOperator) }
 
 // allOf is and, for a place that needs no parentheses.
-func allOf(terms ...string) string { return strings.Join(linked(fold(terms, always, never), andOperator)) }
+func allOf(terms ...string) string {
+	return strings.Join(linked(fold(terms, always, never), andOperator))
+}
 
 // not negates a condition that is never null.
 func not(condition string) string {
@@ -265,10 +267,13 @@ func comment(text string) string {
 	}, text)
 }
 
+// noted puts a comment above a column of a query, or above a statement.
+func noted(note, sql string) string { return comment(note) + "\n" + sql }
+
 // explained puts a reason above a condition.
 func explained(condition, because string) string {
 	if because == "" || condition == always || condition == never {
 		return condition
 	}
-	return block(comment(because) + "\n" + condition)
+	return block(noted(because, condition))
 }

@@ -132,7 +132,7 @@ func (l *Load) typedDefinitions(columns []*compiler.Column, extras ...string) []
 // Open makes the tables that the rows arrive in.
 func (l *Load) Open() []Step {
 	steps := []Step{
-		step("What holds for the whole batch.", l.compute(batchScratch, l.batchFacts().String(), nil)...),
+		step("What holds for the whole batch. Its usual outcome is the one that most rows will have.", l.compute(batchScratch, l.batchFacts().String(), nil)...),
 		step("The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.",
 			l.declare(l.arrivals(), l.typedDefinitions(l.feed.Columns, l.define(carriedColumn, value.Bool)))...),
 	}
@@ -196,7 +196,7 @@ func (l *Load) Judge() []Step {
 func (l *Load) Summary() string { return l.logged(l.scratch(summaryScratch)).String() }
 
 // Close drops the scratch tables.
-func (l *Load) Close() Step { return step("", l.d.dropScratch(l.scratches)...) }
+func (l *Load) Close() Step { return step("Drop the scratch tables.", l.d.dropScratch(l.scratches)...) }
 
 func (l *Load) lock() Step {
 	return step("Wait for any other load of this target.", l.d.lock(l.View())...)

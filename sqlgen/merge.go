@@ -133,7 +133,7 @@ func (l *Load) mergeMirror(table, suffix, isWanted, where string, identity, cont
 	}
 	clauses := []string{whenMatchedDelete("c._gate_gone"), whenNewInsert(always, assigned(arrival))}
 	if len(contents) > 0 {
-		clauses = append(clauses, whenMatchedUpdate(not(parens(l.areSame("t", "c", contents))), append(slices.Clone(contents), BatchColumn)))
+		clauses = append(clauses, whenMatchedUpdate(l.differ("t", "c", contents), append(slices.Clone(contents), BatchColumn)))
 	}
 	return merge(table, rows.String(), matching("t", "c", identity), clauses...)
 }

@@ -61,9 +61,10 @@ func (d mysql) stopIf(summary string, scratches []string) []string {
 		"SET " + reason + " = 'the rows could not be judged'",
 		"SET " + reason + " = " + scalar("error", summary),
 		query{columns: []string{reason + " AS error"}, from: "DUAL", where: []string{notNull(reason)}}.String(),
-		"SET @gatec_tidy = " + cases("'DO 0'", branch{notNull(reason), d.text(mysqlDrop(scratches...))}),
+		noted("Without the scratch tables, no later statement can run, even if the shell goes on after an error.",
+			"SET @gatec_tidy = "+cases("'DO 0'", branch{notNull(reason), d.text(mysqlDrop(scratches...))})),
 		"PREPARE gatec_tidy FROM @gatec_tidy", "EXECUTE gatec_tidy", "DEALLOCATE PREPARE gatec_tidy",
-		"SET SESSION sql_warnings = COALESCE(" + reason + ", 'OFF')",
+		noted("The setting refuses any reason as its value, which is how a script raises an error here.", "SET SESSION sql_warnings = COALESCE("+reason+", 'OFF')"),
 	}
 }
 

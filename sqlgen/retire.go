@@ -25,7 +25,7 @@ func (l *Load) retirements(work string) string {
 	retire := func(reason string, where ...string) {
 		q := query{columns: of("t", columns), from: l.compared + " AS t", where: append([]string{l.isLive("t"), l.needsLook()}, where...)}
 		if allOf(where...) != never {
-			reasons = append(reasons, comment(reason)+"\n"+q.String())
+			reasons = append(reasons, noted(reason, q.String()))
 		}
 	}
 	isUnsent, isUnlisted := not(l.hasKey(rowsScratch, "t")), always
@@ -44,7 +44,7 @@ func (l *Load) retirements(work string) string {
 		wasSeen, not(l.hasKey(work, "t", hasOutcome("x", inserted, updated, deleting))), not(definite(l.admits(l.storedRow("t")))))
 	if l.feed.DeletedWhen != nil {
 		markers := query{columns: of("w", columns), from: l.scratch(work) + " AS w", where: []string{hasOutcome("w", deleting)}}
-		reasons = append(reasons, comment("A marker deletes the row.")+"\n"+markers.String())
+		reasons = append(reasons, noted("A marker deletes the row.", markers.String()))
 	}
 	return strings.Join(reasons, "\nUNION\n")
 }
@@ -52,8 +52,8 @@ func (l *Load) retirements(work string) string {
 // reflaggings gives the key and new flags of each live row whose flags alone change. The held flag comes last.
 func (l *Load) reflaggings() string {
 	flags := "t." + flagsColumn
-	reflag := func(alias, from, newFlags string, where ...string) string {
-		return query{columns: append(of(alias, l.key), newFlags+" AS "+flagsColumn), from: from + " AS " + alias, where: where}.String()
+	reflag := func(reason, alias, from, newFlags string, where ...string) string {
+		return noted(reason, query{columns: append(of(alias, l.key), newFlags+" AS "+flagsColumn), from: from + " AS " + alias, where: where}.String())
 	}
 	isFlaggedHeld := l.lists(flags, HeldFlag)
 	hasHeldVersion := l.hasKey(workScratch, "t", hasOutcome("x", trapped, quarantined), "NOT x."+behindColumn)
@@ -65,9 +65,9 @@ func (l *Load) reflaggings() string {
 	withHeld := "COALESCE(" + l.d.concat(flags, plainText(","+HeldFlag)) + ", " + plainText(HeldFlag) + ")"
 	withoutHeld := when(flags+" <> "+plainText(HeldFlag), "substr("+flags+", 1, "+l.d.call(compiler.Length, flags)+" - "+number(len(HeldFlag)+1)+")")
 	return strings.Join([]string{
-		reflag("w", l.scratch(workScratch), l.d.cast("w."+rulesColumn, l.typeOf(value.String)),
+		reflag("The row is as it was, but breaks other rules.", "w", l.scratch(workScratch), l.d.cast("w."+rulesColumn, l.typeOf(value.String)),
 			hasOutcome("w", unchanged), not(parens(l.d.same("w."+rulesColumn, "w."+oldFlagsColumn)))),
-		reflag("t", l.compared, withHeld, append([]string{hasHeldVersion, not(definite(isFlaggedHeld))}, stays...)...),
-		reflag("t", l.compared, withoutHeld, append([]string{wasSeen, isFlaggedHeld, not(hasHeldVersion)}, stays...)...),
+		reflag("A newer version is held.", "t", l.compared, withHeld, append([]string{hasHeldVersion, not(definite(isFlaggedHeld))}, stays...)...),
+		reflag("No newer version is held any more.", "t", l.compared, withoutHeld, append([]string{wasSeen, isFlaggedHeld, not(hasHeldVersion)}, stays...)...),
 	}, "\nUNION ALL\n")
 }

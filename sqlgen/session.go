@@ -2,8 +2,10 @@ package sqlgen
 
 import "gatec/compiler"
 
+const sessionPurpose = "Settings for this session alone, so that the server's defaults cannot change a result."
+
 // Session is what a new connection runs first.
-func Session(d Dialect) Step { return step("", d.session()...) }
+func Session(d Dialect) Step { return step(sessionPurpose, d.session()...) }
 
 // Begin starts a transaction that writes.
 func Begin(d Dialect) Step { return step("", d.begin(false)...) }

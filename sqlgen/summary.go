@@ -37,7 +37,7 @@ func (l *Load) counts() query {
 		{"earliest_modified", l.earliestChange(allOf(isNew, not(wasHeld), or(hasOutcome("w", updated), and(hasOutcome("w", inserted), "NOT w."+storedColumn))))},
 	}
 	for i, name := range l.ruleNames() {
-		set = append(set, assignment{"broke_" + number(i+1), count(isNew, l.lists("w."+rulesColumn, name))})
+		set = append(set, assignment{"broke_" + number(i+1), noted("How often rule "+name+" was broken.", count(isNew, l.lists("w."+rulesColumn, name)))})
 	}
 	quarantinedKeys := query{distinct: true, columns: []string{keyTextColumn}, from: l.quarantine}
 	return query{columns: aliased(set), from: l.scratch(workScratch) + " AS w", joins: []string{

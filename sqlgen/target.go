@@ -145,6 +145,13 @@ func (t *Target) areSame(a, b string, names []string) string {
 	return and(each(names, func(name string) string { return t.d.same(a+"."+name, b+"."+name) })...)
 }
 
+func (t *Target) differ(a, b string, names []string) string {
+	if len(names) == 1 {
+		return not(parens(t.areSame(a, b, names)))
+	}
+	return not(t.areSame(a, b, names))
+}
+
 // others is the quoted columns that are not in the key.
 func (t *Target) others() []string {
 	return filter(t.columns, func(name string) bool { return !slices.Contains(t.key, name) })
