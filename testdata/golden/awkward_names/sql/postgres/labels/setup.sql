@@ -1,0 +1,120 @@
+-- Written by gatec build for feed labels, to run on its target (postgres). Change the spec, not this file.
+-- Makes the target's tables. It is safe to run again.
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET client_encoding = 'UTF8';
+SET TIME ZONE 'UTC';
+SET DateStyle = 'ISO';
+SET extra_float_digits = 3;
+SET bytea_output = 'hex';
+
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL jit = off;
+
+SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.gatec_feeds', 0));
+
+-- One row for each run of each feed in this schema.
+CREATE TABLE IF NOT EXISTS "gatec_batches" (
+  feed text COLLATE "C" NOT NULL,
+  target text COLLATE "C" NOT NULL,
+  batch bigint NOT NULL,
+  status text,
+  mode text,
+  backfill boolean,
+  started_at timestamp,
+  finished_at timestamp,
+  extracted bigint,
+  inserted bigint,
+  updated bigint,
+  unchanged bigint,
+  stale bigint,
+  trapped bigint,
+  quarantined bigint,
+  flagged bigint,
+  released bigint,
+  deleted bigint,
+  discarded bigint,
+  in_trap bigint,
+  in_quarantine bigint,
+  violations text,
+  earliest_modified timestamp,
+  fingerprint text,
+  source_fingerprint text,
+  error text,
+  PRIMARY KEY (target, batch)
+);
+
+-- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+CREATE TABLE IF NOT EXISTS "gatec_overrides" (
+  target text COLLATE "C" NOT NULL,
+  override text COLLATE "C" NOT NULL
+);
+
+-- Which feed and key each target was made for.
+CREATE TABLE IF NOT EXISTS "gatec_feeds" (
+  target text COLLATE "C" NOT NULL,
+  feed text,
+  key_columns text,
+  format_version bigint,
+  PRIMARY KEY (target)
+);
+
+INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
+SELECT 'order' AS target, 'labels' AS feed, 'CustId' AS key_columns, 1 AS format_version
+FROM (SELECT 1 AS one) AS o
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'order');
+
+-- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
+CREATE TABLE IF NOT EXISTS "order__all" (
+  "CustId" text COLLATE "C" NOT NULL,
+  "unit label" text,
+  _gate_batch bigint,
+  _gate_flags text,
+  _gate_deleted_at timestamp,
+  PRIMARY KEY ("CustId")
+);
+
+-- Rows that passed the source's gate but are not included, waiting for a decision.
+CREATE TABLE IF NOT EXISTS "order__trap" (
+  "CustId" text COLLATE "C" NOT NULL,
+  "unit label" text,
+  _gate_batch bigint,
+  _gate_since timestamp,
+  PRIMARY KEY ("CustId")
+);
+
+-- Rows that broke a rule. A value that does not fit its type is kept as it came.
+CREATE TABLE IF NOT EXISTS "order__quarantine" (
+  "CustId" text,
+  "unit label" text,
+  _gate_rules text,
+  _gate_key text,
+  _gate_copy bigint,
+  _gate_escaped text,
+  _gate_batch bigint,
+  _gate_since timestamp
+);
+
+-- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+CREATE TABLE IF NOT EXISTS "order__stage" (
+  "CustId" text,
+  "unit label" text
+);
+
+-- Columns that the spec has gained since the tables were made.
+ALTER TABLE "order__all"
+  ADD COLUMN IF NOT EXISTS "unit label" text;
+ALTER TABLE "order__trap"
+  ADD COLUMN IF NOT EXISTS "unit label" text;
+ALTER TABLE "order__quarantine"
+  ADD COLUMN IF NOT EXISTS "unit label" text;
+ALTER TABLE "order__stage"
+  ADD COLUMN IF NOT EXISTS "unit label" text;
+
+-- The live rows.
+CREATE OR REPLACE VIEW "order" AS
+SELECT *
+FROM "order__all"
+WHERE _gate_deleted_at IS NULL;
+
+COMMIT;

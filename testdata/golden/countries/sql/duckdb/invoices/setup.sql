@@ -1,0 +1,109 @@
+-- Written by gatec build for feed invoices, to run on its target (duckdb). Change the spec, not this file.
+-- Makes the target's tables. It is safe to run again.
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET default_collation = 'C';
+
+BEGIN;
+
+-- One row for each run of each feed in this schema.
+CREATE TABLE IF NOT EXISTS "gatec_batches" (
+  feed VARCHAR NOT NULL,
+  target VARCHAR NOT NULL,
+  batch BIGINT NOT NULL,
+  status VARCHAR,
+  mode VARCHAR,
+  backfill BOOLEAN,
+  started_at TIMESTAMP,
+  finished_at TIMESTAMP,
+  extracted BIGINT,
+  inserted BIGINT,
+  updated BIGINT,
+  unchanged BIGINT,
+  stale BIGINT,
+  trapped BIGINT,
+  quarantined BIGINT,
+  flagged BIGINT,
+  released BIGINT,
+  deleted BIGINT,
+  discarded BIGINT,
+  in_trap BIGINT,
+  in_quarantine BIGINT,
+  violations VARCHAR,
+  earliest_modified TIMESTAMP,
+  fingerprint VARCHAR,
+  source_fingerprint VARCHAR,
+  error VARCHAR,
+  PRIMARY KEY (target, batch)
+);
+
+-- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+CREATE TABLE IF NOT EXISTS "gatec_overrides" (
+  target VARCHAR NOT NULL,
+  override VARCHAR NOT NULL
+);
+
+-- Which feed and key each target was made for.
+CREATE TABLE IF NOT EXISTS "gatec_feeds" (
+  target VARCHAR NOT NULL,
+  feed VARCHAR,
+  key_columns VARCHAR,
+  format_version BIGINT,
+  PRIMARY KEY (target)
+);
+
+INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
+SELECT 'invoices' AS target, 'invoices' AS feed, 'id' AS key_columns, 1 AS format_version
+FROM (SELECT 1 AS one) AS o
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'invoices');
+
+-- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
+CREATE TABLE IF NOT EXISTS "invoices__all" (
+  "id" BIGINT NOT NULL,
+  "country" VARCHAR,
+  _gate_batch BIGINT,
+  _gate_flags VARCHAR,
+  _gate_deleted_at TIMESTAMP,
+  PRIMARY KEY ("id")
+);
+
+-- Rows that passed the source's gate but are not included, waiting for a decision.
+CREATE TABLE IF NOT EXISTS "invoices__trap" (
+  "id" BIGINT NOT NULL,
+  "country" VARCHAR,
+  _gate_batch BIGINT,
+  _gate_since TIMESTAMP,
+  PRIMARY KEY ("id")
+);
+
+-- Rows that broke a rule. A value that does not fit its type is kept as it came.
+CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
+  "id" VARCHAR,
+  "country" VARCHAR,
+  _gate_rules VARCHAR,
+  _gate_key VARCHAR,
+  _gate_copy BIGINT,
+  _gate_escaped VARCHAR,
+  _gate_batch BIGINT,
+  _gate_since TIMESTAMP
+);
+
+-- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+CREATE TABLE IF NOT EXISTS "invoices__stage" (
+  "id" VARCHAR,
+  "country" VARCHAR
+);
+
+-- Columns that the spec has gained since the tables were made.
+ALTER TABLE "invoices__all" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
+ALTER TABLE "invoices__trap" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
+ALTER TABLE "invoices__quarantine" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
+ALTER TABLE "invoices__stage" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
+
+-- The live rows.
+CREATE OR REPLACE VIEW "invoices" AS
+SELECT *
+FROM "invoices__all"
+WHERE _gate_deleted_at IS NULL;
+
+COMMIT;

@@ -1,0 +1,9 @@
+-- Written by gatec build for feed invoices, to run on its source (postgres). Change the spec, not this file.
+-- The rows that are not excluded. Copy them into invoices__stage by column name, then run load.sql.
+
+SELECT s."id"::text AS "id", s."country"::text AS "country"
+FROM "crm_invoices" AS s
+WHERE (
+    -- taxed by another system
+    (s."country"::text COLLATE "C" IS NULL OR s."country"::text COLLATE "C" <> 'Scotland')
+  );

@@ -1,0 +1,15 @@
+-- Written by gatec build for feed orders, to run on its source (duckdb). Change the spec, not this file.
+-- The rows that are not excluded. Copy them into orders__stage by column name, then run load.sql.
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET default_collation = 'C';
+SET TimeZone = 'UTC';
+
+SELECT CAST(s."id" AS VARCHAR) AS "id",
+  CAST(s."status" AS VARCHAR) AS "status",
+  CAST(s."updated_at" AS VARCHAR) AS "updated_at"
+FROM "erp_orders" AS s
+WHERE (
+    CAST(s."status" AS VARCHAR) COLLATE "C" IS NULL
+    OR CAST(s."status" AS VARCHAR) COLLATE "C" <> 'draft'
+  );

@@ -1,0 +1,41 @@
+-- Written by gatec build for feed orders, to run on its source (mysql). Change the spec, not this file.
+-- Stands in for extract.sql. Put the time from since.sql, as a literal, for :since.
+-- After a change to the spec, load extract.sql once, with no keys.
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',
+  sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
+  max_sort_length = 3072, sort_buffer_size = 33554432
+  /*M! , default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+
+SELECT s.`id`, s.`status`, s.`updated_at`
+FROM (
+  SELECT s.`id`,
+    s.`status`,
+    s.`updated_at`,
+    -- As timestamp, or null if the text is not exactly one.
+    CASE
+      WHEN LENGTH(s.`updated_at`) < 300
+        AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?(?!.)'
+        THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
+      WHEN LENGTH(s.`updated_at`) < 300
+        AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
+        THEN CASE
+          WHEN TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))) + (0 - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+            THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (0 - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND)
+        END
+    END AS `_gate_typed_updated_at`
+  FROM (
+    SELECT CONCAT(COALESCE(s.`id`, CAST(NULL AS DECIMAL))) AS `id`,
+      CONCAT(COALESCE(s.`status`)) AS `status`,
+      CONCAT(COALESCE(s.`updated_at`)) AS `updated_at`
+    FROM `erp_orders` AS s
+  ) AS s
+  LIMIT 18446744073709551615
+) AS s
+WHERE (
+    CONVERT(s.`status` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ IS NULL
+    OR CONVERT(s.`status` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ <> 'draft'
+  )
+  AND (s.`_gate_typed_updated_at` >= :since OR s.`_gate_typed_updated_at` IS NULL OR s.`id` IS NULL);

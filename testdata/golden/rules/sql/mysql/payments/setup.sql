@@ -1,0 +1,125 @@
+-- Written by gatec build for feed payments, to run on its target (mysql). Change the spec, not this file.
+-- Makes the target's tables. It is safe to run again.
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',
+  sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
+  max_sort_length = 3072, sort_buffer_size = 33554432
+  /*M! , default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
+SET SESSION autocommit = 1, sql_safe_updates = 0, sql_big_selects = 1;
+
+START TRANSACTION;
+
+DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)), 31536000);
+
+-- One row for each run of each feed in this schema.
+CREATE TABLE IF NOT EXISTS `gatec_batches` (
+  feed varchar(255) NOT NULL,
+  target varchar(255) NOT NULL,
+  batch bigint NOT NULL,
+  status longtext,
+  mode longtext,
+  backfill boolean,
+  started_at datetime(6),
+  finished_at datetime(6),
+  extracted bigint,
+  inserted bigint,
+  updated bigint,
+  unchanged bigint,
+  stale bigint,
+  trapped bigint,
+  quarantined bigint,
+  flagged bigint,
+  released bigint,
+  deleted bigint,
+  discarded bigint,
+  in_trap bigint,
+  in_quarantine bigint,
+  violations longtext,
+  earliest_modified datetime(6),
+  fingerprint longtext,
+  source_fingerprint longtext,
+  error longtext,
+  PRIMARY KEY (target, batch)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+CREATE TABLE IF NOT EXISTS `gatec_overrides` (
+  target varchar(255) NOT NULL,
+  override varchar(255) NOT NULL
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- Which feed and key each target was made for.
+CREATE TABLE IF NOT EXISTS `gatec_feeds` (
+  target varchar(255) NOT NULL,
+  feed longtext,
+  key_columns longtext,
+  format_version bigint,
+  PRIMARY KEY (target)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)));
+
+INSERT INTO `gatec_feeds` (target, feed, key_columns, format_version)
+SELECT 'payments' AS target, 'payments' AS feed, 'id' AS key_columns, 1 AS format_version
+FROM (SELECT 1 AS one) AS o
+WHERE NOT EXISTS (SELECT 1 FROM `gatec_feeds` WHERE target = 'payments');
+
+-- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
+CREATE TABLE IF NOT EXISTS `payments__all` (
+  `id` bigint NOT NULL,
+  `amount` decimal(12, 2),
+  `postcode` longtext,
+  _gate_batch bigint,
+  _gate_flags longtext,
+  _gate_deleted_at datetime(6),
+  PRIMARY KEY (`id`)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- Rows that passed the source's gate but are not included, waiting for a decision.
+CREATE TABLE IF NOT EXISTS `payments__trap` (
+  `id` bigint NOT NULL,
+  `amount` decimal(12, 2),
+  `postcode` longtext,
+  _gate_batch bigint,
+  _gate_since datetime(6),
+  PRIMARY KEY (`id`)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- Rows that broke a rule. A value that does not fit its type is kept as it came.
+CREATE TABLE IF NOT EXISTS `payments__quarantine` (
+  `id` longtext,
+  `amount` longtext,
+  `postcode` longtext,
+  _gate_rules longtext,
+  _gate_key varchar(200),
+  _gate_copy bigint,
+  _gate_escaped longtext,
+  _gate_batch bigint,
+  _gate_since datetime(6),
+  PRIMARY KEY (_gate_key, _gate_copy)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+CREATE TABLE IF NOT EXISTS `payments__stage` (
+  `id` longtext,
+  `amount` longtext,
+  `postcode` longtext
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- The live rows.
+CREATE OR REPLACE VIEW `payments` AS
+SELECT *
+FROM `payments__all`
+WHERE _gate_deleted_at IS NULL;
+
+COMMIT;

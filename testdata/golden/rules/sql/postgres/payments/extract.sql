@@ -1,0 +1,24 @@
+-- Written by gatec build for feed payments, to run on its source (postgres). Change the spec, not this file.
+-- The rows that are not excluded. Copy them into payments__stage by column name, then run load.sql.
+
+SELECT s."id", s."amount", s."postcode"
+FROM (
+  SELECT s."id",
+    s."amount",
+    s."postcode",
+    -- As decimal(12, 2), or null if the text is not exactly one.
+    CASE
+      WHEN length(s."amount") < 1000
+        AND s."amount" COLLATE "C" ~ '^[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)$'
+        THEN s."amount"::numeric(12, 2)
+    END AS "_gate_typed_amount"
+  FROM (
+    SELECT s."id"::text AS "id", s."amount"::text AS "amount", s."postcode"::text AS "postcode"
+    FROM "shop_payments" AS s
+  ) AS s
+  OFFSET 0
+) AS s
+WHERE (
+    -- card checks
+    NOT COALESCE((s."_gate_typed_amount" >= 0.00 AND s."_gate_typed_amount" <= 0.99), FALSE)
+  );

@@ -1,0 +1,104 @@
+-- Written by gatec build for feed payments, to run on its target (sqlite). Change the spec, not this file.
+-- Makes the target's tables. It is safe to run again.
+
+BEGIN IMMEDIATE;
+
+-- One row for each run of each feed in this schema.
+CREATE TABLE IF NOT EXISTS "gatec_batches" (
+  feed TEXT NOT NULL,
+  target TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  status TEXT,
+  mode TEXT,
+  backfill BOOLEAN,
+  started_at TIMESTAMP,
+  finished_at TIMESTAMP,
+  extracted INTEGER,
+  inserted INTEGER,
+  updated INTEGER,
+  unchanged INTEGER,
+  stale INTEGER,
+  trapped INTEGER,
+  quarantined INTEGER,
+  flagged INTEGER,
+  released INTEGER,
+  deleted INTEGER,
+  discarded INTEGER,
+  in_trap INTEGER,
+  in_quarantine INTEGER,
+  violations TEXT,
+  earliest_modified TIMESTAMP,
+  fingerprint TEXT,
+  source_fingerprint TEXT,
+  error TEXT,
+  PRIMARY KEY (target, batch)
+);
+
+-- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+CREATE TABLE IF NOT EXISTS "gatec_overrides" (
+  target TEXT NOT NULL,
+  override TEXT NOT NULL
+);
+
+-- Which feed and key each target was made for.
+CREATE TABLE IF NOT EXISTS "gatec_feeds" (
+  target TEXT NOT NULL,
+  feed TEXT,
+  key_columns TEXT,
+  format_version INTEGER,
+  PRIMARY KEY (target)
+);
+
+INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
+SELECT 'payments' AS target, 'payments' AS feed, 'id' AS key_columns, 1 AS format_version
+FROM (SELECT 1 AS one) AS o
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'payments');
+
+-- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
+CREATE TABLE IF NOT EXISTS "payments__all" (
+  "id" INTEGER NOT NULL,
+  "amount" DECIMAL(12, 2),
+  "postcode" TEXT,
+  _gate_batch INTEGER,
+  _gate_flags TEXT,
+  _gate_deleted_at TIMESTAMP,
+  PRIMARY KEY ("id")
+);
+
+-- Rows that passed the source's gate but are not included, waiting for a decision.
+CREATE TABLE IF NOT EXISTS "payments__trap" (
+  "id" INTEGER NOT NULL,
+  "amount" DECIMAL(12, 2),
+  "postcode" TEXT,
+  _gate_batch INTEGER,
+  _gate_since TIMESTAMP,
+  PRIMARY KEY ("id")
+);
+
+-- Rows that broke a rule. A value that does not fit its type is kept as it came.
+CREATE TABLE IF NOT EXISTS "payments__quarantine" (
+  "id",
+  "amount",
+  "postcode",
+  _gate_rules TEXT,
+  _gate_key TEXT,
+  _gate_copy INTEGER,
+  _gate_escaped TEXT,
+  _gate_batch INTEGER,
+  _gate_since TIMESTAMP
+);
+
+-- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+CREATE TABLE IF NOT EXISTS "payments__stage" (
+  "id",
+  "amount",
+  "postcode"
+);
+
+-- The live rows.
+CREATE VIEW IF NOT EXISTS "payments" AS
+SELECT *
+FROM "payments__all"
+WHERE _gate_deleted_at IS NULL;
+
+COMMIT;
