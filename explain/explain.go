@@ -45,7 +45,7 @@ type Case struct {
 	Where   string           `json:"where"`
 }
 
-type given = map[*compiler.Column]value.Value
+type given = trial.Given
 
 // Row explains a row of which only some values are given. It is judged as in a `test` block.
 func Row(ctx context.Context, feed *compiler.Feed, values given) (*Explanation, error) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"gatec/compiler"
 	"gatec/parallel"
@@ -126,7 +127,7 @@ func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) 
 			}
 		}
 		if files = append(files, File{path, state}); state != Current && !b.Check {
-			if err := os.WriteFile(path, []byte(file.Text), 0o644); err != nil { //nolint:gosec // As above.
+			if err := write(path, file.Text); err != nil {
 				return nil, err
 			}
 		}
@@ -138,6 +139,16 @@ func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) 
 		_ = os.Remove(dir) // This fails, as it should, if anything else is in it.
 	}
 	return append(files, orphans...), err
+}
+
+// write is os.WriteFile without a copy of the text. O_NONBLOCK means nothing to a file, and spares four system calls.
+func write(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644) //nolint:gosec // As above.
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
 }
 
 // compare allows for a checkout that has turned line ends into CRLF.

@@ -260,7 +260,7 @@ func when(condition, then string) string { return cases("", branch{condition, th
 // comment makes one line of SQL comment from any text.
 func comment(text string) string {
 	return "-- " + strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
+		if ' ' <= r && r <= '~' || unicode.IsPrint(r) {
 			return r
 		}
 		return ' '

@@ -179,17 +179,20 @@ func (l *Load) batchFacts() query {
 
 // Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
 func (l *Load) Judge() []Step {
-	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(), l.findParents())
-	if len(l.uniques()) > 0 {
-		steps = append(steps, l.findClashes()...)
-	}
-	return append(steps,
-		step("Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.",
-			l.compute(workScratch, l.verdicts(true).String(), l.key)...),
+	return append(l.judgeRows(),
 		step("The live rows to retire.", l.compute(retiredScratch, l.retirements(workScratch), l.key)...),
 		step("The live rows whose flags alone change.", l.compute(reflaggedScratch, l.reflaggings(), l.key)...),
 		step("The quarantine as it will be.", l.compute(rejectsScratch, l.rejects().String(), rejectIdentity)...),
 		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...))
+}
+
+func (l *Load) judgeRows() []Step {
+	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(), l.findParents())
+	if len(l.uniques()) > 0 {
+		steps = append(steps, l.findClashes()...)
+	}
+	return append(steps, step("Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.",
+		l.compute(workScratch, l.verdicts(true).String(), l.key)...))
 }
 
 // Summary is a query for the batch as the log will have it. If it has an error, the batch must not be applied.

@@ -9,7 +9,7 @@ import (
 )
 
 // Fill completes a row with valid values, which pass both gates if any do, and otherwise the source's if any do.
-func Fill(feed *compiler.Feed, given map[*compiler.Column]value.Value) []value.Value {
+func Fill(feed *compiler.Feed, given Given) []value.Value {
 	row := make([]value.Value, len(feed.Columns))
 	for _, c := range feed.Columns {
 		row[c.Index] = filler(c)

@@ -3,10 +3,13 @@ package trial
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
 	"strings"
 
 	"gatec/compiler"
 	"gatec/parallel"
+	"gatec/runner"
 )
 
 // Report is the result of some feeds' test blocks.
@@ -36,7 +39,17 @@ type Failure struct {
 // Test runs the feeds' test blocks.
 func Test(ctx context.Context, feeds []*compiler.Feed) (Report, error) {
 	results, errs := make([][]Result, len(feeds)), make([]error, len(feeds))
-	parallel.For(len(feeds), func(i int) { results[i], errs[i] = testFeed(ctx, feeds[i]) })
+	sandboxes := make([]runner.Sandbox, runtime.GOMAXPROCS(0))
+	idle := make(chan *runner.Sandbox, len(sandboxes))
+	for i := range sandboxes {
+		idle <- &sandboxes[i]
+		defer sandboxes[i].Close()
+	}
+	parallel.For(len(feeds), func(i int) {
+		sandbox := <-idle
+		results[i], errs[i] = testFeed(ctx, sandbox, feeds[i])
+		idle <- sandbox
+	})
 	report := Report{Tests: []Result{}}
 	for _, ofFeed := range results {
 		for _, result := range ofFeed {
@@ -53,15 +66,26 @@ func Test(ctx context.Context, feeds []*compiler.Feed) (Report, error) {
 	return report, errors.Join(errs...)
 }
 
-func testFeed(ctx context.Context, feed *compiler.Feed) (results []Result, err error) {
+func testFeed(ctx context.Context, sandbox *runner.Sandbox, feed *compiler.Feed) (results []Result, err error) {
+	var rows []Given
+	for _, test := range feed.Tests {
+		for _, row := range test.Rows {
+			rows = append(rows, row.Values)
+		}
+	}
+	var verdicts []Verdict
+	if len(rows) > 0 {
+		if verdicts, err = tryAll(ctx, sandbox, feed, rows); err != nil {
+			return nil, fmt.Errorf("feed %s: %w", feed.Name, err)
+		}
+	}
 	for _, test := range feed.Tests {
 		result := Result{Feed: feed.Name, Name: test.Name}
 		for _, row := range test.Rows {
-			verdict, err := Try(ctx, feed, row.Values)
-			if err != nil {
-				return nil, err
-			}
-			if at := row.Position(); !verdict.Meets(row) {
+			verdict := verdicts[0]
+			verdicts = verdicts[1:]
+			if !verdict.Meets(row) {
+				at := row.Position()
 				result.Failures = append(result.Failures,
 					Failure{row.Source.Path, at.Line, at.Column, describe(row.Expect, row.Rules), describe(verdict.Outcome, verdict.Broken)})
 			}

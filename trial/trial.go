@@ -3,14 +3,17 @@ package trial
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"strconv"
 
 	"gatec/compiler"
 	"gatec/connector"
 	"gatec/runner"
 	"gatec/value"
 )
+
+// Given has some of a row's values.
+type Given = map[*compiler.Column]value.Value
 
 // Verdict is what became of a row.
 type Verdict struct {
@@ -24,25 +27,29 @@ type Verdict struct {
 // Try judges a row of which only some values are given. The others are filled in so as to get in the
 // row's way as little as possible: they let it be included if any values do, and break no rule.
 // The row is alone, so `unique` and `exists` are taken to hold.
-func Try(ctx context.Context, feed *compiler.Feed, given map[*compiler.Column]value.Value) (Verdict, error) {
-	verdict := Verdict{Row: Fill(feed, given)}
-	batch, err := runner.Try(ctx, forRow(feed, given), func(visit func(connector.Row) error) error { return visit(verdict.Row) })
-	verdict.Broken = slices.Sorted(maps.Keys(batch.Violations))
-	switch {
-	case batch.Extracted == 0:
-		verdict.Outcome = compiler.Excluded
-	case batch.Error != "":
-		verdict.Outcome = compiler.Failed
-	case batch.Trapped > 0:
-		verdict.Outcome = compiler.Trapped
-	case batch.Quarantined > 0:
-		verdict.Outcome = compiler.Quarantined
-	case batch.Flagged > 0:
-		verdict.Outcome = compiler.Flagged
-	default:
-		verdict.Outcome = compiler.Included
+func Try(ctx context.Context, feed *compiler.Feed, given Given) (Verdict, error) {
+	var sandbox runner.Sandbox
+	defer sandbox.Close()
+	verdicts, err := tryAll(ctx, &sandbox, feed, []Given{given})
+	return verdicts[0], err
+}
+
+// tryAll is Try for each of some rows, in one batch.
+func tryAll(ctx context.Context, sandbox *runner.Sandbox, feed *compiler.Feed, rows []Given) ([]Verdict, error) {
+	verdicts := make([]Verdict, len(rows))
+	judgements, err := sandbox.Try(ctx, forRows(feed, rows), func(visit func(connector.Row) error) error {
+		for i, given := range rows {
+			verdicts[i] = Verdict{Outcome: compiler.Excluded, Row: Fill(feed, given)}
+			if err := visit(append(slices.Clip(verdicts[i].Row), value.Of(strconv.Itoa(i)))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for i, judgement := range judgements {
+		verdicts[i].Outcome, verdicts[i].Broken = judgement.Outcome, slices.Sorted(slices.Values(judgement.Broken))
 	}
-	return verdict, err
+	return verdicts, err
 }
 
 // Meets reports whether the verdict is what a test expects. A flagged row is loaded, so it is also included.
@@ -51,14 +58,24 @@ func (v Verdict) Meets(row compiler.TestRow) bool {
 		!slices.ContainsFunc(row.Rules, func(rule string) bool { return !slices.Contains(v.Broken, rule) })
 }
 
-// forRow copies a feed, with each test in a rule that the given values cannot answer decided in the row's favour.
-func forRow(feed *compiler.Feed, given map[*compiler.Column]value.Value) *compiler.Feed {
+// numbered is the rows of a batch, and the column that holds each one's place.
+type numbered struct {
+	rows   []Given
+	number *compiler.Column
+}
+
+// forRows copies a feed. A row's number joins the key, so that no row bears on another, and each test in a rule
+// that a row's given values cannot answer is decided in that row's favour.
+func forRows(feed *compiler.Feed, rows []Given) *compiler.Feed {
+	const name = "_gate_row"
+	batch := numbered{rows, &compiler.Column{Name: name, From: name, Index: len(feed.Columns), Type: value.Type{Kind: value.Int}}}
 	lenient := *feed
+	lenient.Columns, lenient.Key = append(slices.Clip(feed.Columns), batch.number), append(slices.Clip(feed.Key), batch.number)
 	// Times in a spec are UTC, whatever the source's zone is.
 	lenient.Source.Zone, lenient.Rules = nil, nil
 	copies := map[*compiler.Rule]*compiler.Rule{}
 	for _, rule := range feed.Rules {
-		copied := &compiler.Rule{Range: rule.Range, Name: rule.Name, Check: favour(rule.Check, true, given), Else: rule.Else}
+		copied := &compiler.Rule{Range: rule.Range, Name: rule.Name, Check: batch.favour(rule.Check, true), Else: rule.Else}
 		for _, earlier := range rule.After {
 			copied.After = append(copied.After, copies[earlier])
 		}
@@ -67,10 +84,10 @@ func forRow(feed *compiler.Feed, given map[*compiler.Column]value.Value) *compil
 	return &lenient
 }
 
-func favour(p compiler.Predicate, wanted bool, given map[*compiler.Column]value.Value) compiler.Predicate {
+func (b numbered) favour(p compiler.Predicate, wanted bool) compiler.Predicate {
 	all := func(terms []compiler.Predicate) (favoured []compiler.Predicate) {
 		for _, term := range terms {
-			favoured = append(favoured, favour(term, wanted, given))
+			favoured = append(favoured, b.favour(term, wanted))
 		}
 		return favoured
 	}
@@ -80,14 +97,22 @@ func favour(p compiler.Predicate, wanted bool, given map[*compiler.Column]value.
 	case *compiler.Or:
 		return &compiler.Or{Terms: all(p.Terms)}
 	case *compiler.Not:
-		return &compiler.Not{Term: favour(p.Term, !wanted, given)}
+		return &compiler.Not{Term: b.favour(p.Term, !wanted)}
 	case *compiler.Unique, *compiler.Exists:
 		return &compiler.Constant{Value: wanted}
 	}
-	for _, c := range compiler.ColumnsRead(p) {
-		if _, isGiven := given[c]; !isGiven {
-			return &compiler.Constant{Value: wanted}
+	cannotAnswer, read := &compiler.In{Column: b.number}, compiler.ColumnsRead(p)
+	for i, given := range b.rows {
+		if slices.ContainsFunc(read, func(c *compiler.Column) bool { _, isGiven := given[c]; return !isGiven }) {
+			cannotAnswer.Values = append(cannotAnswer.Values, compiler.Literal{Text: strconv.Itoa(i)})
 		}
 	}
-	return p
+	switch {
+	case len(cannotAnswer.Values) == len(b.rows):
+		return &compiler.Constant{Value: wanted}
+	case wanted:
+		return &compiler.Or{Terms: []compiler.Predicate{cannotAnswer, p}}
+	default:
+		return &compiler.And{Terms: []compiler.Predicate{&compiler.Not{Term: cannotAnswer}, p}}
+	}
 }

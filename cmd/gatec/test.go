@@ -25,7 +25,7 @@ No connection is used. Exits 1 if a row does not get the outcome that it expects
 		if err != nil {
 			return err
 		}
-		report, err := trial.Test(cmd.Context(), feeds)
+		report, err := relaxed(func() (trial.Report, error) { return trial.Test(cmd.Context(), feeds) })
 		if err != nil {
 			return err
 		}
