@@ -81,6 +81,12 @@ func convertsAs(t *testing.T, s site, spec string, types typing, texts []string,
 		}
 		r.loads(counts(batch)).hasLive(live...)
 		held := s.target.query(t, fmt.Sprintf("SELECT id, v, _gate_rules FROM %s", s.target.table(r.storedTable(quarantineTable))))
+		for _, cells := range held {
+			if types == asNative {
+				// The raw text of a typed column is the engine's own spelling.
+				cells[1].Text = strings.TrimSuffix(cells[1].Text, ".000000")
+			}
+		}
 		if expectRows(t, "the quarantine", marked(held), quarantined); t.Failed() {
 			t.Fatalf("on the route %s", by)
 		}
