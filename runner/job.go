@@ -200,7 +200,7 @@ func (j *job) apply(ctx context.Context) error {
 		return j.rehearse(ctx)
 	}
 	steps := j.load.Apply()
-	if d := j.target.DB.Dialect(); d.Traits().CommitsDDL {
+	if d := j.target.DB.Dialect(); d.Traits().CommitsDDL && !j.load.HasBegun() {
 		steps = append([]sqlgen.Step{sqlgen.Begin(d)}, steps...)
 	}
 	j.isApplying = true

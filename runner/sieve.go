@@ -105,8 +105,8 @@ func (s *sieve) run(source, live connector.Rows) error {
 	return s.unmatched.empty()
 }
 
-func (s *sieve) hasKey(row connector.Row) bool {
-	for _, part := range s.key {
+func (c *carrier) hasKey(row connector.Row) bool {
+	for _, part := range c.key {
 		if row[part.cell].State != value.Valid {
 			return false
 		}
@@ -114,8 +114,8 @@ func (s *sieve) hasKey(row connector.Row) bool {
 	return true
 }
 
-func (s *sieve) compare(a, b connector.Row) int {
-	for _, part := range s.key {
+func (c *carrier) compare(a, b connector.Row) int {
+	for _, part := range c.key {
 		if order := part.compare(a[part.cell].Text, b[part.cell].Text); order != 0 {
 			return order
 		}
@@ -181,17 +181,26 @@ type outbox struct {
 }
 
 func (o *outbox) add(row connector.Row) error {
-	const mostBytes, cellOverhead = 2 << 20, 32
+	if o.keep(row); !o.isFull() {
+		return nil
+	}
+	return o.empty()
+}
+
+func (o *outbox) isFull() bool {
+	const mostBytes = 2 << 20
+	return o.size >= mostBytes
+}
+
+// keep is add for a caller that empties the outbox itself.
+func (o *outbox) keep(row connector.Row) {
+	const cellOverhead = 32
 	for _, cell := range row {
 		// A copy, or one short key would keep its whole row in memory.
 		cell.Text = strings.Clone(cell.Text)
 		o.cells, o.size = append(o.cells, cell), o.size+len(cell.Text)+cellOverhead
 	}
-	o.rows++
-	if o.width = len(row); o.size < mostBytes {
-		return nil
-	}
-	return o.empty()
+	o.rows, o.width = o.rows+1, len(row)
 }
 
 func (o *outbox) empty() error {

@@ -57,7 +57,13 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 	if err := j.target.run(ctx, c.before); err != nil {
 		return err
 	}
-	if sorted, canSort := rows.InKeyOrder(); canSort && isWhole && !j.isMigrating && j.load.JudgesRowsAlone() && !intake.NeedsSQL() {
+	sorted, canSort := rows.InKeyOrder()
+	if canSort && !canEncode && j.layout.isNew && !j.options.DryRun && j.load.CanLoadDirectly() && !intake.NeedsSQL() {
+		if isLoaded, err := j.loadDirectly(ctx, c, sorted); isLoaded || err != nil {
+			return err
+		}
+	}
+	if canSort && isWhole && !j.isMigrating && j.load.JudgesRowsAlone() && !intake.NeedsSQL() {
 		if err := j.sift(ctx, c, sorted, intake); !errors.Is(err, errCannotSift) {
 			return err
 		}
@@ -152,8 +158,7 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 		})
 	}
 	c.isAsLive = func(source, live connector.Row) bool {
-		hasMisfit := slices.ContainsFunc(source[width:], func(cell value.Value) bool { return cell.State != value.Null })
-		return !hasMisfit && slices.Equal(source[:width], live[:width]) && connector.IsTrue(live[width])
+		return !hasMisfit(source, width) && slices.Equal(source[:width], live[:width]) && connector.IsTrue(live[width])
 	}
 	c.stored = func(row connector.Row) connector.Row { return row }
 	return c
