@@ -57,7 +57,11 @@ func fileExtract(rowsInFile int, part extractPart) preparer {
 		return contest{
 			work:  fmt.Sprintf("CSV extract of %s from a pool on PostgreSQL, %s", count(w.size(rowsInFile), "row"), part),
 			gatec: gatec,
-			peer:  entrant{name: `psql \copy from the pool`, commands: []command{copyTo(pool, "select "+columns+" from orders", "psql.csv")}},
+			peer: entrant{
+				name: `psql \copy from the pool`, commands: []command{copyTo(pool, "select "+columns+" from orders", "psql.csv")},
+				// Without statistics, its query would get a worse plan than gatec's.
+				before: func() error { return pool.exec(ctx, "analyze orders__all") },
+			},
 		}, w.write(map[string]files{"gate": {"project.gate": spec}})
 	}
 }

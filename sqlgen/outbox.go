@@ -69,7 +69,9 @@ func (t *Target) keyOrder(alias string) []string {
 
 // FileRows is a query for the FileColumns of every live row, in key order.
 func (t *Target) FileRows() string {
-	return query{columns: of("t", columnNames(t.d, FileColumns(t.feed))), from: t.all + " AS t", where: []string{t.isLive("t")}, orderBy: t.keyOrder("t")}.String()
+	// Without statistics, a planner takes a bare IS NULL to hold for few rows, and sorts them all in place of reading the key's index.
+	isLive := definite(t.isLive("t"))
+	return query{columns: of("t", columnNames(t.d, FileColumns(t.feed))), from: t.all + " AS t", where: []string{isLive}, orderBy: t.keyOrder("t")}.String()
 }
 
 // SentThrough is a query for a batch after which no row has been sent, and up to which all have.

@@ -121,6 +121,9 @@ func hasNonZeroMantissa(raw string) bool {
 
 // canonicalDate also takes a timestamp at midnight UTC, which is how many engines store a date.
 func canonicalDate(raw string) (string, bool) {
+	if isPlainDate(raw) {
+		return raw, true
+	}
 	if len(raw) > len(time.DateOnly) && strings.Trim(raw[len(time.DateOnly)+1:], "0:.+Z") != "" {
 		return "", false
 	}
@@ -131,6 +134,9 @@ func canonicalDate(raw string) (string, bool) {
 }
 
 func canonicalTimestamp(raw string) (string, bool) {
+	if isPlainTimestamp(raw) {
+		return raw, true
+	}
 	moment, ok := ParseTime(raw)
 	if !ok {
 		return "", false

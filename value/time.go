@@ -35,6 +35,24 @@ func ParseTime(raw string) (time.Time, bool) {
 	return moment, offset == 0 || moment.Year() >= 1 && moment.Year() <= 9999
 }
 
+// isPlainDate is a quick test that holds only for canonical dates, and for most of them.
+func isPlainDate(raw string) bool {
+	return len(raw) == len(time.DateOnly) && raw[4] == '-' && raw[7] == '-' &&
+		isPair(raw, 0, 1, 99) && isPair(raw, 2, 0, 99) && isPair(raw, 5, 1, 12) && isPair(raw, 8, 1, 28)
+}
+
+// isPlainTimestamp is the same for timestamps.
+func isPlainTimestamp(raw string) bool {
+	return len(raw) == len(time.DateTime) && isPlainDate(raw[:10]) && raw[10] == ' ' && raw[13] == ':' && raw[16] == ':' &&
+		isPair(raw, 11, 0, 23) && isPair(raw, 14, 0, 59) && isPair(raw, 17, 0, 59)
+}
+
+// isPair reports whether two digits stand at a place, and make a number within bounds.
+func isPair(raw string, at int, least, most byte) bool {
+	tens, ones := raw[at]-'0', raw[at+1]-'0'
+	return tens <= 9 && ones <= 9 && least <= tens*10+ones && tens*10+ones <= most
+}
+
 type timeScanner struct {
 	rest string
 	ok   bool
