@@ -33,7 +33,7 @@ func openSQLite(_ context.Context, address Address, access Access) (DB, error) {
 		if access != Create {
 			return nil, ErrNoDatabase
 		}
-		if err := os.MkdirAll(filepath.Dir(address.Path), 0o750); err != nil {
+		if err := createSQLite(address.Path); err != nil {
 			return nil, err
 		}
 	}
@@ -47,6 +47,18 @@ func openSQLite(_ context.Context, address Address, access Access) (DB, error) {
 	}
 	db.lock = flock.New(path + "-gatec-lock")
 	return db, nil
+}
+
+// createSQLite makes an empty database that is not for all to read, as SQLite's own would be.
+func createSQLite(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o640)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // Private opens an empty SQLite database that is gone once it is closed.

@@ -16,6 +16,9 @@ import (
 
 	"gatec/connector"
 	"gatec/extract"
+	"gatec/reconcile"
+	"gatec/runner"
+	"gatec/status"
 )
 
 // faultyDisk counts the steps of a run, and strikes at one of them.
@@ -258,6 +261,16 @@ func TestAPendingFileGoesOutWhateverElseHasChanged(t *testing.T) {
 	l := newLedger(t, "sqlite", "db")
 	l.change()
 	l.run(stuckDisk{}, "pending pending")
+	feeds, err := l.feeds()
+	must(t, err)
+	state, err := status.Of(t.Context(), feeds[0], l.book, 1)
+	if must(t, err); len(state.Problems) != 1 || !strings.Contains(state.Problems[0].Message, "batch 1 is pending") {
+		t.Errorf("status finds %+v", state.Problems)
+	}
+	report, err := reconcile.Feed(t.Context(), feeds[0], l.book, 1)
+	if must(t, err); report.Agrees || report.Files[0].State != runner.FilePending {
+		t.Errorf("reconcile finds %+v", report.Files)
+	}
 	spec := l.read("project.gate")
 	l.write("project.gate", strings.ReplaceAll(spec, "at timestamp", "at timestamp  note string?"))
 	if results := l.run(nil, "failed failed"); results[0].Recovered == nil || results[1].Recovered == nil || len(l.unread("a")) != 1 {
