@@ -12,7 +12,7 @@ import (
 // passwordPattern finds a password after a URL's user, after the user of a MySQL DSN, or as a setting.
 var passwordPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)://[^:/\s]*:([^\n]+)@|^"[^:/\s]+:([^\n]+)@(?:tcp|unix)\(|` +
-		`(?:password|passwd|pwd|accesstoken|secret)\s*=\s*([^\n]*[^\n\r"])`)
+		`(?:password|passwd|pwd|accesstoken|secret|extra_credentials)\s*=\s*([^\n]*[^\n\r"])`)
 })
 
 // portAndUser is what only looks like a password in postgres://host:5432/db?user=me@example.com.
@@ -21,7 +21,7 @@ var portAndUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // findPassword returns the place of a password in text. It errs on the long side, as a password may hold any character.
 func findPassword(text string) (lang.Extent, bool) {
 	// Most lines need no closer look.
-	if lower := strings.ToLower(text); !slices.ContainsFunc([]string{"://", "@tcp", "@unix", "passw", "pwd", "token", "secret"}, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if lower := strings.ToLower(text); !slices.ContainsFunc([]string{"://", "@tcp", "@unix", "passw", "pwd", "token", "secret", "credentials"}, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return lang.Extent{}, false
 	}
 	var found lang.Extent

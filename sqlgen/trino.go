@@ -21,7 +21,7 @@ func (trino) Traits() Traits {
 }
 
 var trinoTypes = [...]string{
-	value.String: "varchar", value.Int: "bigint", value.Bool: "boolean", value.Date: "date",
+	value.String: "varchar", value.Int: "bigint", value.Decimal: "decimal", value.Bool: "boolean", value.Date: "date",
 	value.Timestamp: "timestamp(6)", value.Float: "double", value.Bytes: "varbinary",
 }
 
@@ -30,15 +30,12 @@ func (trino) StoredType(catalogType string) (value.Type, bool) {
 	switch {
 	case name == "integer", name == "smallint", name == "tinyint":
 		return intType, true
+	case name == "varchar":
+		return stringType, true
 	case name == "timestamp":
 		return timestampType, len(digits) == len("6)") && digits <= "6)"
 	}
-	for kind, stored := range trinoTypes {
-		if name == stored {
-			return value.Type{Kind: value.Kind(kind)}, true
-		}
-	}
-	return decimalType(catalogType, "decimal")
+	return namedType(trinoTypes[:], catalogType)
 }
 
 func (trino) text(s string) string {
@@ -194,12 +191,11 @@ func (trino) byteLength(s string) string { return "length(to_utf8(" + s + "))" }
 
 // call changes only ASCII letters and trims only spaces, as the other engines do.
 func (d trino) call(function compiler.Function, s string) string {
-	const small, capitals = "'abcdefghijklmnopqrstuvwxyz'", "'ABCDEFGHIJKLMNOPQRSTUVWXYZ'"
 	switch function {
 	case compiler.Lower:
-		return "translate(" + s + ", " + capitals + ", " + small + ")"
+		return "translate(" + s + ", " + plainText(capitals) + ", " + plainText(smallLetters) + ")"
 	case compiler.Upper:
-		return "translate(" + s + ", " + small + ", " + capitals + ")"
+		return "translate(" + s + ", " + plainText(smallLetters) + ", " + plainText(capitals) + ")"
 	case compiler.Trim:
 		return "trim(BOTH ' ' FROM " + s + ")"
 	default:

@@ -38,12 +38,27 @@ func (d trino) namePart(table compiler.Table, fromEnd int, otherwise string) str
 	return d.text(strings.ToLower(table[len(table)-1-fromEnd]))
 }
 
-func (d trino) columnsOf(table compiler.Table) string {
+// describe is a query for some facts about each column of a table.
+func (d trino) describe(table compiler.Table, facts ...string) query {
 	from, inSchema := d.described("columns", table)
-	return query{
-		columns: []string{"column_name", "data_type"}, from: from,
-		where: []string{inSchema, "table_name = " + d.namePart(table, 0, "")}, orderBy: []string{"ordinal_position"},
-	}.String()
+	return query{columns: facts, from: from, where: []string{inSchema, "table_name = " + d.namePart(table, 0, "")}, orderBy: []string{"ordinal_position"}}
+}
+
+func (d trino) columnsOf(table compiler.Table) string {
+	return d.describe(table, "column_name", "data_type").String()
+}
+
+func (trino) tables() query {
+	return query{columns: []string{"''", "table_name"}, from: "information_schema.tables", where: []string{"table_schema = current_schema"}}
+}
+
+func (d trino) declarations(table compiler.Table) query {
+	return d.describe(table, "column_name", "is_nullable = 'NO'", "0")
+}
+
+func (d trino) schemaExists(table compiler.Table) string {
+	from, _ := d.described("schemata", table)
+	return query{columns: []string{"1"}, from: from, where: []string{"schema_name = " + d.namePart(table, 1, "current_schema")}}.String()
 }
 
 func (d trino) createSchema(table compiler.Table) []string {
