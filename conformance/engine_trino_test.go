@@ -10,7 +10,7 @@ import (
 )
 
 var _ = register(engine{
-	name: "trino", dialect: "trino", feeds: 3, histories: 1, only: trinoSubset(),
+	name: "trino", dialect: "trino", feeds: 2, histories: 1, only: trinoSubset(),
 	setApart:   func(url string) string { return url + "?clientTags=" + path.Base(url) },
 	columnType: trinoType,
 	literal: func(t value.Type, text string) string {
@@ -41,5 +41,9 @@ func trinoSubset() []string {
 	if os.Getenv("GATEC_TRINO") == "all" {
 		return nil
 	}
-	return []string{"TestGatesAgreeWithTheProver"}
+	return []string{
+		"TestGatesAgreeWithTheProver", "TestHistoriesAgreeWithTheModel", "TestEachPairKeepsValues/from_trino",
+		"TestTextConvertsAsInGo/timestamp", "TestRuleForms/numbers",
+		"TestTrinoKeepsRowsInTheCluster", "TestTrinoMendsAfterAKill/log", "TestTrinoSourceTypes", "TestTrinoSourceHasOneSnapshot",
+	}
 }

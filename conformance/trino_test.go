@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -100,19 +101,19 @@ func (r *rig) status() status.Feed {
 func TestTrinoKeepsRowsInTheCluster(t *testing.T) {
 	onTrino(t, func(t *testing.T, s site) {
 		var traffic strings.Builder
-		isWatching := false
+		var isWatching atomic.Bool
 		s.target = s.target.tapped(t, func(body string) bool {
-			if isWatching {
+			if isWatching.Load() {
 				traffic.WriteString(body)
 			}
 			return true
 		})
 		s.source = s.target.inCatalog(t, "lake")
 		r := s.rig(t, byRun).declare(gated(`"B"`, `"A"`, "note string  at timestamp", "modified at incremental deletes hard")).createSource(asNative)
-		watched := func(want string) *rig {
-			isWatching = true
-			defer func() { isWatching = false }()
-			return r.loads(want)
+		watched := func(want string) {
+			isWatching.Store(true)
+			defer isWatching.Store(false)
+			r.loadsWith(runner.Options{Progress: hooks{loading: func() { r.fails("another run has the lock") }}}, want)
 		}
 		r.has(at("1|A|private|10:00:00", "2|A|private|10:00:00", "3|B|private|10:00:00", "4|C|private|10:00:00", "5|A|private|10:00:00")...)
 		watched("4 extracted, 3 inserted, 1 trapped")
@@ -184,6 +185,16 @@ func TestTrinoMendsAfterAKill(t *testing.T) {
 				}
 			})
 		}
+	})
+}
+
+// A batch that only changes flags leaves no batch number in the target to go by.
+func TestTrinoMendsFlagsAfterAKill(t *testing.T) {
+	onTrino(t, func(t *testing.T, s site) {
+		r := s.rig(t, byEngine).loaded().has("1|C|2")
+		r.killAt(`^MERGE INTO "gatec_batches"`)
+		r.lock()()
+		r.hasLive("1|A|1 [held]").hasTrapped("1|C|2").hasQuarantined()
 	})
 }
 

@@ -138,17 +138,18 @@ func (l *Load) mergeMirror(table, suffix, isWanted, where string, identity, cont
 	return merge(table, rows.String(), matching("t", "c", identity), clauses...)
 }
 
-// finish takes the remaining steps of the batch in the scratch tables, if it changed the table of rows.
-// One that changed nothing there but flags, and was not logged, is simply judged again.
+// finish takes the remaining steps of the batch in the scratch tables, if it changed the table of rows or was logged.
 func (l *Load) finish() []Step {
 	wroteRow := exists(anyRow(l.all+" AS t", "t."+BatchColumn+" = "+l.summarised("batch")))
 	deletedRow := exists(anyRow(l.scratch(retiredScratch)+" AS x", not(exists(anyRow(l.all+" AS t", matching("t", "x", l.key)...)))))
+	changedFlags := exists(anyRow(l.scratch(reflaggedScratch)+" AS x", exists(anyRow(l.all+" AS t",
+		append(matching("t", "x", l.key), "COALESCE(t."+flagsColumn+", '') = COALESCE(x."+flagsColumn+", '')")...))))
 	isLogged := exists(anyRow(l.log+" AS b", "b."+l.thisTarget, "b.batch = s.batch", "b.started_at = s.started_at", "b.status = "+plainText(OK)))
-	return l.follow(and(isNull("s.error"), or(wroteRow, deletedRow)), isLogged)
+	return l.follow(and(isNull("s.error"), or(wroteRow, deletedRow, changedFlags)), isLogged)
 }
 
 // evidence is the scratch tables that finish reads, in the order in which a load makes them.
-var evidence = []string{workScratch, retiredScratch, rejectsScratch, summaryScratch}
+var evidence = []string{workScratch, retiredScratch, reflaggedScratch, rejectsScratch, summaryScratch}
 
 // finishScript is how load.sql, which cannot look first, deals with what an earlier load left.
 func (l *Load) finishScript() []Step {
@@ -158,6 +159,7 @@ func (l *Load) finishScript() []Step {
 	definitions := [][]string{
 		append(each(l.feed.Columns, l.typedDefinition), l.define(outcomeColumn, value.String)),
 		each(l.feed.Key, l.typedDefinition),
+		append(each(l.feed.Key, l.typedDefinition), l.define(flagsColumn, value.String)),
 		append(each(l.feed.Columns, l.rawDefinition), l.Stored()[2].extras...),
 		append(each(logColumns, func(c logColumn) string { return l.define(c.name, c.kind) }), l.define("batch", value.Int)),
 	}
