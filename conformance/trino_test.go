@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"gatec/connector"
-	"gatec/reconcile"
 	"gatec/runner"
 	"gatec/sqlgen"
 	"gatec/status"
@@ -82,15 +81,6 @@ func (db *database) inCatalog(t *testing.T, catalog string) *database {
 	return other
 }
 
-func (r *rig) reconciles() *rig {
-	r.t.Helper()
-	report, err := reconcile.Feed(r.t.Context(), r.feed, r.book(), 10)
-	if must(r.t, err); !report.Agrees {
-		r.t.Errorf("reconcile finds %+v", report.Differences)
-	}
-	return r
-}
-
 func (r *rig) status() status.Feed {
 	r.t.Helper()
 	found, err := status.Of(r.t.Context(), r.feed, r.book(), 1)
@@ -124,7 +114,7 @@ func TestTrinoKeepsRowsInTheCluster(t *testing.T) {
 		}
 		writes := regexp.MustCompile(`(?m)^(INSERT INTO|MERGE INTO|UPDATE|DELETE FROM) "\w+__all"`).FindAllStringSubmatch(traffic.String(), -1)
 		expectRows(t, "the list of writes to the target", each(writes, func(match []string) string { return match[1] }), []string{"INSERT INTO", "MERGE INTO"})
-		r.hasLive(at("1|A|private too|11:00:00", "4|A|private|11:00:00", "5|A|private|10:00:00", "7|A|private|11:00:00")...).reconciles()
+		r.hasLive(at("1|A|private too|11:00:00", "4|A|private|11:00:00", "5|A|private|10:00:00", "7|A|private|11:00:00")...).reconciles(5)
 		if found := r.status(); found.Live != 4 || found.Trap.Rows != 0 || found.Quarantine.Rows != 1 {
 			t.Errorf("the status is %+v", found)
 		}
@@ -224,7 +214,7 @@ func TestTrinoSourceTypes(t *testing.T) {
 		for _, by := range []route{byRun, byFiles} {
 			r := embedded.rig(t, by).declare(project("", "columns { "+strings.Join(declared, "\n")+" } key c0 include { when true }"))
 			r.source.exec(t, "CREATE VIEW "+r.sourceName()+" AS SELECT "+strings.Join(stored, ", "))
-			r.loads("1 extracted, 1 inserted").hasLive(strings.Join(want, "|")).reconciles()
+			r.loads("1 extracted, 1 inserted").hasLive(strings.Join(want, "|")).reconciles(1)
 		}
 	})
 }

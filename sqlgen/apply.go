@@ -68,7 +68,7 @@ func (l *Load) write(c change) string {
 // Apply changes the stored tables and logs the batch.
 func (l *Load) Apply() []Step {
 	if l.Autocommits() {
-		return l.applyByMerge()
+		return l.withClearAliases(l.applyByMerge())
 	}
 	var steps []Step
 	for _, c := range l.changes() {

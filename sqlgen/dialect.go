@@ -51,6 +51,8 @@ type Traits struct {
 	NeedsIndexes bool
 	// Distributed is set when a table may be far too large to sort on the one node that sends its rows.
 	Distributed bool
+	// ColumnsHideAliases is set when t.id, in a subquery whose table has a column t, is taken for a field of that column.
+	ColumnsHideAliases bool
 }
 
 type naming interface {

@@ -179,11 +179,11 @@ func (l *Load) batchFacts() query {
 
 // Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
 func (l *Load) Judge() []Step {
-	return append(l.judgeRows(),
+	return l.withClearAliases(append(l.judgeRows(),
 		step("The live rows to retire.", l.compute(retiredScratch, l.retirements(workScratch), l.key)...),
 		step("The live rows whose flags alone change.", l.compute(reflaggedScratch, l.reflaggings(), l.key)...),
 		step("The quarantine as it will be.", l.compute(rejectsScratch, l.rejects().String(), rejectIdentity)...),
-		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...))
+		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...)))
 }
 
 func (l *Load) judgeRows() []Step {

@@ -141,9 +141,10 @@ func (l *Load) mergeMirror(table, suffix, isWanted, where string, identity, cont
 // finish takes the remaining steps of the batch in the scratch tables, if it changed the table of rows or was logged.
 func (l *Load) finish() []Step {
 	wroteRow := exists(anyRow(l.all+" AS t", "t."+BatchColumn+" = "+l.summarised("batch")))
-	deletedRow := exists(anyRow(l.scratch(retiredScratch)+" AS x", not(exists(anyRow(l.all+" AS t", matching("t", "x", l.key)...)))))
-	changedFlags := exists(anyRow(l.scratch(reflaggedScratch)+" AS x", exists(anyRow(l.all+" AS t",
-		append(matching("t", "x", l.key), "COALESCE(t."+flagsColumn+", '') = COALESCE(x."+flagsColumn+", '')")...))))
+	stored := func(suffix, where string) string {
+		return exists(anyRow(l.scratch(suffix)+" AS x\n"+leftJoin(l.all+" AS t", matching("t", "x", l.key)...), where))
+	}
+	deletedRow, changedFlags := stored(retiredScratch, isNull("t."+l.key[0])), stored(reflaggedScratch, l.d.same("t."+flagsColumn, "x."+flagsColumn))
 	isLogged := exists(anyRow(l.log+" AS b", "b."+l.thisTarget, "b.batch = s.batch", "b.started_at = s.started_at", "b.status = "+plainText(OK)))
 	return l.follow(and(isNull("s.error"), or(wroteRow, deletedRow, changedFlags)), isLogged)
 }

@@ -17,7 +17,7 @@ func (trino) Name() string { return "trino" }
 
 // A metastore takes names of 128 bytes, of which a scratch table's prefix needs some.
 func (trino) Traits() Traits {
-	return Traits{MaxName: 110, FoldsNames: true, StoresNUL: true, CommitsDDL: true, Distributed: true}
+	return Traits{MaxName: 110, FoldsNames: true, StoresNUL: true, CommitsDDL: true, Distributed: true, ColumnsHideAliases: true}
 }
 
 var trinoTypes = [...]string{
