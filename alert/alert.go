@@ -3,6 +3,7 @@ package alert
 
 import (
 	"fmt"
+	"strings"
 
 	"gatec/compiler"
 	"gatec/render"
@@ -33,6 +34,12 @@ func Kinds() []Kind { return []Kind{Trap, Quarantine, Stale, SLA} }
 type Alert struct {
 	Kind    Kind   `json:"kind"`
 	Message string `json:"message"`
+}
+
+// Fact is the message without the command to see more with.
+func (a Alert) Fact() string {
+	fact, _, _ := strings.Cut(a.Message, "; see gatec ")
+	return fact
 }
 
 // For returns the alerts of a batch that committed. Their messages have counts, and no data from rows.

@@ -31,6 +31,10 @@ func allCases() []benchCase {
 		{"lint-domain", "lint a domain of 100,000 values", 0, false, lintDomain(100_000)},
 		{"diff", "diff one changed feed among 1,000 against git, beside a lint of them", 1 / 2.5, true, diffFeeds(1000)},
 
+		{"drift", "drift of 1,000 feeds", 0, false, driftFeeds(1000)},
+		{"report", "report on 1,000 feeds", 0, false, reportFeeds(1000, valuesPerHalf)},
+		{"report-domain", "report on a domain of 100,000 values", 0, false, reportFeeds(1, 50_000)},
+
 		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
 		{"build-dataform", "the same, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
 		{"test", "run the test blocks of 1,000 feeds", 0, false, testFeeds(1000)},

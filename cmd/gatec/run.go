@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,8 +79,7 @@ func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
 		r.hasFindings = r.hasFindings || slices.Contains(r.failOn, string(a.Kind))
 		if result.DryRun {
 			// Its advice is to look at rows that a dry run has not stored.
-			fact, _, _ := strings.Cut(a.Message, "; see ")
-			a.Message = "dry run: " + fact
+			a.Message = "dry run: " + a.Fact()
 		}
 		r.cmd.PrintErrf("alert: %s: %s\n", name, a.Message)
 	}
