@@ -30,7 +30,7 @@ func TestCasesAtSmallSize(t *testing.T) {
 		}
 	}
 	t.Run("specs", func(t *testing.T) {
-		small(t, "-scale", "0.02", "lint-1000", "lint-domain", "drift", "report*", "build", "test", "prove-200", "prove-ranges", "prove-nested")
+		small(t, "-scale", "0.02", "lint-1000", "lint-domain", "drift", "report*", "build", "test", "fmt", "lsp", "prove-200", "prove-ranges", "prove-nested")
 	})
 	t.Run("csv", func(t *testing.T) { small(t, "-scale", "0.002", "csv-*") })
 	t.Run("postgres", func(t *testing.T) {

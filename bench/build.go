@@ -10,15 +10,26 @@ import (
 func buildFeeds(full int) preparer {
 	return func(_ context.Context, w *workspace) (contest, error) {
 		feeds := makeFeeds(w.size(full), valuesPerHalf)
-		return contest{
-			work: "build " + count(len(feeds), "feed"),
-			gatec: entrant{
-				name: "gatec", before: w.setAside("out"),
-				commands: []command{w.in("gate", w.gatec, "build", "--out", w.path("out"))},
-				check:    func(string) error { return checkBuilt(w, feeds) },
-			},
-		}, w.write(map[string]files{"gate": project(feeds, feedSpec.gate)})
+		return gatecBuild(w, count(len(feeds), "feed"), feeds)
 	}
+}
+
+func buildDomain(values int) preparer {
+	return func(_ context.Context, w *workspace) (contest, error) {
+		feeds := makeFeeds(1, w.size(values/2))
+		return gatecBuild(w, "a domain of "+count(2*len(feeds[0].excluded), "value"), feeds)
+	}
+}
+
+func gatecBuild(w *workspace, what string, feeds []feedSpec) (contest, error) {
+	return contest{
+		work: "build " + what,
+		gatec: entrant{
+			name: "gatec", before: w.setAside("out"),
+			commands: []command{w.in("gate", w.gatec, "build", "--out", w.path("out"))},
+			check:    func(string) error { return checkBuilt(w, feeds) },
+		},
+	}, w.write(map[string]files{"gate": project(feeds, feedSpec.gate)})
 }
 
 // checkBuilt looks for each half's values in its own side's SQL, and in no other.

@@ -36,8 +36,12 @@ func allCases() []benchCase {
 		{"report-domain", "report on a domain of 100,000 values", 0, false, reportFeeds(1, 50_000)},
 
 		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
-		{"build-dataform", "the same, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
+		{"build-10000", "build 10,000 feeds", 0, false, buildFeeds(10_000)},
+		{"build-domain", "build a feed with a domain of 100,000 values", 0, false, buildDomain(100_000)},
+		{"build-dataform", "build 1,000 feeds, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
 		{"test", "run the test blocks of 1,000 feeds", 0, false, testFeeds(1000)},
+		{"fmt", "format 1,000 feeds, beside cue fmt on its shorter files", 0, false, formatFeeds(1000)},
+		{"lsp", "findings after an edit among 1,000 feeds; the goal is 50 ms", 0, true, editFeed(1000)},
 
 		{"prove-200", "prove 200 clauses a side, against z3", 20, true, prove(lists, lists)},
 		{"prove-2000", "prove 2,000 clauses a side, against z3 on 200", 1, true, prove(proofShape{clauses: 2000, columns: 6, values: 50}, lists)},

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -41,6 +42,15 @@ type compilation struct {
 // Compile checks files that Parse returned, in the order of their paths. It does not change them,
 // so an editor can parse again only what was edited.
 func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.Finding) {
+	return new(Memo).Compile(fsys, root, files)
+}
+
+// Memo compiles a project again and again, and keeps the sound domains of the files that stay the same.
+// It does not see a change to a CSV file. The zero Memo is ready.
+type Memo struct{ domains map[*lang.Domain]*Domain }
+
+// Compile is the function Compile.
+func (m *Memo) Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.Finding) {
 	c := &compilation{
 		fsys:        fsys,
 		project:     &Project{Root: root, Syntax: files},
@@ -54,13 +64,17 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 	var domains []*domainCompiler
 	for _, c.file = range files {
 		c.project.Files = append(c.project.Files, c.file.Source)
-		domains = append(domains, c.declare()...)
+		domains = append(domains, c.declare(m.domains)...)
 	}
 	for _, c.file = range files {
 		c.attachHalves()
 		c.reportSyntax()
 	}
-	parallel.For(len(domains), func(i int) { domains[i].compile(fsys) })
+	parallel.For(len(domains), func(i int) {
+		if m.domains[domains[i].syntax] == nil {
+			domains[i].compile(fsys)
+		}
+	})
 	// A rule may name a column of another feed, so every feed has its columns before any has its predicates.
 	parallel.For(len(c.feeds), func(i int) { c.feeds[i].shape() })
 	parallel.For(len(c.feeds), func(i int) { c.feeds[i].meaning() })
@@ -69,8 +83,11 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 	c.checkFeedOrder()
 
 	problems := c.problems
-	for _, domain := range domains {
-		problems = append(problems, domain.problems...)
+	m.domains = make(map[*lang.Domain]*Domain, len(domains))
+	for _, d := range domains {
+		if problems = append(problems, d.problems...); len(d.problems) == 0 {
+			m.domains[d.syntax] = d.domain
+		}
 	}
 	for _, f := range c.feeds {
 		for _, p := range f.problems {
@@ -86,7 +103,7 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 }
 
 // declare enters the names of the file at hand, and returns its domains.
-func (c *compilation) declare() (domains []*domainCompiler) {
+func (c *compilation) declare(compiled map[*lang.Domain]*Domain) (domains []*domainCompiler) {
 	maps.Copy(c.skipped, c.file.Skipped)
 	c.unread = c.unread || len(c.file.Errors) > 0 && c.file.Skipped == nil && len(c.file.Statements) == 0
 	for _, statement := range c.file.Statements {
@@ -94,7 +111,7 @@ func (c *compilation) declare() (domains []*domainCompiler) {
 		case *lang.Connection:
 			c.declareConnection(s)
 		case *lang.Domain:
-			domain := &Domain{Range: c.file.Range(s.Name), Name: s.Name.Text}
+			domain := cmp.Or(compiled[s], &Domain{Range: c.file.Range(s.Name), Name: s.Name.Text})
 			if first := c.domains[domain.Name]; first != nil {
 				c.duplicate(domain.Range, first.Range, "domain "+quote(domain.Name))
 			} else if _, builtIn := kindNamed(domain.Name); builtIn {

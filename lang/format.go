@@ -19,7 +19,11 @@ func Format(file *File) (string, error) {
 	f.next = f.scanner.next()
 	f.statements(file.Statements, 0)
 	formatted := f.render(LineEnd(text))
-	if formatted != text && (len(Parse(&Source{Text: formatted}).Errors) > 0 || !sameTokens(text, formatted)) {
+	if formatted == text {
+		return text, nil
+	}
+	// The parser sees only tokens, so the very same ones need no second parse.
+	if same, exactly := sameTokens(text, formatted); !same || !exactly && len(Parse(&Source{Text: formatted}).Errors) > 0 || len(formatted) > MaxFileSize {
 		return "", errors.New("the formatted text would not be a valid spec with the same words")
 	}
 	return formatted, nil
@@ -33,19 +37,21 @@ func LineEnd(text string) string {
 	return "\n"
 }
 
-// sameTokens lets a minus sign join its number, and a comment lose its trailing spaces.
-func sameTokens(a, b string) bool {
-	joined := func(text string) string {
-		var out strings.Builder
-		for s := (scanner{text: text}); s.offset < len(text); {
-			token := s.next()
-			if out.WriteString(strings.TrimRightFunc(token.Text, unicode.IsSpace)); token.Text != "-" && token.Kind != EndToken {
-				out.WriteByte('\n')
-			}
+// sameTokens lets a comment lose its trailing spaces. It also lets a minus sign join its number, but that is not exactly the same.
+func sameTokens(a, b string) (same, exactly bool) {
+	first, second := scanner{text: a}, scanner{text: b}
+	for exactly = true; ; {
+		was, is := first.next(), second.next()
+		switch {
+		case was.Kind == EndToken:
+			return is.Kind == EndToken, exactly
+		case was.Text == is.Text, was.Kind == CommentToken && strings.TrimRightFunc(was.Text, unicode.IsSpace) == is.Text:
+		case was.Text == "-" && is.Text == "-"+first.next().Text:
+			exactly = false
+		default:
+			return false, false
 		}
-		return out.String()
 	}
-	return joined(a) == joined(b)
 }
 
 type line struct {

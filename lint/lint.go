@@ -15,11 +15,29 @@ import (
 // Project checks some feeds of a project, and its domains and sets. It returns their findings together
 // with the compiler's, in the order of the text, without those that are waived or belong to other feeds.
 func Project(project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding) []finding.Finding {
+	return new(Memo).Project(project, feeds, compiled)
+}
+
+// Memo lints a project again and again, and checks no domain twice. The zero Memo is ready.
+type Memo struct {
+	lookalikes map[*compiler.Domain][]finding.Finding
+}
+
+// Project is the function Project.
+func (m *Memo) Project(project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding) []finding.Finding {
 	lookalikes := make([][]finding.Finding, len(project.Domains))
-	parallel.For(len(project.Domains), func(i int) { lookalikes[i] = lookalikesInDomain(project.Domains[i]) })
+	parallel.For(len(project.Domains), func(i int) {
+		var known bool
+		if lookalikes[i], known = m.lookalikes[project.Domains[i]]; !known {
+			lookalikes[i] = lookalikesInDomain(project.Domains[i])
+		}
+	})
+	m.lookalikes = make(map[*compiler.Domain][]finding.Finding, len(project.Domains))
 	hasLookalikes := map[*compiler.Domain]bool{}
 	for i, domain := range project.Domains {
-		hasLookalikes[domain] = lookalikes[i] != nil
+		if m.lookalikes[domain] = lookalikes[i]; lookalikes[i] != nil {
+			hasLookalikes[domain] = true
+		}
 	}
 	byFeed := make([][]finding.Finding, len(feeds))
 	parallel.For(len(feeds), func(i int) { byFeed[i] = checkFeed(feeds[i], hasLookalikes) })

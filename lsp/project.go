@@ -67,6 +67,8 @@ type project struct {
 	compiled []finding.Finding
 	findings []finding.Finding
 	linted   map[string]lintedFeed
+	compiler compiler.Memo
+	linter   lint.Memo
 
 	// unpublished is set while the client lacks the latest findings. Published are those that it has, by path.
 	unpublished bool
@@ -123,6 +125,7 @@ func (p *project) scan(open map[string]string) {
 		}
 	})
 	p.files, p.linted, p.model, p.findings, p.unpublished = map[string]parsedFile{}, nil, nil, nil, true
+	p.compiler = compiler.Memo{} // A CSV file may have changed.
 	for i, file := range read {
 		if file.File != nil {
 			p.files[paths[i]] = file
@@ -144,7 +147,7 @@ func (p *project) compile() *compiler.Project {
 		for _, path := range slices.Sorted(maps.Keys(p.files)) {
 			files = append(files, p.files[path].File)
 		}
-		p.model, p.compiled = compiler.Compile(compiler.Disk{}, p.root.path, files)
+		p.model, p.compiled = p.compiler.Compile(compiler.Disk{}, p.root.path, files)
 	}
 	return p.model
 }
@@ -165,7 +168,7 @@ func (p *project) lint() []finding.Finding {
 			linted[feed.Name], stale = lintedFeed{sources: sources}, append(stale, feed)
 		}
 	}
-	for _, f := range lint.Project(model, stale, nil) {
+	for _, f := range p.linter.Project(model, stale, nil) {
 		// While there are errors, a declaration may only seem unused.
 		if feed, ok := linted[f.Feed]; ok {
 			linted[f.Feed] = lintedFeed{feed.sources, append(feed.findings, f)}

@@ -242,37 +242,3 @@ func TestBadRequests(t *testing.T) {
 	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": "untitled:Untitled-1", "languageId": "gate", "version": 1, "text": "set S = ["}})
 	e.await("untitled:Untitled-1", "syntax")
 }
-
-// BenchmarkEdit times from an edit to its finding, in a project of 1,000 feeds.
-func BenchmarkEdit(b *testing.B) {
-	files := map[string]string{"project.gate": "connection db postgres\n"}
-	list := func(prefix string, feed int) string {
-		var values []string
-		for i := range 20 {
-			values = append(values, fmt.Sprintf(`"%s%d_%d"`, prefix, feed, i))
-		}
-		return strings.Join(values, ", ")
-	}
-	for i := range 1000 {
-		files[fmt.Sprintf("f%d.gate", i)] = fmt.Sprintf(`domain P%[1]d string { %[2]s, %[3]s }
-feed f%[1]d {
-  source db: s  target db: t%[1]d  key id  modified at
-  columns { id int  product P%[1]d  country string  name string  amount decimal(12, 2)  opened date  at timestamp  active bool }
-  exclude { when product in [%[2]s] }
-  include { when product in [%[3]s] }
-  rule a: amount > 0 else flag  rule b: amount > 1 else flag  rule c: amount > 2 else flag
-}`, i, list("X", i), list("I", i))
-	}
-	e := startEditor(b, files)
-	e.open("f7.gate")
-	e.await("f7.gate")
-	for gap := true; b.Loop(); gap = !gap {
-		if gap {
-			e.change("f7.gate", strings.Replace(files["f7.gate"], "{", `{ "new",`, 1))
-			e.await("f7.gate", "gap")
-		} else {
-			e.change("f7.gate", files["f7.gate"])
-			e.await("f7.gate")
-		}
-	}
-}

@@ -40,6 +40,7 @@ The path - formats standard input to standard output.`,
 		if err != nil {
 			return err
 		}
+		relax()
 		changed, findings, errs := make([]string, len(paths)), make([][]finding.Finding, len(paths)), make([]error, len(paths))
 		parallel.For(len(paths), func(i int) {
 			change := rewrite.Change{Path: paths[i]}

@@ -18,6 +18,7 @@ hover, go to definition and formatting. An editor starts this; see docs/editors.
 		Example: "  gatec lsp",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			relax()
 			return lsp.Serve(cmd.Context(), struct {
 				io.ReadCloser
 				io.Writer

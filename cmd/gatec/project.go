@@ -190,10 +190,14 @@ func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error
 	}
 }
 
-// relaxed does work on specs with fewer collections, each of which would find most of the heap still in use.
+// relax makes collections fewer, as in work on specs each would find most of the heap still in use.
 // Runs keep the usual pace, and their small heap.
-func relaxed[T any](work func() (T, error)) (T, error) {
+func relax() (previousPercent int) {
 	const relaxedGCPercent = 400
-	defer debug.SetGCPercent(debug.SetGCPercent(relaxedGCPercent))
+	return debug.SetGCPercent(relaxedGCPercent)
+}
+
+func relaxed[T any](work func() (T, error)) (T, error) {
+	defer debug.SetGCPercent(relax())
 	return work()
 }
