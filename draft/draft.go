@@ -161,6 +161,9 @@ func (d *Draft) readSample(ctx context.Context, source *connector.Source) error 
 				return err
 			}
 		}
+		if c.drafted.Kind == value.String && c.remark == "" {
+			c.remark = c.profile.strayRemark()
+		}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"gatec/compiler"
 	"gatec/connector"
 	"gatec/csvfile"
+	"gatec/render"
 	"gatec/value"
 )
 
@@ -32,6 +33,9 @@ type profile struct {
 	whole, scale   int
 	// fractions counts the values with digits after a point.
 	fractions int
+	// strays counts the values that are neither numbers nor ISO dates, and firstStray is one of them.
+	strays     int
+	firstStray string
 }
 
 func (p *profile) add(cell value.Value) {
@@ -75,6 +79,27 @@ func (p *profile) addSpelling(text string) {
 			p.unfit[kind] = !fits
 		}
 	}
+	fits := func(kind value.Kind) bool {
+		if !p.unfit[kind] {
+			return true
+		}
+		_, fits := value.Type{Kind: kind}.Canonical(text)
+		return fits
+	}
+	if !fits(value.Float) && !fits(value.Timestamp) {
+		if p.strays++; p.strays == 1 {
+			p.firstStray = strings.Clone(text)
+		}
+	}
+}
+
+// strayRemark tells of a column that only a few values, such as n/a or a row of totals, keep from having a type.
+func (p *profile) strayRemark() string {
+	const longest = 40
+	if p.strays == 0 || p.strays > p.values/10 || p.isCode {
+		return ""
+	}
+	return "most values are numbers or dates, but not " + render.Quote(render.Shorten(p.firstStray, longest)) + "; with a type, such rows are quarantined"
 }
 
 // bestType takes the catalog's word unless many values belie it. A few that do not fit are for the quarantine.
