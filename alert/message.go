@@ -73,7 +73,7 @@ func trappedValues(ctx context.Context, feed *compiler.Feed, book connector.Book
 		return nil
 	}
 	defer target.DB.Close()
-	listing, err := held.List(ctx, target, sqlgen.Trap, sqlgen.Choice{}, false)
+	listing, err := held.List(ctx, target, sqlgen.Trap, sqlgen.Choice{})
 	if err != nil {
 		return nil
 	}

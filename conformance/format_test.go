@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"gatec/held"
 	"gatec/runner"
 	"gatec/sqlgen"
 )
@@ -53,9 +52,8 @@ func (r *rig) continuesLedger(spec string) {
 	stored, err := runner.OpenTarget(t.Context(), r.feed, r.book())
 	must(t, err)
 	for _, place := range []sqlgen.Place{sqlgen.Trap, sqlgen.Quarantine} {
-		listing, err := held.List(t.Context(), stored, place, sqlgen.Choice{}, true)
-		if err != nil || len(listing.Rows) != 2 || listing.Rows[0].Since.IsZero() {
-			t.Errorf("the %s has %+v, and the error is %v", place, listing.Rows, err)
+		if rows := heldRows(t, stored, place); len(rows) != 2 || rows[0].Since.IsZero() {
+			t.Errorf("the %s has %+v", place, rows)
 		}
 	}
 	must(t, stored.DB.Close())

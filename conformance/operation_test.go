@@ -229,6 +229,15 @@ func TestFaults(t *testing.T) {
 	})
 }
 
+func heldRows(t *testing.T, target *runner.Target, place sqlgen.Place) (rows []held.Row) {
+	t.Helper()
+	must(t, held.Each(t.Context(), target, place, sqlgen.Choice{})(func(row held.Row) error {
+		rows = append(rows, row)
+		return nil
+	}))
+	return rows
+}
+
 func TestListingAndDiscarding(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
 		r := s.rig(t, byRun).declare(gated(`"B"`, `"A"`, "n int", "deletes ignore rule positive: n > 0 else quarantine")).createSource(asText)
@@ -238,9 +247,7 @@ func TestListingAndDiscarding(t *testing.T) {
 		r.has("1|A|1", "2|A|1").loads("2 extracted, 2 inserted")
 		r.has("1|A |1", "2|A|0", "3|A |1", "4|a|1", "5|A|x", "∅|A|1").loads("6 extracted, 3 trapped, 3 quarantined")
 		list := func(place sqlgen.Place) []string {
-			listing, err := held.List(t.Context(), r.stored(), place, sqlgen.Choice{}, true)
-			must(t, err)
-			return each(listing.Rows, func(row held.Row) string { return row.Key.String() + "; " + row.Values.String() + "; " + row.Why })
+			return each(heldRows(t, r.stored(), place), func(row held.Row) string { return row.Key.String() + "; " + row.Values.String() + "; " + row.Why })
 		}
 		expectRows(t, "the list of the trap", list(sqlgen.Trap), []string{
 			`id = 1; v = "A "; not in domain V`, `id = 3; v = "A "; not in domain V`, `id = 4; v = "a"; not in domain V`,

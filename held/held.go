@@ -23,7 +23,6 @@ type Listing struct {
 	Held     int64        `json:"held"`
 	// Groups has the largest first.
 	Groups []Group `json:"groups"`
-	Rows   []Row   `json:"rows,omitempty"`
 	// Batch logs a discard, and is otherwise 0.
 	Batch     int64 `json:"batch,omitempty"`
 	Discarded int64 `json:"discarded,omitempty"`
@@ -52,8 +51,8 @@ type Row struct {
 	Cause
 }
 
-// List sums up the chosen rows of a place and, with eachRow, lists them in the order of their keys.
-func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice, eachRow bool) (listing Listing, err error) {
+// List sums up the chosen rows of a place.
+func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (listing Listing, err error) {
 	listing = Listing{Feed: target.Feed.Name, Place: place}
 	if listing.Groups, err = groups(ctx, target, place, choice); err != nil {
 		return listing, err
@@ -61,10 +60,7 @@ func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice
 	for _, group := range listing.Groups {
 		listing.Held += group.Rows
 	}
-	if eachRow {
-		listing.Rows, err = rows(ctx, target, place, choice)
-	}
-	return listing, err
+	return listing, nil
 }
 
 func groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) ([]Group, error) {
@@ -98,21 +94,25 @@ func groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choi
 	return found, err
 }
 
-func rows(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (found []Row, err error) {
+// Rows gives held rows one at a time, as there may be millions.
+type Rows func(visit func(Row) error) error
+
+// Each gives the chosen rows of a place, in the order of their keys.
+func Each(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) Rows {
 	feed := target.Feed
-	err = target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
-		values, extras := read(feed, feed.Columns, stored), stored[len(feed.Columns):]
-		row := Row{Key: cells(feed.Key, values)}
-		if place == sqlgen.Trap {
-			row.Cause = whyTrapped(feed, values)
-		} else {
-			row.Cause = WhyQuarantined(feed, target.DB.Dialect(), splitRules(extras[1].Text), values, extras[2].State != value.Null)
-		}
-		row.Since, _ = value.ParseTime(extras[0].Text)
-		found = append(found, row)
-		return nil
-	})
-	return found, err
+	return func(visit func(Row) error) error {
+		return target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
+			values, extras := read(feed, feed.Columns, stored), stored[len(feed.Columns):]
+			row := Row{Key: cells(feed.Key, values)}
+			if place == sqlgen.Trap {
+				row.Cause = whyTrapped(feed, values)
+			} else {
+				row.Cause = WhyQuarantined(feed, target.DB.Dialect(), splitRules(extras[1].Text), values, extras[2].State != value.Null)
+			}
+			row.Since, _ = value.ParseTime(extras[0].Text)
+			return visit(row)
+		})
+	}
 }
 
 // Discard drops the chosen rows, and logs that as a batch. The caller holds the feed's lock.
@@ -124,7 +124,7 @@ func Discard(ctx context.Context, target *runner.Target, place sqlgen.Place, cho
 	if err != nil {
 		return Listing{}, err
 	}
-	listing, err := List(ctx, target, place, sqlgen.Choice{}, false)
+	listing, err := List(ctx, target, place, sqlgen.Choice{})
 	listing.Batch, listing.Discarded = last[0].Number, last[0].Discarded
 	return listing, err
 }

@@ -1,6 +1,7 @@
 package held
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -15,10 +16,12 @@ const (
 	// mostGroups keeps a column of ids, gated by mistake, from flooding a terminal.
 	mostGroups   = 50
 	longestValue = 200
+	// alignedRows is how many rows are kept in memory to line up their columns.
+	alignedRows = 1000
 )
 
-// Write shows a listing as text.
-func (l Listing) Write(w io.Writer) error {
+// Write shows a listing as text, with the rows in place of the groups unless they are nil.
+func (l Listing) Write(w io.Writer, rows Rows) error {
 	feed, held := render.Safe(l.Feed), render.Count(int(l.Held), "row")
 	switch {
 	case l.NeverRun:
@@ -31,34 +34,48 @@ func (l Listing) Write(w io.Writer) error {
 	if fmt.Fprintf(w, "%s: %s in the %s\n", feed, held, l.Place); l.Held == 0 {
 		return nil
 	}
-	header, table := l.table()
-	if err := render.Table(w, header, table); err != nil {
-		return err
+	if rows != nil {
+		return writeRows(w, rows)
 	}
-	if more := len(l.Groups) - mostGroups; more > 0 && l.Rows == nil {
-		fmt.Fprintf(w, "  and %s; --format json lists them all\n", render.Count(more, "more group"))
-	}
-	return nil
+	return l.writeGroups(w)
 }
 
-func (l Listing) table() (header []string, table [][]string) {
-	if l.Rows != nil {
-		for _, row := range l.Rows {
-			why := row.Why
-			if len(row.Rules) > 0 {
-				why = strings.Join(row.Rules, ", ") + ": " + why
-			}
-			table = append(table, []string{"", render.Shorten(row.Key.String(), longestValue), render.Shorten(row.Values.String(), longestValue), why})
-		}
-		return []string{"", "KEY", "VALUES", "WHY"}, table
+func writeRows(w io.Writer, rows Rows) error {
+	table := [][]string{{"", "KEY", "VALUES", "WHY"}}
+	flush := func() error {
+		defer func() { table = table[:0] }()
+		return render.Table(w, nil, table)
 	}
+	err := rows(func(row Row) error {
+		why := row.Why
+		if len(row.Rules) > 0 {
+			why = strings.Join(row.Rules, ", ") + ": " + why
+		}
+		table = append(table, []string{"", render.Shorten(row.Key.String(), longestValue), render.Shorten(row.Values.String(), longestValue), why})
+		if len(table) < alignedRows {
+			return nil
+		}
+		return flush()
+	})
+	return errors.Join(err, flush())
+}
+
+func (l Listing) writeGroups(w io.Writer) error {
+	subject := "RULES"
+	if l.Place == sqlgen.Trap {
+		subject = "VALUES"
+	}
+	var table [][]string
 	for _, group := range l.Groups[:min(len(l.Groups), mostGroups)] {
 		table = append(table, []string{"", strconv.FormatInt(group.Rows, 10), group.Since.Format(time.DateTime), render.Shorten(group.subject(), longestValue), group.Why})
 	}
-	if l.Place == sqlgen.Trap {
-		return []string{"", "ROWS", "SINCE (UTC)", "VALUES", "WHY"}, table
+	if err := render.Table(w, []string{"", "ROWS", "SINCE (UTC)", subject, "WHY"}, table); err != nil {
+		return err
 	}
-	return []string{"", "ROWS", "SINCE (UTC)", "RULES", "WHY"}, table
+	if more := len(l.Groups) - mostGroups; more > 0 {
+		fmt.Fprintf(w, "  and %s; --format json lists them all\n", render.Count(more, "more group"))
+	}
+	return nil
 }
 
 // subject is what a group's rows have in common.

@@ -153,7 +153,7 @@ func (f *Feed) readRows(ctx context.Context, target *runner.Target) (err error) 
 
 func readHeld(ctx context.Context, target *runner.Target, place sqlgen.Place, now time.Time) (Held, error) {
 	const mostGroups = 20
-	listing, err := held.List(ctx, target, place, sqlgen.Choice{}, false)
+	listing, err := held.List(ctx, target, place, sqlgen.Choice{})
 	if err != nil || listing.Held == 0 {
 		return Held{Groups: []held.Group{}}, err
 	}

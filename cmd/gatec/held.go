@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
 	"gatec/connector"
 	"gatec/held"
-	"gatec/render"
 	"gatec/runner"
 	"gatec/sqlgen"
 )
@@ -67,55 +68,79 @@ func newHeldCommand(place sqlgen.Place, cmd *cobra.Command) *cobra.Command {
 		if c.book, err = connections.book(project); err != nil {
 			return err
 		}
-		return c.runOn(feeds)
+		if c.rows {
+			return spooled(cmd.OutOrStdout(), func(w io.Writer) error { return c.runOn(w, feeds) })
+		}
+		return c.runOn(cmd.OutOrStdout(), feeds)
 	}
 	return cmd
 }
 
-func (c *heldCommand) runOn(feeds []*compiler.Feed) error {
+// spooled passes output through a file, so that a pager cannot keep a query open, and a run waiting behind it.
+func spooled(w io.Writer, write func(io.Writer) error) error {
+	file, err := os.CreateTemp("", "gatec-rows")
+	if err != nil {
+		return err
+	}
+	if os.Remove(file.Name()) != nil { // Where an open file can be removed, even a broken pipe leaves none behind.
+		defer os.Remove(file.Name())
+	}
+	defer file.Close()
+	writeErr := write(file)
+	if _, err = file.Seek(0, io.SeekStart); err == nil {
+		_, err = io.Copy(w, file)
+	}
+	return errors.Join(writeErr, err)
+}
+
+func (c *heldCommand) runOn(w io.Writer, feeds []*compiler.Feed) (err error) {
 	if (c.discard || len(c.where) > 0) && len(feeds) != 1 {
 		return errors.New("--discard and --where work on one feed; name it with --feed")
 	}
 	if c.discard && len(c.where) == 0 && c.rule == "" && !c.all {
 		return errors.New("--discard needs to know which rows: choose some with --where, or all with --all")
 	}
-	listings := []held.Listing{}
+	show := func(listing held.Listing, rows held.Rows) error { return listing.Write(w, rows) }
+	if c.flags.wantsJSON() {
+		document := held.NewJSON(w)
+		defer func() { err = errors.Join(err, document.Close()) }()
+		show = document.Add
+	}
 	var errs []error
 	for _, feed := range feeds {
-		listing, err := c.list(c.Context(), feed)
-		if err != nil {
+		if err := c.list(c.Context(), feed, show); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", feed.Name, err))
-			continue
 		}
-		if listings = append(listings, listing); !c.flags.wantsJSON() {
-			errs = append(errs, listing.Write(c.OutOrStdout()))
-		}
-	}
-	if c.flags.wantsJSON() {
-		errs = append(errs, render.JSON(c.OutOrStdout(), map[string][]held.Listing{"feeds": listings}))
 	}
 	return errors.Join(errs...)
 }
 
-func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed) (listing held.Listing, err error) {
-	listing = held.Listing{Feed: feed.Name, Place: c.place, Groups: []held.Group{}}
+func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed, show func(held.Listing, held.Rows) error) (err error) {
 	choice := sqlgen.Choice{Rule: c.rule}
 	if choice.Values, err = parseCells(feed, c.where); err != nil {
-		return listing, err
+		return err
 	}
 	target, err := runner.OpenTarget(ctx, feed, c.book)
 	if errors.Is(err, runner.ErrNeverRun) && !c.discard {
-		listing.NeverRun = true
-		return listing, nil
+		return show(held.Listing{Feed: feed.Name, Place: c.place, Groups: []held.Group{}, NeverRun: true}, nil)
 	} else if err != nil {
-		return listing, err
+		return err
 	}
 	defer func() { err = errors.Join(err, target.DB.Close()) }()
+	act := held.List
 	if c.discard {
 		if err := target.Lock(ctx, defaultPatience, func() { newProgress(c.ErrOrStderr()).Waiting(feed.Name) }); err != nil {
-			return listing, err
+			return err
 		}
-		return held.Discard(ctx, target, c.place, choice)
+		act = held.Discard
 	}
-	return held.List(ctx, target, c.place, choice, c.rows)
+	listing, err := act(ctx, target, c.place, choice)
+	switch {
+	case err != nil:
+		return err
+	case c.rows:
+		return show(listing, held.Each(ctx, target, c.place, choice))
+	default:
+		return show(listing, nil)
+	}
 }
