@@ -40,6 +40,22 @@ var _ = register(engine{
 			r.declare(oneColumn("timestamp")).createOwn("timestamptz", "(1, '2024-03-01 23:30:00.5-08'), (2, 'infinity')").
 				loads("2 extracted, 1 inserted, 1 quarantined").hasLive("1|2024-03-02 07:30:00.500000").hasQuarantined("2|infinity [type]").reconciles(2)
 		},
+		"grants_outlive_widening": func(r *rig) {
+			if r.route == byFiles {
+				r.t.Skip("only gatec run widens")
+			}
+			r.declare(oneColumn("int")).createSource(asNative).has("1|1").loads("1 extracted, 1 inserted")
+			view := r.target.table(r.stored().SQL.View())
+			r.target.exec(r.t, "GRANT SELECT ON "+view+" TO pg_monitor WITH GRANT OPTION", "GRANT SELECT (id) ON "+view+" TO PUBLIC",
+				"ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
+			defer r.target.exec(r.t, "ALTER DEFAULT PRIVILEGES REVOKE SELECT ON TABLES FROM PUBLIC")
+			grants := func() []string {
+				return each(r.target.query(r.t, "SELECT attname, unnest(relacl || attacl)::text FROM pg_class JOIN pg_attribute ON attrelid = oid WHERE oid = '"+view+"'::regclass"), show)
+			}
+			before := grants()
+			r.declare(oneColumn("decimal(20, 1)")).loads("1 extracted, 1 unchanged").hasLive("1|1.0")
+			expectRows(r.t, "the list of grants", grants(), before)
+		},
 		"latin1_database": func(r *rig) {
 			if r.route != byRun {
 				r.t.Skip("it needs a database of its own")

@@ -13,6 +13,7 @@ import (
 // migration lists what makes the stored tables fit the spec. It creates, adds and widens, and never drops or narrows.
 func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 	var steps []sqlgen.Step
+	widens := false
 	if found.isNew {
 		// Where each table is committed as it is made, a later run must know it for gatec's own.
 		steps = append(steps, t.SQL.Unregister(), t.SQL.Register())
@@ -27,7 +28,8 @@ func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 			if err != nil {
 				return nil, err
 			}
-			steps = append(steps, changes...)
+			_, isStored := found.tables[i].Find(c.Name)
+			steps, widens = append(steps, changes...), widens || isStored && len(changes) > 0
 		}
 	}
 	viewLacks := func(c *compiler.Column) bool {
@@ -36,6 +38,9 @@ func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 	}
 	if len(steps) > 0 || slices.ContainsFunc(t.Feed.Columns, viewLacks) {
 		steps = append(steps, t.SQL.CreateView())
+	}
+	if widens && found.view.Exists() {
+		steps = t.SQL.KeepGrants(steps)
 	}
 	return steps, nil
 }

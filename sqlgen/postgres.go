@@ -285,6 +285,22 @@ func (d postgres) widen(table, column string, _, to value.Type) []string {
 	return []string{"ALTER TABLE " + table + " ALTER COLUMN " + column + " TYPE " + d.columnType(to, false)}
 }
 
+// keepGrants first revokes what default privileges gave the new view, which someone may have taken from the old one.
+func (d postgres) keepGrants(view compiler.Table) (before, after string) {
+	const setting = "'gatec.grants'"
+	acls := block("SELECT COALESCE(relacl, acldefault('r', relowner)) AS acl, '' AS part FROM pg_catalog.pg_class WHERE oid = " + d.oid(view) +
+		"\nUNION ALL SELECT attacl, format('(%I)', attname) FROM pg_catalog.pg_attribute WHERE attrelid = " + d.oid(view))
+	forEachGrant := func(template string) string {
+		arguments := []string{
+			plainText(template), "g.privilege_type", "a.part", d.oid(view),
+			cases("g.grantee::regrole::text", branch{"g.grantee = 0", "'PUBLIC'"}), when("g.is_grantable", "'WITH GRANT OPTION'"),
+		}
+		return scalar("COALESCE(string_agg(format("+commas(arguments)+"), ''), '')", acls+" AS a, aclexplode(a.acl) AS g")
+	}
+	return "SELECT set_config(" + setting + ", " + forEachGrant("GRANT %s %s ON %s TO %s %s;") + ", TRUE)",
+		d.do("BEGIN\n  EXECUTE " + forEachGrant("REVOKE %s %s ON %s FROM %s;") + " || current_setting(" + setting + ");\nEND")
+}
+
 // Scratch tables are unlogged, not temporary, because only then can several cores read one.
 // They are made and dropped inside the load's transaction, so nobody else ever sees them.
 func (postgres) scratchName(table, _ compiler.Table) compiler.Table { return table }
