@@ -57,8 +57,10 @@ func (r *rig) continuesLedger(spec string) {
 		}
 	}
 	must(t, stored.DB.Close())
-	r.reconciles(6).keeps(func() { r.loadsWith(runner.Options{Full: true}, "6 extracted, 2 unchanged, 2 trapped, 2 quarantined, 1 flagged") }).
-		hasLive(ledgerFull, ledgerFlagged+" [dated]", ledgerHeld+" [held]").hasTrapped(ledgerTrapped...).
+	r.reconciles(6).keeps(func() {
+		r.loadsWith(runner.Options{Full: true}, "6 extracted, 2 unchanged, 2 trapped, 2 quarantined, 1 flagged")
+	})
+	r.hasLive(ledgerFull, ledgerFlagged+" [dated]", ledgerHeld+" [held]").hasTrapped(ledgerTrapped...).
 		hasQuarantined(ledgerFaulty[0]+" [positive]", ledgerFaulty[1]+" [type]")
 	expectRows(t, "the table of all rows", each(r.read(r.storedTable(allTable)), show), []string{ledgerFull, ledgerFlagged, ledgerHeld, ledgerDeleted})
 
