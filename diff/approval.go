@@ -62,7 +62,7 @@ func findGuards(feeds []*Feed, byName map[string]*Feed) (guards []guard) {
 // findApprovers goes by the old version, since whoever makes the change writes the new one.
 func (f *Feed) findApprovers(guards []guard) {
 	f.Approvers = []string{}
-	if f.Verdict == Equivalent {
+	if f.Verdict == Equivalent && !f.beyondNarrowing {
 		return
 	}
 	if f.old.hasDualKey() {

@@ -26,7 +26,7 @@ feed people { source stage: people  target partner: people  columns { id int  co
 feed export { source crm: staff  target the_pool: file "out/staff.csv"  columns { id int  country Country }  key id  dual key
   exclude { owner "@a" when country == "S" }  include { owner "@b" when country in Sent } }
 feed notes { source crm: notes  target the_pool: file "own/notes.csv"  columns { id int }  key id  include { when true } }
-feed ids { source crm: public.STAFF  target the_pool: ids  columns { id int }  key id  exclude { when id > 9 }  include { when id < 9 } }
+feed ids { source crm: public.STAFF  target the_pool: ids  columns { id int }  key id  exclude { when not (id <= 9) }  include { when id < 9 } }
 `,
 	"countries.csv":  "code,other\nE,E\nS,S\nW,X\n",
 	"data/far.gate":  `connection far csv "csv://rows"`,
@@ -70,8 +70,9 @@ func TestRoutesAroundDualKey(t *testing.T) {
 		"a shorter set":                       {replace(`Kept = ["S"]`, `Kept = []`), true},
 		"fewer rows for unique to clash":      {replace("id < 0", "id < 5", "id >= 0", "id >= 5"), true},
 		"a supplier that relabels its rows":   {replace("country string", `country string from "language"`), true},
-		"a neighbour that traps its table":    {replace("exclude { when id > 9 }", ""), true},
-		"a neighbour that widens its table":   {replace("id < 9", "id <= 9"), true},
+		"a neighbour that traps its table":    {replace("exclude { when not (id <= 9) }", ""), true},
+		"a neighbour that widens its table":   {replace("id < 9", "id < 10"), true},
+		"a neighbour that lets misfits out":   {replace("when not (id <= 9)", "when id > 9"), true},
 		"a neighbour moved into its folder":   {replace("own/notes", "out/notes"), true},
 		"a neighbour's connection moved":      {func(f map[string]string) { f["far.gate"], f["data/far.gate"] = f["data/far.gate"], "" }, true},
 		"another spelling of its server":      {copyTo(`postgres "postgresql://me@DB.example.com:5432/other?sslmode=require"`, "copy"), true},
@@ -88,7 +89,7 @@ func TestRoutesAroundDualKey(t *testing.T) {
 		files := maps.Clone(guardedProject)
 		c.edit(files)
 		report := Projects(loadFiles(t, guardedProject), loadFiles(t, files))
-		if len(report.Changed()) == 0 {
+		if len(report.worthShowing()) == 0 {
 			t.Errorf("%s: nothing changed", name)
 		}
 		for _, owner := range []string{"@a", "@b"} {

@@ -1,8 +1,11 @@
 package lint
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"gatec/compiler"
 	"gatec/finding"
@@ -24,20 +27,45 @@ func checkGap(p *pass) {
 			Help:    fmt.Sprintf("add `when %s` to one half, or let the rows wait in the trap with `allow gap when … because \"…\"`", shorten(where)),
 			Fixes:   []finding.Fix{p.addToHalf(p.include, region.Where()), p.addToHalf(p.exclude, region.Where())},
 		}
+		advice := ""
 		if len(regions) == 1 {
-			f.Help = p.undecidedValues(region) + f.Help
+			advice = p.undecidedValues(region)
 		}
 		if p.exclude.Range != p.feed.Range {
 			f.Related = append(f.Related, finding.Related{Range: p.exclude.Range, Message: "this half does not match them either"})
 		}
 		if column, listed := region.Lead(); column != nil {
 			f.Related = append(f.Related, finding.Related{Range: listed.Range, Message: "the value is known from here"})
+			advice = cmp.Or(advice, p.newValue(column, listed.Text))
 		}
+		f.Help = advice + f.Help
 		p.fail(f)
 	}
 	if more {
 		p.noteMore()
 	}
+}
+
+// newValue offers `gatec decide` for a value that no clause names. For any other, that would undo what the clauses say of it.
+func (p *pass) newValue(column *compiler.Column, text string) string {
+	isNamed := false
+	for _, c := range slices.Concat(p.feed.Exclude.Clauses, p.feed.Include.Clauses) {
+		compiler.Walk(c.When, func(term compiler.Predicate) {
+			in, isList := term.(*compiler.In)
+			isNamed = isNamed || isList && in.Column == column && slices.ContainsFunc(in.Values, func(l compiler.Literal) bool { return l.Text == text })
+		})
+		if isNamed {
+			return ""
+		}
+	}
+	// What may be pasted into a shell holds only what every shell leaves alone.
+	word := func(text, otherwise string) string {
+		if text == "" || text == "null" || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+			return otherwise
+		}
+		return text
+	}
+	return fmt.Sprintf("run `gatec decide %s %s=%s include`, or `exclude`; or ", word(p.feed.Name, "FEED"), word(column.Name, "COL"), word(text, "VALUE"))
 }
 
 // undecidedValues lists the values that a feed says nothing about, where the predicate of its one gap does not.
