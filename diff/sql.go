@@ -80,7 +80,8 @@ func unified(name, before, after string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "--- a/%s\n+++ b/%[1]s\n", name)
 	oldLine, newLine := 1, 1
-	for start, end := 0, 0; start < len(lines); start = end {
+	var end int
+	for start := 0; start < len(lines); start = end {
 		shown := func(i int) bool {
 			return slices.ContainsFunc(lines[max(0, i-context):min(len(lines), i+context+1)], func(line string) bool { return line[0] != ' ' })
 		}

@@ -73,16 +73,17 @@ func (b Build) Run(feeds []*compiler.Feed) ([]File, error) {
 		}
 		delete(existing, folderName(feed))
 	}
+	files := slices.Concat(found...)
 	for _, entry := range entries {
 		if b.Whole && existing[entry.Name()] {
 			orphans, err := b.sync(filepath.Join(b.Dir, entry.Name()), nil)
 			if err != nil {
 				return nil, err
 			}
-			found = append(found, orphans)
+			files = append(files, orphans...)
 		}
 	}
-	return slices.Concat(found...), nil
+	return files, nil
 }
 
 // folderName keeps a feed's files inside the folder whatever the feed is called.
@@ -109,13 +110,27 @@ func (b Build) feed(feed *compiler.Feed) ([]File, error) {
 	return b.sync(filepath.Join(b.Dir, folderName(feed)), sqlgen.Files(feed, source, target))
 }
 
-func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = nil; !b.Check {
-			err = os.MkdirAll(dir, 0o755) //nolint:gosec // The SQL is for review, and holds no secret.
+// list returns what a feed's folder holds, and makes it if that is allowed. A new one needs no reading.
+func (b Build) list(dir string) ([]fs.DirEntry, error) {
+	const mode = 0o755 // The SQL is for review, and holds no secret.
+	if !b.Check {
+		err := os.Mkdir(dir, mode)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = os.MkdirAll(dir, mode)
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return nil, err
 		}
 	}
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) {
+	entries, err := b.list(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +158,7 @@ func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) 
 
 // write is os.WriteFile without a copy of the text. O_NONBLOCK means nothing to a file, and spares four system calls.
 func write(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644) //nolint:gosec // As above.
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644) //nolint:gosec // As for its folder.
 	if err != nil {
 		return err
 	}
