@@ -28,7 +28,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 		if err != nil {
 			return errCannotSift
 		}
-		defer reader.Close() //nolint:errcheck // It has only read.
+		defer reader.Close()
 		live = c.live(ctx, reader).Ahead(ctx)
 	}
 	create, keyInlet := j.load.Unmatched()
