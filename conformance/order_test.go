@@ -100,6 +100,13 @@ func TestDeleteCases(t *testing.T) {
 			r.declare(timed("incremental")).createSource(asNative).has(rows...).loads("2 extracted, 2 inserted")
 			r.has(rows[0]).loads("1 deleted").loads("").has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").hasLive(rows...)
 		},
+		"back_after_a_new_rule": func(r *rig) {
+			rows := at("1|A|08:00:00", "2|A|09:00:00", "3|A|10:00:00", "4|A|11:00:00")
+			r.declare(timed("incremental deletes ignore rule old: id != 3 else flag")).createSource(asNative).has(rows...).loads("4 extracted, 4 inserted, 1 flagged")
+			r.declare(timed("incremental deletes ignore rule q: id != 1 else quarantine rule f: id != 2 else flag")).has(rows[3]).loads("1 extracted, 1 unchanged")
+			r.has(rows...).loads("4 extracted, 3 unchanged, 1 quarantined, 1 flagged").loads("").
+				hasLive(rows[0]+" [held]", rows[1]+" [f]", rows[2], rows[3]).hasQuarantined(rows[0] + " [q]")
+		},
 		"guard": func(r *rig) {
 			rows := numbered(100, "%d|A")
 			r.declare(gated(`"B"`, `"A"`, "", "")).createSource(asNative).has(rows...).loads("100 extracted, 100 inserted")

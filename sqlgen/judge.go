@@ -118,7 +118,10 @@ func describeRule(rule *compiler.Rule) string {
 
 // breaks holds when a rule was checked, because all those that it is after held, and did not hold.
 func (l *Load) breaks(rule *compiler.Rule) string {
-	keeps := func(rule *compiler.Rule) string { return "c." + ruleColumn(slices.Index(l.feed.Rules, rule)) }
+	return breaksWhere(rule, func(rule *compiler.Rule) string { return "c." + ruleColumn(slices.Index(l.feed.Rules, rule)) })
+}
+
+func breaksWhere(rule *compiler.Rule, keeps func(*compiler.Rule) string) string {
 	earlier := slices.Clone(rule.After)
 	for i := 0; i < len(earlier); i++ {
 		earlier = append(earlier, filter(earlier[i].After, func(r *compiler.Rule) bool { return !slices.Contains(earlier, r) })...)

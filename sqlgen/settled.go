@@ -53,7 +53,7 @@ func (in Intake) Live() string {
 	l := in.load
 	t, mayOmit := l.storedRow("t"), l.isSettled()
 	if in.suffix == presentScratch {
-		mayOmit = definite(and(l.admits(t), not(definite(l.lists("t."+flagsColumn, HeldFlag)))))
+		mayOmit = definite(and(l.admits(t), not(definite(l.lists("t."+flagsColumn, HeldFlag))), not(l.missedRules())))
 	}
 	return query{
 		columns: append(each(in.Columns, t.value), mayOmit), from: l.all + " AS t", where: []string{l.isLive("t")},

@@ -1,6 +1,10 @@
 package sqlgen
 
-import "slices"
+import (
+	"slices"
+
+	"gatec/compiler"
+)
 
 func (l *Load) prepareKeys() Step {
 	return step("", l.d.prepareScratch(l.scratchTable(presentScratch), l.key)...)
@@ -33,7 +37,7 @@ func (l *Load) Since() (prepare []Step, oldest string) {
 		prepare = append(prepare, step("", l.compute(presentTwins, l.twins(l.scratch(presentScratch)).String(), l.key)...))
 		q.joins, isTwin = append(q.joins, leftJoin(l.scratch(presentTwins)+" AS d", matching("d", "p", l.key)...)), notNull("d."+l.key[0])
 	}
-	differs := cases(not(l.areSame("t", "p", modified)),
+	differs := cases(or(not(l.areSame("t", "p", modified)), l.missedRules()),
 		branch{isTwin, always},
 		branch{isHeld, or("h."+twinColumn, not(l.areSame("h", "p", modified)))},
 		branch{isMarker, isLive})
@@ -43,6 +47,17 @@ func (l *Load) Since() (prepare []Step, oldest string) {
 		q.where = append(q.where, not(l.isAbsent("p", c)))
 	}
 	return prepare, q.String()
+}
+
+// missedRules holds for a live row, as t, whose flags are not what the rules give. It was away from the source
+// when they changed, so the full run that followed did not judge it.
+func (l *Load) missedRules() string {
+	if !l.KeepsAbsent() || !l.JudgesRowsAlone() {
+		return never
+	}
+	keeps := func(rule *compiler.Rule) string { return definite(l.storedRow("t").holds(rule.Check)) }
+	broken := l.listed(each(l.feed.Rules, func(r *compiler.Rule) branch { return branch{breaksWhere(r, keeps), r.Name} }))
+	return not(parens(l.d.same("t."+flagsColumn, broken)))
 }
 
 func (l *Load) sinceScript() []Step {
