@@ -60,6 +60,9 @@ func allCases() []benchCase {
 		{"pg-first-trapped", "first load, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, firstLoad)},
 		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
 
+		{"trino-first", "first load of 5,000,000 rows inside Trino", 0, false, trinoLoad(5*million, firstLoad)},
+		{"trino-second", "second run with 1% changed, and some rows deleted and added", 0, false, trinoLoad(5*million, secondRun)},
+
 		{"reconcile", "reconcile 1,000,000 rows and name 3 differences, against a first load", 1, true, reconcileOrders(million)},
 
 		{"csv-sqlite", "first load of 1,000,000 CSV rows into SQLite, beside sqlite3's bare .import", 0, false, csvLoad(million)},

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,9 +20,11 @@ import (
 	"time"
 
 	"gatec/connector"
+	"gatec/held"
 	"gatec/runner"
 	"gatec/sqlgen"
 	"gatec/status"
+	"gatec/value"
 )
 
 // onTrino runs a test of what no other engine does.
@@ -230,5 +233,39 @@ func TestTrinoSourceHasOneSnapshot(t *testing.T) {
 				r.has(at("1|A|12:00:00", "2|A|12:00:00")...)
 			}
 		}}}, "1 extracted, 1 updated").hasLive(at("1|A|11:00:00")...).loads("2 extracted, 1 inserted, 1 updated")
+	})
+}
+
+// A run on Trino is slow, so this puts most options into one feed, and compares each step with the embedded engine.
+func TestTrinoOptionsTogether(t *testing.T) {
+	spec := func(columns string) string {
+		return project(`domain V string { "A", "B", "D" } feed parents { source src: ps  target dst: pt  columns { code string } key code include { when true } }`,
+			`columns { id int  v V  op string?  `+columns+`  at timestamp } key id modified at incremental journal deleted when op == "D"
+			exclude { when v == "B" } include { when v in ["A", "D"] }
+			rule one: unique(w) else quarantine  rule known: exists(v in parents.code) else flag`)
+	}
+	play := func(r *rig) (seen []string) {
+		step := func(options runner.Options) {
+			batch, err := r.load(options)
+			must(r.t, err)
+			seen = append(seen, counts(batch))
+		}
+		r.declare(spec("w int")).createSource(asNative)
+		r.target.exec(r.t, "CREATE VIEW "+r.target.table(r.other(0).stored().SQL.View())+" AS SELECT 'A' AS code")
+		r.has(at("1|A|∅|1|10:00:00", "2|D|∅|2|10:00:00", "3|C|∅|3|10:00:00", "4|A|∅|4|10:00:00", "5|A|∅|5|10:00:00", "6|A|∅|∅|10:00:00", "7|C|∅|7|10:00:00")...)
+		step(runner.Options{})
+		r.has(at("1|A|∅|2|11:00:00", "1|A|∅|9|09:00:00", "2|A|∅|1|11:00:00", "4|∅|D|∅|11:00:00", "5|B|∅|5|11:00:00", "8|A|∅|2|11:00:00")...)
+		step(runner.Options{})
+		_, err := held.Discard(r.t.Context(), r.stored(), sqlgen.Trap, sqlgen.Choice{Values: []sqlgen.ColumnValue{{Column: r.feed.Columns[0], Value: value.Of("7")}}})
+		must(r.t, err)
+		r.declare(spec(`w decimal(20, 1)  again int? from "id"`))
+		step(runner.Options{DryRun: true})
+		step(runner.Options{})
+		return slices.Concat(seen, r.live(), r.trap(), r.quarantine())
+	}
+	onTrino(t, func(t *testing.T, s site) {
+		embedded := newDatabase(t, embeddedEngine(t))
+		want := play(site{embedded.engine, embedded, embedded}.rig(t, byEngine))
+		expectRows(t, "the list of counts and rows", play(s.rig(t, byEngine)), want)
 	})
 }
