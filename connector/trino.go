@@ -108,7 +108,7 @@ func (db *trinoDB) Query(ctx context.Context, query string) Rows {
 		if err != nil {
 			return explainTrino(err)
 		}
-		defer result.Close() //nolint:errcheck // It only cancels a query that was not read to its end.
+		defer result.Close() // It only cancels a query that was not read to its end.
 		columns, err := result.ColumnTypes()
 		if err != nil {
 			return explainTrino(err)
