@@ -11,7 +11,6 @@ import (
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
-	"gatec/value"
 )
 
 // checkGap finds known rows that neither half matches and no `allow gap` covers.
@@ -26,6 +25,9 @@ func checkGap(p *pass) {
 			Message: fmt.Sprintf("feed %s neither excludes nor includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),
 			Help:    fmt.Sprintf("add `when %s` to one half, or let the rows wait in the trap with `allow gap when … because \"…\"`", shorten(where)),
 			Fixes:   []finding.Fix{p.addToHalf(p.include, region.Where()), p.addToHalf(p.exclude, region.Where())},
+		}
+		if where == "true" {
+			f.Message = fmt.Sprintf("feed %s neither excludes nor includes any row", lang.QuoteName(p.feed.Name))
 		}
 		advice := ""
 		if len(regions) == 1 {
@@ -81,15 +83,9 @@ func (p *pass) undecidedValues(gap prove.Region) string {
 		return ""
 	}
 	for _, column := range p.space.DomainColumns() {
-		decided := map[value.Value]bool{}
-		for v := range p.space.ValuesIn(p.space.Minus(p.known, gap.Rows()), column) {
-			decided[v] = true
-		}
 		var values []string
-		for v := range p.space.ValuesIn(p.known, column) {
-			if !decided[v] {
-				values = append(values, shorten(prove.FormatValue(column.Type, v)))
-			}
+		for _, v := range p.space.ValuesOnlyIn(gap.Rows(), p.known, column) {
+			values = append(values, shorten(prove.FormatValue(column.Type, v)))
 		}
 		if more := len(values) - mostListed; more > 0 {
 			values = append(values[:mostListed], fmt.Sprintf("and %d more", more))

@@ -35,3 +35,17 @@ func (s *Space) ValuesIn(r *Rows, column *compiler.Column) iter.Seq[value.Value]
 		}
 	}
 }
+
+// ValuesOnlyIn returns the values of a domain column for which all rows of within are in r.
+func (s *Space) ValuesOnlyIn(r, within *Rows, column *compiler.Column) (values []value.Value) {
+	elsewhere := map[value.Value]bool{}
+	for v := range s.ValuesIn(s.Minus(within, r), column) {
+		elsewhere[v] = true
+	}
+	for v := range s.ValuesIn(within, column) {
+		if !elsewhere[v] {
+			values = append(values, v)
+		}
+	}
+	return values
+}

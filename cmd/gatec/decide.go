@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -23,13 +24,15 @@ Other feeds that share the domain go on trapping the value, and are listed.
 
 The value null is a null. A value in double quotes has the escapes of a spec's strings.`,
 		Example: `  gatec decide invoices country=France include
-  gatec decide -C specs invoices country=Peru "country=Costa Rica" exclude`,
-		Args: cobra.MinimumNArgs(3),
+  gatec decide -C specs invoices country=Peru "country=Costa Rica" exclude
+  gatec decide invoices --rest country include`,
+		Args: cobra.MinimumNArgs(2),
 	}
 	flags := &sharedFlags{}
 	flags.format.addTo(cmd)
 	path := cmd.Flags().StringP("project", "C", ".", "the project's `path`")
 	dryRun := cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
+	rest := cmd.Flags().String("rest", "", "decide about each known value of this `column` that is still in neither half")
 	cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if len(args) == 0 {
 			return feedNamesAt(*path), cobra.ShellCompDirectiveNoFileComp
@@ -41,6 +44,9 @@ The value null is a null. A value in double quotes has the escapes of a spec's s
 		if verb != "include" && verb != "exclude" {
 			return fmt.Errorf("the last argument is include or exclude, not %q", verb)
 		}
+		if len(args) == 2 && *rest == "" {
+			return errors.New("give a value to decide about, as COL=VALUE, or --rest COL")
+		}
 		flags.feeds = args[:1]
 		spec, err := flags.compile(*path)
 		if err != nil {
@@ -49,13 +55,9 @@ The value null is a null. A value in double quotes has the escapes of a spec's s
 		if err := flags.refuseErrors(cmd, spec.findings); err != nil {
 			return err
 		}
-		cells, err := parseCells(spec.feeds[0], args[1:len(args)-1])
+		choices, err := parseChoices(spec.feeds[0], args[1:len(args)-1], *rest)
 		if err != nil {
 			return err
-		}
-		choices := make([]decide.Choice, len(cells))
-		for i, cell := range cells {
-			choices[i] = decide.Choice{Column: cell.Column.Name, Value: cell.Value}
 		}
 		result, err := interruptibly(cmd.Context(), func() (*decide.Result, error) {
 			return decide.Decide(compiler.Disk{}, spec.project, spec.feeds[0], choices, compiler.Outcome(verb+"d"))
@@ -73,6 +75,22 @@ The value null is a null. A value in double quotes has the escapes of a spec's s
 		return nil
 	}
 	return cmd
+}
+
+func parseChoices(feed *compiler.Feed, arguments []string, restOf string) (choices []decide.Choice, err error) {
+	cells, err := parseCells(feed, arguments)
+	for _, cell := range cells {
+		choices = append(choices, decide.Choice{Column: cell.Column.Name, Value: cell.Value})
+	}
+	if err != nil || restOf == "" {
+		return choices, err
+	}
+	column, err := findColumn(feed, restOf)
+	if err != nil {
+		return nil, err
+	}
+	rest, err := decide.Rest(feed, column)
+	return append(choices, rest...), err
 }
 
 func printDecision(w io.Writer, result *decide.Result, dryRun bool) {

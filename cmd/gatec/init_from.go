@@ -49,7 +49,8 @@ func (f *draftFlags) files(ctx context.Context, dir string) (files []scaffold.Fi
 	}
 	if example := d.Example(); example != "" {
 		next += "  gatec lint    list the values to decide\n" +
-			"  gatec decide  include or exclude them, as in: gatec decide " + d.Feed + " " + example + " include\n"
+			"  gatec decide  include or exclude them, as in: gatec decide " + d.Feed + " " + example + " include\n" +
+			"                with --rest COLUMN in place of the values, it takes all that are left\n"
 	} else {
 		next += "  write the halves in " + d.Feed + ".gate, as no column has few values; or start again with --gate\n"
 	}
