@@ -42,6 +42,11 @@ func withoutTimes(page string) string {
 func replay(t *testing.T, page string) string {
 	t.Helper()
 	dir, opening := t.TempDir(), regexp.MustCompile("(?m)^(```+)(?:console tested|\\w+ file=(\\S+))\n")
+	if strings.Contains(page, " specs/data/") {
+		if err := os.CopyFS(filepath.Join(dir, "specs", "data"), os.DirFS("../../specs/data")); err != nil {
+			t.Fatal(err)
+		}
+	}
 	var replayed strings.Builder
 	for {
 		at := opening.FindStringSubmatchIndex(page)
