@@ -59,6 +59,7 @@ func allCases() []benchCase {
 		{"pg-second-two-keys", "second run, composite key", 2, false, postgresLoad(tableShape{rows: million, key: compositeKey}, secondRun)},
 		{"pg-first-trapped", "first load, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, firstLoad)},
 		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
+		{"pg-incremental", "an incremental run with 1% changed, against a full one", 1, false, incrementalLoad(million)},
 
 		{"trino-first", "first load of 5,000,000 rows inside Trino", 0, false, trinoLoad(5*million, firstLoad)},
 		{"trino-second", "second run with 1% changed, and some rows deleted and added", 0, false, trinoLoad(5*million, secondRun)},

@@ -20,6 +20,7 @@ type tableShape struct {
 	key          keyShape
 	extraColumns int
 	halfTrapped  bool
+	incremental  bool
 }
 
 // orderColumn is a column's name, its types in a spec and in PostgreSQL, and its value in row number g.
@@ -77,6 +78,10 @@ func includedProducts() []string { return numbered("I", valuesPerHalf) }
 
 // spec takes its URLs from GATEC_CONN_SRC and GATEC_CONN_DWH.
 func (s tableShape) spec(sourceEngine, targetEngine string) string {
+	option := ""
+	if s.incremental {
+		option = "incremental"
+	}
 	return fmt.Sprintf(`connection src %[1]s
 connection dwh %[2]s
 domain Product string { %[3]s, %[4]s }
@@ -85,13 +90,13 @@ feed orders {
   target dwh: orders
   columns { %[5]s }
   key %[6]s
-  modified modified
+  modified modified %[7]s
   exclude { when product in [%[3]s] }
   include { when product in [%[4]s] }
   rule not_negative: amount >= 0 else quarantine
 }
 `, sourceEngine, targetEngine, quoted(excludedProducts(), `"`), quoted(includedProducts(), `"`),
-		list(s.columns(), "NAME GATE_TYPE", "  "), list(s.keyColumns(), "NAME", ", "))
+		list(s.columns(), "NAME GATE_TYPE", "  "), list(s.keyColumns(), "NAME", ", "), option)
 }
 
 func (s tableShape) String() string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -69,31 +70,56 @@ type loader struct {
 	live, trapped string
 }
 
+// newOrdersLoad makes a source and a target. Entrants take turns in that one target, so that
+// neither is timed while the server tidies up after the other.
+func newOrdersLoad(ctx context.Context, w *workspace, shape tableShape) (*ordersSource, loader, error) {
+	source, err := newOrdersSource(ctx, w, shape)
+	if err != nil {
+		return nil, loader{}, err
+	}
+	target, err := newPostgres(ctx, w)
+	if err != nil {
+		return nil, loader{}, err
+	}
+	run := gatecRun(w, source.url, target.url)
+	run.env = append(run.env, target.env...)
+	return source, loader{name: "gatec", target: target, load: run, live: "orders", trapped: "orders__trap"},
+		w.write(map[string]files{"gate": {"project.gate": shape.spec("postgres", "postgres")}})
+}
+
+// incrementalLoad has for its peer a full run of the same feed.
+func incrementalLoad(rows int) preparer {
+	return func(ctx context.Context, w *workspace) (contest, error) {
+		shape := tableShape{rows: w.size(rows), incremental: true}
+		source, changes, err := newOrdersLoad(ctx, w, shape)
+		full := changes
+		full.name, full.load.args = "gatec run --full", append(slices.Clone(changes.load.args), "--full")
+		return contest{
+			work:  fmt.Sprintf("PostgreSQL to PostgreSQL, %s, incremental, %s", shape, secondRun),
+			gatec: changes.entrant(ctx, source, secondRun), peer: full.entrant(ctx, source, secondRun),
+		}, err
+	}
+}
+
 func postgresLoad(full tableShape, phase loadPhase) preparer {
 	return func(ctx context.Context, w *workspace) (contest, error) {
 		shape := full
 		shape.rows = w.size(full.rows)
-		source, err := newOrdersSource(ctx, w, shape)
+		source, gatec, err := newOrdersLoad(ctx, w, shape)
 		if err != nil {
 			return contest{}, err
 		}
-		// The two take turns in one database, so that neither is timed while the server tidies up after the other.
-		target, err := newPostgres(ctx, w)
-		if err != nil {
-			return contest{}, err
-		}
-		run := gatecRun(w, source.url, target.url)
-		run.env = append(run.env, target.env...)
+		target := gatec.target
 		extract := shape.fill("select * from orders where product is null or product not in ({excluded})")
 		return contest{
 			work:  fmt.Sprintf("PostgreSQL to PostgreSQL, %s, %s", shape, phase),
-			gatec: loader{name: "gatec", target: target, load: run, live: "orders", trapped: "orders__trap"}.entrant(ctx, source, phase),
+			gatec: gatec.entrant(ctx, source, phase),
 			peer: loader{
 				name: "hand-written SQL", target: target, setUp: shape.fill(handSchemaSQL),
 				load: target.psql(shape.fill(handSQL), "SOURCE="+source.url, "EXTRACT="+extract),
 				live: "orders where deleted_at is null", trapped: "trap",
 			}.entrant(ctx, source, phase),
-		}, w.write(map[string]files{"gate": {"project.gate": shape.spec("postgres", "postgres")}})
+		}, nil
 	}
 }
 

@@ -10,17 +10,12 @@ import (
 func reconcileOrders(rows int) preparer {
 	return func(ctx context.Context, w *workspace) (contest, error) {
 		shape := tableShape{rows: max(w.size(rows), 10)}
-		source, err := newOrdersSource(ctx, w, shape)
+		source, firstLoader, err := newOrdersLoad(ctx, w, shape)
 		if err != nil {
 			return contest{}, err
 		}
-		target, err := newPostgres(ctx, w)
-		if err != nil {
-			return contest{}, err
-		}
-		load := gatecRun(w, source.url, target.url)
-		load.env = append(load.env, target.env...)
-		firstLoader := loader{name: "gatec's first load", target: target, load: load, live: "orders", trapped: "orders__trap"}
+		firstLoader.name = "gatec's first load"
+		load, target := firstLoader.load, firstLoader.target
 		compare := load
 		compare.args, compare.exit = []string{w.gatec, "reconcile", "--format", "json"}, 1
 		plant := func() error {
@@ -34,7 +29,7 @@ func reconcileOrders(rows int) preparer {
 			work:  fmt.Sprintf("reconcile PostgreSQL with PostgreSQL, %s, 3 differences", shape),
 			gatec: entrant{name: "gatec", before: plant, commands: []command{compare}, check: checkPlanted},
 			peer:  firstLoader.entrant(ctx, source, firstLoad),
-		}, w.write(map[string]files{"gate": {"project.gate": shape.spec("postgres", "postgres")}})
+		}, nil
 	}
 }
 
