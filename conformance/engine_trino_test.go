@@ -10,7 +10,7 @@ import (
 )
 
 var _ = register(engine{
-	name: "trino", dialect: "trino", feeds: 2, histories: 1, only: trinoSubset(),
+	name: "trino", dialect: "trino", feeds: 1, histories: 1, only: trinoSubset(),
 	setApart:   func(url string) string { return url + "?clientTags=" + path.Base(url) },
 	columnType: trinoType,
 	literal: func(t value.Type, text string) string {
