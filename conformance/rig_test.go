@@ -230,7 +230,11 @@ func (r *rig) copyRows(place int, file string) {
 	stored, start := r.stored().SQL.Stored()[place], strings.Index(file, "\nSELECT ")
 	names := each(stored.Columns, func(c *compiler.Column) string { return r.target.quote(c.Name) })
 	r.stage(place, nil)
-	_, err := r.target.script(r.t, fmt.Sprintf("%s\nBEGIN;\nINSERT INTO %s (%s)%sCOMMIT;\n", file[:start], r.target.table(stored.Table), strings.Join(names, ", "), file[start:]))
+	insert := fmt.Sprintf("INSERT INTO %s (%s)%s", r.target.table(stored.Table), strings.Join(names, ", "), file[start:])
+	if !r.stored().SQL.Autocommits() {
+		insert = "BEGIN;\n" + insert + "COMMIT;\n"
+	}
+	_, err := r.target.script(r.t, file[:start]+"\n"+insert)
 	must(r.t, err)
 }
 
