@@ -27,6 +27,8 @@ type sourceLimiter interface {
 const (
 	// mostDivisions bounds a rule's SQL, which can triple in size with each one.
 	mostDivisions = 8
+	// mostNestedCalls bounds it too: abs repeats its argument, as does coalesce beside a division.
+	mostNestedCalls = 6
 	// mostColumns leaves room, in the narrowest engine's 1,000, for the raw text of each column and for each rule.
 	mostColumns = 450
 )
@@ -103,8 +105,29 @@ func ruleLimits(feed *compiler.Feed) (limits []limit) {
 		if divisions > mostDivisions {
 			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"})
 		}
+		depth := 0
+		walkOperands(rule.Check, func(o compiler.Operand) { depth = max(depth, repeatingDepth(o, divisions > 0)) })
+		if depth > mostNestedCalls {
+			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may nest abs and coalesce %d deep, and this one nests them %d deep", mostNestedCalls, depth), "split the rule"})
+		}
 	}
 	return limits
+}
+
+// repeatingDepth is how deeply an operand nests the calls whose SQL repeats their arguments.
+func repeatingDepth(o compiler.Operand, divides bool) (depth int) {
+	switch o := o.(type) {
+	case *compiler.Arithmetic:
+		return max(repeatingDepth(o.Left, divides), repeatingDepth(o.Right, divides))
+	case *compiler.Call:
+		for _, argument := range o.Arguments {
+			depth = max(depth, repeatingDepth(argument, divides))
+		}
+		if isExact(o) && (o.Function == compiler.Abs || o.Function == compiler.Coalesce && divides) {
+			depth++
+		}
+	}
+	return depth
 }
 
 func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []limit) {
