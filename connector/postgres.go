@@ -49,10 +49,19 @@ func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
 	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
-		return nil, err
+		return nil, oneLineError{err}
 	}
 	return &postgresDB{conn}, nil
 }
+
+// oneLineError joins the lines on which the driver lists its attempts to connect.
+type oneLineError struct{ error }
+
+func (e oneLineError) Error() string {
+	return strings.NewReplacer(":\n\t", ": ", "\n\t", "; ").Replace(e.error.Error())
+}
+
+func (e oneLineError) Unwrap() error { return e.error }
 
 func (*postgresDB) Dialect() sqlgen.Dialect { return sqlgen.MustLookup("postgres") }
 

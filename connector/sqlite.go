@@ -29,13 +29,15 @@ const sqliteSettings = "?_pragma=busy_timeout(60000)&_pragma=temp_store(file)&_p
 
 func openSQLite(_ context.Context, address Address, access Access) (DB, error) {
 	flags := [...]sqlite3.OpenFlag{Read: sqlite3.OPEN_READONLY, Update: sqlite3.OPEN_READWRITE, Create: sqlite3.OPEN_READWRITE | sqlite3.OPEN_CREATE}[access]
-	if _, err := os.Stat(address.Path); errors.Is(err, fs.ErrNotExist) {
+	if info, err := os.Stat(address.Path); errors.Is(err, fs.ErrNotExist) {
 		if access != Create {
 			return nil, ErrNoDatabase
 		}
 		if err := createSQLite(address.Path); err != nil {
 			return nil, err
 		}
+	} else if err == nil && info.IsDir() {
+		return nil, errors.New("this is a folder, not a database file; a folder of CSV files is csv:FOLDER")
 	}
 	db, err := connectSQLite(address.Path, flags)
 	if err != nil {
