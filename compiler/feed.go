@@ -173,6 +173,11 @@ func (f *feedCompiler) source(s *lang.From) {
 		case "timezone":
 			source.Zone = f.zone(option.Value)
 			continue
+		case "totals":
+			if source.Totals = Totals(text); source.Totals != SkipTotals && source.Totals != TotalsAreData {
+				f.errorf(option.Value, finding.Type, "totals must be %q or %q", SkipTotals, TotalsAreData)
+			}
+			continue
 		case "delimiter":
 			source.CSV.Delimiter = text
 		case "null":

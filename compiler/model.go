@@ -146,7 +146,18 @@ type Source struct {
 	// Zone is the zone of timestamps that carry none. Nil means UTC.
 	Zone *time.Location
 	CSV  CSVOptions
+	// Totals is empty unless the spec says what they are.
+	Totals Totals
 }
+
+// Totals says what to do with the rows of a CSV file that look like totals.
+type Totals string
+
+// The choices for Totals.
+const (
+	SkipTotals    Totals = "skip"
+	TotalsAreData Totals = "data"
+)
 
 // CSVOptions settle what a CSV file cannot say of itself. Each is empty unless the spec gives it.
 type CSVOptions struct {

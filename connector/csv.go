@@ -74,12 +74,12 @@ func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := Copy(db, feed, csvRows(file, wanted))
+	source := Copy(db, feed, csvRows(file, wanted, feed.Source.Totals))
 	source.Catalog = catalog
 	return source, nil
 }
 
-func csvRows(file csvfile.File, wanted []csvfile.Column) Rows {
+func csvRows(file csvfile.File, wanted []csvfile.Column, totals compiler.Totals) Rows {
 	return func(visit func(Row) error) (err error) {
 		reader, err := csvfile.Open(file, wanted)
 		if err != nil {
@@ -88,6 +88,14 @@ func csvRows(file csvfile.File, wanted []csvfile.Column) Rows {
 		defer func() { err = errors.Join(err, reader.Close()) }()
 		row := make(Row, len(wanted))
 		for reader.Next() {
+			if label := reader.TotalsLabel(); label != "" && totals != compiler.TotalsAreData {
+				if totals == compiler.SkipTotals {
+					continue
+				}
+				return &csvfile.Error{File: file.Name, Line: reader.Line(), Message: fmt.Sprintf(
+					"the row %q looks like totals, which would count the other rows twice; add `totals %q` to the source's options, or `totals %q` if it is a row like the others",
+					label, compiler.SkipTotals, compiler.TotalsAreData)}
+			}
 			for i, cell := range reader.Row() {
 				if row[i] = value.Of(cell.Text); cell.Null {
 					row[i] = value.Value{}

@@ -133,7 +133,7 @@ func TestEveryPartOfAFeedIsCompared(t *testing.T) {
 	}{
 		{reflect.TypeFor[compiler.Feed](), "Name Extent Broken Source Target Columns Key Modified Exclude Include Rules Tests " +
 			"Deletes Incremental FullEvery SLA Journal DeletedWhen GuardPercent DualKey AllowedGaps AllowedWarnings"},
-		{reflect.TypeFor[compiler.Source](), "Connection Table Zone CSV"},
+		{reflect.TypeFor[compiler.Source](), "Connection Table Zone CSV Totals"},
 		{reflect.TypeFor[compiler.CSVOptions](), "Delimiter NullMarker DecimalMark Encoding"},
 		{reflect.TypeFor[compiler.Target](), "Connection Table File"},
 		{reflect.TypeFor[compiler.FileTarget](), "Path Dir Layout"},

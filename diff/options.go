@@ -129,7 +129,7 @@ func sourceOptions(v version) string {
 		zone = v.Source.Zone.String()
 	}
 	var texts []string
-	for _, setting := range [][2]string{{"timezone", zone}, {"delimiter", csv.Delimiter}, {"null", csv.NullMarker}, {"decimal", csv.DecimalMark}, {"encoding", csv.Encoding}} {
+	for _, setting := range [][2]string{{"timezone", zone}, {"delimiter", csv.Delimiter}, {"null", csv.NullMarker}, {"decimal", csv.DecimalMark}, {"encoding", csv.Encoding}, {"totals", string(v.Source.Totals)}} {
 		if setting[1] != "" {
 			texts = append(texts, setting[0]+" "+lang.QuoteString(setting[1]))
 		}

@@ -70,6 +70,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 		{keyword: "null", usage: `null "NA"`, parse: option},
 		{keyword: "decimal", usage: `decimal ","`, parse: option},
 		{keyword: "encoding", usage: `encoding "windows-1252"`, parse: option},
+		{keyword: "totals", usage: `totals "skip"`, parse: option},
 	}}
 	inColumns := &grammar{place: "among columns", forms: []form{
 		{usage: `due date? from "Due Date" format "DD/MM/YYYY"`, parse: parseColumn},

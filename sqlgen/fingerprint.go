@@ -65,6 +65,7 @@ func (s *Source) Fingerprint() string {
 	return fingerprint(func(w io.Writer) {
 		source := s.feed.Source
 		fmt.Fprintln(w, source.Connection.Name, source.Table, source.CSV, each(s.feed.Columns, func(c *compiler.Column) string { return c.From }))
+		fmt.Fprint(w, source.Totals)
 		describeClauses(w, prove.SourceGate(s.feed))
 	})
 }
