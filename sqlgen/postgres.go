@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -91,6 +92,37 @@ func (postgres) rawType(t value.Type) string {
 }
 
 func (d postgres) extract(t value.Type, column string) string { return column + "::" + d.rawType(t) }
+
+// expose respells the types whose own text would not convert. It asks pg_typeof where the catalog is not known,
+// so each branch must be valid for a column of any type.
+func (d postgres) expose(c sourceColumn) string {
+	text := d.extract(stringType, c.reference)
+	isOneOf := func(types ...string) string {
+		if c.catalogType != "" {
+			return boolean(slices.Contains(types, c.catalogType))
+		}
+		return "pg_typeof(" + c.reference + ") = ANY ('{" + strings.Join(types, ",") + "}'::regtype[])"
+	}
+	var branches []branch
+	switch c.Type.Kind {
+	case value.Int, value.Decimal:
+		// A real is written with an exponent from a million up, and money with a symbol.
+		branches = []branch{
+			{allOf(isOneOf("real", "double precision"), text+" LIKE '%e%'"), text + "::numeric::text"},
+			{isOneOf("money"), text + "::money::numeric::text"},
+		}
+	case value.Date, value.Timestamp:
+		// gatec sets DateStyle, but whoever runs the files may have any. JSON always has ISO 8601.
+		if c.catalogType == "" {
+			isMisspelt := allOf(isOneOf("date", "timestamp", "timestamptz"), "current_setting('DateStyle') NOT LIKE 'ISO%'")
+			branches = []branch{{isMisspelt, "to_json(" + c.reference + ") #>> '{}'"}}
+		}
+	}
+	if mended := cases(text, branches...); mended != text {
+		return mended
+	}
+	return c.reference
+}
 
 func (postgres) cast(typed, columnType string) string { return typed + "::" + columnType }
 

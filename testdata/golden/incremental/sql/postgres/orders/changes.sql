@@ -18,7 +18,19 @@ FROM (
         END
     END AS "_gate_typed_updated_at"
   FROM (
-    SELECT s."id"::text AS "id", s."status"::text AS "status", s."updated_at"::text AS "updated_at"
+    SELECT CASE
+        WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+          THEN s."id"::text::numeric::text
+        WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+        ELSE s."id"::text
+      END::text AS "id",
+      s."status"::text AS "status",
+      CASE
+        WHEN pg_typeof(s."updated_at") = ANY ('{date,timestamp,timestamptz}'::regtype[])
+          AND current_setting('DateStyle') NOT LIKE 'ISO%'
+          THEN to_json(s."updated_at") #>> '{}'
+        ELSE s."updated_at"::text
+      END::text AS "updated_at"
     FROM "erp_orders" AS s
   ) AS s
   OFFSET 0

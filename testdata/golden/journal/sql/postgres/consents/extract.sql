@@ -36,10 +36,20 @@ FROM (
           THEN left(s."day", 10)::date
       END AS "_gate_typed_day"
     FROM (
-      SELECT s."id"::text AS "id",
+      SELECT CASE
+          WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+            THEN s."id"::text::numeric::text
+          WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+          ELSE s."id"::text
+        END::text AS "id",
         s."agrees"::text AS "agrees",
         s."op"::text AS "op",
-        s."day"::text AS "day"
+        CASE
+          WHEN pg_typeof(s."day") = ANY ('{date,timestamp,timestamptz}'::regtype[])
+            AND current_setting('DateStyle') NOT LIKE 'ISO%'
+            THEN to_json(s."day") #>> '{}'
+          ELSE s."day"::text
+        END::text AS "day"
       FROM "consent_changes" AS s
     ) AS s
     OFFSET 0

@@ -13,7 +13,19 @@ FROM (
         THEN s."amount"::numeric(12, 2)
     END AS "_gate_typed_amount"
   FROM (
-    SELECT s."id"::text AS "id", s."amount"::text AS "amount", s."postcode"::text AS "postcode"
+    SELECT CASE
+        WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+          THEN s."id"::text::numeric::text
+        WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+        ELSE s."id"::text
+      END::text AS "id",
+      CASE
+        WHEN pg_typeof(s."amount") = ANY ('{real,double precision}'::regtype[]) AND s."amount"::text LIKE '%e%'
+          THEN s."amount"::text::numeric::text
+        WHEN pg_typeof(s."amount") = ANY ('{money}'::regtype[]) THEN s."amount"::text::money::numeric::text
+        ELSE s."amount"::text
+      END::text AS "amount",
+      s."postcode"::text AS "postcode"
     FROM "shop_payments" AS s
   ) AS s
   OFFSET 0
