@@ -148,6 +148,9 @@ func requireNames(kind string, names, known []string) error {
 		if slices.Contains(known, name) {
 			continue
 		}
+		if strings.Contains(name, "://") {
+			return fmt.Errorf("a URL stands in place of a %s's name (it is not shown, as it may hold a password)", kind)
+		}
 		if nearest, ok := lang.Nearest(name, slices.Values(known)); ok {
 			return fmt.Errorf("there is no %s %q; did you mean %q?", kind, name, nearest)
 		}
