@@ -79,6 +79,18 @@ func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
 	return source, nil
 }
 
+// TotalsError is a row that looks like totals, in a file whose spec does not say what to do with one.
+type TotalsError struct {
+	File  string
+	Line  int
+	Label string
+}
+
+func (e *TotalsError) Error() string {
+	return fmt.Sprintf("%s:%d: the row %q looks like totals, which would count the other rows twice; "+
+		"add `totals %q` to the source's options, or `totals %q` if it is a row like the others", e.File, e.Line, e.Label, compiler.SkipTotals, compiler.TotalsAreData)
+}
+
 func csvRows(file csvfile.File, wanted []csvfile.Column, totals compiler.Totals) Rows {
 	return func(visit func(Row) error) (err error) {
 		reader, err := csvfile.Open(file, wanted)
@@ -92,9 +104,7 @@ func csvRows(file csvfile.File, wanted []csvfile.Column, totals compiler.Totals)
 				if totals == compiler.SkipTotals {
 					continue
 				}
-				return &csvfile.Error{File: file.Name, Line: reader.Line(), Message: fmt.Sprintf(
-					"the row %q looks like totals, which would count the other rows twice; add `totals %q` to the source's options, or `totals %q` if it is a row like the others",
-					label, compiler.SkipTotals, compiler.TotalsAreData)}
+				return &TotalsError{file.Name, reader.Line(), label}
 			}
 			for i, cell := range reader.Row() {
 				if row[i] = value.Of(cell.Text); cell.Null {

@@ -48,6 +48,8 @@ type Draft struct {
 	// keyOrigin says where the key came from, if it is a guess.
 	keyOrigin string
 	rows      int
+	// totals is the first row of totals, if there is one. The draft skips them all.
+	totals *connector.TotalsError
 }
 
 // column is a column of the draft. Its Column reads the source's values as text.
@@ -67,10 +69,21 @@ type column struct {
 const sampleRows = 1_000_000
 
 // Of reads a table, and changes nothing.
-func Of(ctx context.Context, request Request) (d *Draft, err error) {
+func Of(ctx context.Context, request Request) (*Draft, error) {
+	d, err := read(ctx, request, nil)
+	if totals, ok := errors.AsType[*connector.TotalsError](err); ok {
+		return read(ctx, request, totals)
+	}
+	return d, err
+}
+
+func read(ctx context.Context, request Request, totals *connector.TotalsError) (d *Draft, err error) {
 	request.From.Name = SourceName
-	d = &Draft{Request: request, Feed: plainName(request.Table[len(request.Table)-1])}
+	d = &Draft{Request: request, Feed: plainName(request.Table[len(request.Table)-1]), totals: totals}
 	feed := &compiler.Feed{Source: compiler.Source{Connection: &compiler.Connection{Name: SourceName}, Table: request.Table}}
+	if totals != nil {
+		feed.Source.Totals = compiler.SkipTotals
+	}
 	if err := d.readCatalog(ctx, feed); err != nil {
 		return nil, err
 	}

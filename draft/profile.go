@@ -93,7 +93,7 @@ func (p *profile) addSpelling(text string) {
 	}
 }
 
-// strayRemark tells of a column that only a few values, such as n/a or a row of totals, keep from having a type.
+// strayRemark tells of a column that only a few values, such as n/a or a row of units, keep from having a type.
 func (p *profile) strayRemark() string {
 	const longest = 40
 	if p.strays == 0 || p.strays > p.values/10 || p.isCode {
@@ -167,6 +167,9 @@ func profileAs(file csvfile.File, wanted csvfile.Column) (p profile, err error) 
 	}
 	defer func() { err = errors.Join(err, reader.Close()) }()
 	for reader.Next() {
+		if reader.TotalsLabel() != "" {
+			continue
+		}
 		cell := reader.Row()[0]
 		if cell.Null {
 			p.add(value.Value{})

@@ -90,8 +90,12 @@ func (d *Draft) feedText() string {
 	for _, part := range d.Table {
 		table = append(table, lang.QuoteName(part))
 	}
+	from := strings.Join(table, ".")
+	if d.totals != nil {
+		from += fmt.Sprintf(" {\n# Line %d looks like totals. If it is a row like the others, write %q.\ntotals %q\n}", d.totals.Line, compiler.TotalsAreData, compiler.SkipTotals)
+	}
 	fmt.Fprintf(&text, "feed %s {\nsource %s: %s\ntarget %s: %[1]s\n\n# Only these columns leave the source. Take out those that the target should not have.\ncolumns {\n",
-		d.Feed, SourceName, strings.Join(table, "."), TargetName)
+		d.Feed, SourceName, from, TargetName)
 	for _, c := range d.columns {
 		text.WriteString(d.columnLine(c, types[c]))
 	}
