@@ -238,7 +238,7 @@ func (b *modelBatch) judge(c candidate, faults []string) {
 		count(counter)
 		*total++
 		b.after.held = append(b.after.held, heldRow{c.cells, rules})
-		b.hasHeldVersion[key] = b.hasHeldVersion[key] || !isBehind
+		b.hasHeldVersion[key] = b.hasHeldVersion[key] || !isBehind && (!m.feed.Journal || m.hasTime(c.cells))
 	}
 	count(&b.counts.Extracted)
 	b.seen[key] = true

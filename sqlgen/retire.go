@@ -56,7 +56,12 @@ func (l *Load) reflaggings() string {
 		return noted(reason, query{columns: append(of(alias, l.key), newFlags+" AS "+flagsColumn), from: from + " AS " + alias, where: where}.String())
 	}
 	isFlaggedHeld := l.lists(flags, HeldFlag)
-	hasHeldVersion := l.hasKey(workScratch, "t", hasOutcome("x", trapped, quarantined), "NOT x."+behindColumn)
+	isNext := []string{hasOutcome("x", trapped, quarantined), "NOT x." + behindColumn}
+	if l.feed.Journal {
+		// A version that has no time stands beside the newest one, and not after it.
+		isNext = append(isNext, l.hasTime("x"))
+	}
+	hasHeldVersion := l.hasKey(workScratch, "t", isNext...)
 	stays := []string{l.isLive("t"), l.needsLook(), not(l.hasKey(workScratch, "t", isAccepted("x"))), not(l.hasKey(retiredScratch, "t"))}
 	wasSeen := always
 	if l.seesAllLive() {

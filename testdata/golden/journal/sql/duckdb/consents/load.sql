@@ -308,7 +308,10 @@ FROM "consents__all" AS t
 WHERE EXISTS (
     SELECT 1
     FROM "consents__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
+    WHERE x."id" = t."id"
+      AND x._gate_outcome IN ('trapped', 'quarantined')
+      AND NOT x._gate_behind
+      AND x."day" IS NOT NULL
   )
   AND NOT COALESCE(strpos((',' || t._gate_flags || ','), ',held,') > 0, FALSE)
   AND t._gate_deleted_at IS NULL
@@ -327,7 +330,10 @@ WHERE strpos((',' || t._gate_flags || ','), ',held,') > 0
   AND NOT EXISTS (
     SELECT 1
     FROM "consents__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
+    WHERE x."id" = t."id"
+      AND x._gate_outcome IN ('trapped', 'quarantined')
+      AND NOT x._gate_behind
+      AND x."day" IS NOT NULL
   )
   AND t._gate_deleted_at IS NULL
   AND NOT EXISTS (
