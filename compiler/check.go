@@ -211,7 +211,7 @@ func (c checker) otherOperand(other lang.Expr, subject Operand) bool {
 }
 
 func (c checker) ordered(at lang.Range, kind value.Kind) bool {
-	if isNumber(kind) || isTime(kind) {
+	if kind.IsNumber() || kind.IsTime() {
 		return true
 	}
 	p := c.errorAt(at, finding.Type, "%s values have no order", kind).help("use `==` or `!=`")

@@ -140,7 +140,7 @@ func (f *feedCompiler) columnOptions(column *Column, s *lang.Column) {
 		return
 	}
 	var err error
-	if !isTime(column.Type.Kind) {
+	if !column.Type.Kind.IsTime() {
 		f.errorf(s.Format, finding.Type, "%s; only a date or a timestamp takes a `format`", describe(column))
 	} else if column.Format, err = value.ParseLayout(s.Format.Value, column.Type.Kind); err != nil {
 		f.errorf(s.Format, finding.Type, "%v", err).help(`write it like "DD/MM/YYYY"`)

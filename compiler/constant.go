@@ -22,7 +22,7 @@ const (
 
 // Spell writes a canonical value as a constant of the language.
 func Spell(t value.Type, text string) string {
-	if isNumber(t.Kind) || t.Kind == value.Bool {
+	if t.Kind.IsNumber() || t.Kind == value.Bool {
 		return text
 	}
 	return lang.QuoteString(text)
@@ -36,12 +36,6 @@ func kindNamed(name string) (value.Kind, bool) {
 	}
 	return 0, false
 }
-
-func isNumber(kind value.Kind) bool {
-	return kind == value.Int || kind == value.Decimal || kind == value.Float
-}
-
-func isTime(kind value.Kind) bool { return kind == value.Date || kind == value.Timestamp }
 
 func aType(t value.Type) string {
 	switch {
@@ -57,7 +51,7 @@ func aType(t value.Type) string {
 
 func writtenAs(kind value.Kind) lang.LiteralKind {
 	switch {
-	case isNumber(kind):
+	case kind.IsNumber():
 		return lang.NumberLiteral
 	case kind == value.Bool:
 		return lang.BoolLiteral
@@ -167,7 +161,7 @@ func (s *setValues) convert(column *Column) convertedSet {
 // bound converts one end of an interval. A number that the column cannot hold moves to the nearest one that it can.
 func (r *reporter) bound(literal *lang.Literal, column *Column, upper, open bool) *Bound {
 	t := column.Type
-	if _, fits := t.Canonical(literal.Text); fits || literal.Kind != lang.NumberLiteral || !isNumber(t.Kind) || len(literal.Text) > 10*MaxPrecision {
+	if _, fits := t.Canonical(literal.Text); fits || literal.Kind != lang.NumberLiteral || !t.Kind.IsNumber() || len(literal.Text) > 10*MaxPrecision {
 		text, ok := r.constant(literal, t, "column", column.Name)
 		if !ok {
 			return nil

@@ -78,12 +78,9 @@ func newField(kind FieldKind, column *Column, at lang.Range) Field {
 	if field.Type.Kind == value.Bool {
 		field.Words = []string{"true", "false"}
 	}
-	field.AlignsRight = isNumber(field.Type.Kind)
+	field.AlignsRight = field.Type.Kind.IsNumber()
 	return field
 }
-
-// isExactNumber holds for the kinds that can be summed without loss.
-func isExactNumber(kind value.Kind) bool { return kind == value.Int || kind == value.Decimal }
 
 func (f *feedCompiler) field(layout *Layout, s *lang.Field) (Field, bool) {
 	kind, known := FieldKind(s.Kind), len(f.problems)
@@ -96,7 +93,7 @@ func (f *feedCompiler) field(layout *Layout, s *lang.Field) (Field, bool) {
 	field := newField(kind, column, f.file.Range(s))
 	field.Text = s.Text.Value
 	switch {
-	case kind == TotalField && !isExactNumber(column.Type.Kind):
+	case kind == TotalField && !column.Type.Kind.IsExactNumber():
 		f.errorf(s.Column, finding.Type, "%s; only an int or a decimal has an exact total", describe(column)).see(column.Range, "it is declared here")
 	case kind == OperationField && !f.feed.Incremental && !f.syntax.Damaged:
 		f.errorf(s, finding.Undefined, "`operation` needs `incremental`").help("add `incremental`, or remove this field: a full file has every live row and no deletes")
@@ -127,9 +124,9 @@ func (f *feedCompiler) takes(layout *Layout, field *Field, s lang.Setting) bool 
 	case "implied":
 		suits, takers = kind == value.Decimal, "a decimal"
 	case "signed":
-		suits, takers = isExactNumber(kind), "an int or a decimal"
+		suits, takers = kind.IsExactNumber(), "an int or a decimal"
 	case "format":
-		suits, takers = isTime(kind), "a date or a timestamp"
+		suits, takers = kind.IsTime(), "a date or a timestamp"
 	case "values":
 		suits, takers = field.Words != nil, "a bool or the operation"
 	case "as":
@@ -196,7 +193,7 @@ func (f *feedCompiler) fitField(layout *Layout, field *Field) {
 		f.errorAt(field.Range, finding.Undefined, "this field needs a width").help("add `width N`, in bytes")
 	case field.Width < least:
 		f.errorAt(field.Range, finding.Type, "this field is %d wide, and needs %d", field.Width, least).help("write `width %d` or more; a value is never cut", least)
-	case isNumber(field.Type.Kind) && isDigit && (field.Pad != '0' || !field.AlignsRight):
+	case field.Type.Kind.IsNumber() && isDigit && (field.Pad != '0' || !field.AlignsRight):
 		f.errorAt(field.Range, finding.Type, "this padding would read as a part of the number").help(`pad a number with spaces, or with "0" and without ` + "`left`")
 	case BreaksRecord(field.Text + strings.Join(field.Words, "")):
 		f.errorAt(field.Range, finding.Type, "a fixed-width record cannot hold a line break or a control character")

@@ -54,7 +54,7 @@ func (c checker) constantValue(literal *lang.Literal, meets value.Kind) Operand 
 		}
 	case literal.Kind == lang.BoolLiteral:
 		t.Kind = value.Bool
-	case isTime(meets):
+	case meets.IsTime():
 		t.Kind = meets
 	}
 	text, ok := c.constant(literal, t, "the other", "value")
@@ -83,7 +83,7 @@ func (c checker) arithmetic(at lang.Range, operator byte, left, right Operand) O
 		return nil
 	}
 	for _, side := range []Operand{left, right} {
-		if !c.requireKind(side, quote(string(operator)), "a number", isNumber(KindOf(side))) ||
+		if !c.requireKind(side, quote(string(operator)), "a number", KindOf(side).IsNumber()) ||
 			operator == '%' && !c.requireKind(side, "`%`", "an int", KindOf(side) == value.Int) {
 			return nil
 		}
@@ -115,7 +115,7 @@ func (c checker) call(e *lang.Call, at lang.Range, meets value.Kind) Operand {
 		return nil
 	}
 	kind := KindOf(argument)
-	if function == Abs && !c.requireKind(argument, "`abs`", "a number", isNumber(kind)) ||
+	if function == Abs && !c.requireKind(argument, "`abs`", "a number", kind.IsNumber()) ||
 		function != Abs && !c.requireKind(argument, quote(e.Function.Text), "a string", kind == value.String) {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (c checker) coalesce(e *lang.Call, at lang.Range, meets value.Kind) Operand
 	return call
 }
 
-func comparableKinds(a, b value.Kind) bool { return a == b || isNumber(a) && isNumber(b) }
+func comparableKinds(a, b value.Kind) bool { return a == b || a.IsNumber() && b.IsNumber() }
 
 // compare returns nil after an error.
 func (c checker) compare(at lang.Range, operator Comparator, left Operand, other lang.Expr) Predicate {

@@ -73,7 +73,7 @@ func (f *feedCompiler) modified(names []lang.Name) {
 }
 
 func (f *feedCompiler) requireTime(name lang.Name, column *Column, use string) {
-	if !isTime(column.Type.Kind) {
+	if !column.Type.Kind.IsTime() {
 		f.errorf(name, finding.Type, "%s, but %s a timestamp or a date", describe(column), use).see(column.Range, "it is declared here")
 	}
 }

@@ -118,7 +118,7 @@ func (r *Reader) Next() bool {
 	}
 	for i := range r.columns {
 		cell := r.rawCell(i)
-		if !cell.Null && !isText(r.columns[i].Type) {
+		if !cell.Null && !r.columns[i].Type.Kind.IsText() {
 			if cell.Text, r.err = r.respell(i, cell.Text); r.err != nil {
 				return false
 			}
@@ -140,12 +140,10 @@ func (r *Reader) Err() error { return r.err }
 // Close closes the file.
 func (r *Reader) Close() error { return r.in.file.Close() }
 
-func isText(t value.Type) bool { return t.Kind == value.String || t.Kind == value.Bytes }
-
 func (r *Reader) rawCell(column int) Cell {
 	f := r.in.fields[r.header.places[column]]
 	text, marker := f.text, r.file.Options.NullMarker
-	if !isText(r.columns[column].Type) {
+	if !r.columns[column].Type.Kind.IsText() {
 		// Neither quotes nor padding can make a number or a date of nothing.
 		text = strings.TrimSpace(text)
 	} else if f.quoted {

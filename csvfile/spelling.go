@@ -20,7 +20,7 @@ const (
 type readings [2]string
 
 func readingsOf(text string, kind value.Kind) readings {
-	if kind == value.Date || kind == value.Timestamp {
+	if kind.IsTime() {
 		return readDate(text)
 	}
 	return readings{readNumber(text, '.'), readNumber(text, ',')}
@@ -62,7 +62,7 @@ func (r *Reader) respell(index int, raw string) (string, error) {
 
 // isPlain reports whether text needs no change, whatever the rest of its column holds.
 func isPlain(text string, kind value.Kind) bool {
-	if kind == value.Date || kind == value.Timestamp {
+	if kind.IsTime() {
 		_, ok := value.ParseTime(text)
 		return ok
 	}
@@ -99,7 +99,7 @@ func (s *survey) add(text string, t value.Type, line int) {
 		}
 	}
 	for way, plain := range possible {
-		if isNumber(t) && !strings.Contains(plain, ".") {
+		if t.Kind.IsNumber() && !strings.Contains(plain, ".") {
 			s.thousands[way]++
 		}
 	}
@@ -134,7 +134,7 @@ func (r *Reader) surveyFile() error {
 	r.surveys = make([]survey, len(r.columns))
 	for second.nextRecord() {
 		for i, column := range r.columns {
-			if isText(column.Type) || column.Type.Kind == value.Bool || column.Format != nil {
+			if column.Type.Kind.IsText() || column.Type.Kind == value.Bool || column.Format != nil {
 				continue
 			}
 			if cell := second.rawCell(i); !cell.Null {
@@ -147,7 +147,7 @@ func (r *Reader) surveyFile() error {
 
 func (r *Reader) conventionOf(index int) (convention, error) {
 	column := &r.columns[index]
-	if mark := r.file.Options.DecimalMark; mark != "" && isNumber(column.Type) {
+	if mark := r.file.Options.DecimalMark; mark != "" && column.Type.Kind.IsNumber() {
 		return convention(strings.Index(".,", mark)), nil
 	}
 	if r.surveys == nil {
@@ -161,7 +161,7 @@ func (r *Reader) conventionOf(index int) (convention, error) {
 	}
 	doubt := found.twoWays
 	advice := "add `{ decimal \".\" }` or `{ decimal \",\" }` after the feed's source table"
-	if !isNumber(column.Type) {
+	if !column.Type.Kind.IsNumber() {
 		advice = fmt.Sprintf("add `format %q` or `format %q` to the column", suggestFormat(doubt.text, column.Type, dayFirst), suggestFormat(doubt.text, column.Type, monthFirst))
 	} else if !r.hintsAtDecimalComma() {
 		// 1.234 is then plain. And between commas, 1,234 has a thousands mark if the type cannot hold it otherwise.
@@ -177,7 +177,7 @@ func (r *Reader) conventionOf(index int) (convention, error) {
 
 func (r *Reader) hintsAtDecimalComma() bool {
 	for i := range r.surveys {
-		if isNumber(r.columns[i].Type) && r.surveys[i].majority() == decimalComma {
+		if r.columns[i].Type.Kind.IsNumber() && r.surveys[i].majority() == decimalComma {
 			return true
 		}
 	}
@@ -190,8 +190,4 @@ func (r *Reader) usualMark() convention {
 		return decimalComma
 	}
 	return decimalPoint
-}
-
-func isNumber(t value.Type) bool {
-	return t.Kind == value.Int || t.Kind == value.Decimal || t.Kind == value.Float
 }

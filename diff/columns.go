@@ -36,7 +36,7 @@ func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
 			continue
 		}
 		change := columnChange(old, nil, Narrows)
-		if kind := old.Type.Kind; sqlgen.IsRequired(f.old.Feed, old) || kind != value.String && kind != value.Bytes {
+		if sqlgen.IsRequired(f.old.Feed, old) || !old.Type.Kind.IsText() {
 			change.Note, f.beyondNarrowing = "any rows that were quarantined for this column will load", true
 		}
 		f.note(change)

@@ -8,7 +8,6 @@ import (
 	"gatec/compiler"
 	"gatec/lang"
 	"gatec/sqlgen"
-	"gatec/value"
 )
 
 // compareLayouts tells what a file shows, which lets more or less out, from how it spells that.
@@ -92,7 +91,7 @@ func fieldText(field compiler.Field) string {
 	}
 	text += textIf(field.Kind == compiler.TextField, " "+lang.QuoteString(field.Text))
 	if field.Width > 0 {
-		isNumber := slices.Contains([]value.Kind{value.Int, value.Decimal, value.Float}, field.Type.Kind)
+		isNumber := field.Type.Kind.IsNumber()
 		text += fmt.Sprint(" width ", field.Width, textIf(field.AlignsRight && !isNumber, " right"), textIf(!field.AlignsRight && isNumber, " left"))
 	}
 	text += textIf(field.Pad != ' ', " pad "+lang.QuoteString(string(field.Pad))) + textIf(field.Implied, " implied") + textIf(field.Signed, " signed")

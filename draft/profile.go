@@ -114,8 +114,8 @@ func (p *profile) bestType() value.Type {
 	// Room is left for larger values than those seen.
 	const usualDigits, spareDigits = 12, 3
 	for _, kind := range []value.Kind{value.Int, value.Decimal, value.Float, value.Bool, value.Date, value.Timestamp} {
-		switch isNumber := kind == value.Int || kind == value.Decimal || kind == value.Float; {
-		case p.values == 0 || p.unfit[kind] || isNumber && p.isCode:
+		switch {
+		case p.values == 0 || p.unfit[kind] || kind.IsNumber() && p.isCode:
 		case kind == value.Float && !p.unfit[value.Decimal]: // It would lose digits.
 		case kind != value.Decimal:
 			return value.Type{Kind: kind}

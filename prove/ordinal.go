@@ -101,7 +101,7 @@ func (o ordinals) text(n *big.Int) string {
 
 // plain is a value that looks ordinary in an example.
 func (o ordinals) plain() *big.Int {
-	if o.Kind == value.Date || o.Kind == value.Timestamp {
+	if o.Kind.IsTime() {
 		n, _ := o.around("2000-01-01")
 		return n
 	}
@@ -112,6 +112,5 @@ func plus(n *big.Int, step int64) *big.Int { return new(big.Int).Add(n, big.NewI
 
 // Comparable reports whether one space can hold a column that has these types in two versions.
 func Comparable(a, b value.Type) bool {
-	isNumber := func(t value.Type) bool { return t.Kind == value.Int || t.Kind == value.Decimal }
-	return a.Kind == b.Kind || isNumber(a) && isNumber(b)
+	return a.Kind == b.Kind || a.Kind.IsExactNumber() && b.Kind.IsExactNumber()
 }

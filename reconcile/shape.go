@@ -31,8 +31,7 @@ type shape struct {
 func newShape(feed *compiler.Feed, traits sqlgen.Traits, now time.Time) *shape {
 	s := &shape{feed: feed, traits: traits, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	for _, c := range feed.Columns {
-		isNumber := c.Type.Kind == value.Int || c.Type.Kind == value.Decimal
-		if isNumber && c.Domain == nil && !slices.Contains(feed.Key, c) && !slices.Contains(feed.Modified, c) {
+		if c.Type.Kind.IsExactNumber() && c.Domain == nil && !slices.Contains(feed.Key, c) && !slices.Contains(feed.Modified, c) {
 			s.summed = append(s.summed, c)
 		}
 	}
@@ -135,7 +134,7 @@ func (s *shape) isNewer(a, b []value.Value) bool {
 }
 
 func compareValues(t value.Type, a, b string) int {
-	if t.Kind == value.Int || t.Kind == value.Decimal || t.Kind == value.Float {
+	if t.Kind.IsNumber() {
 		x, isNumber := new(big.Rat).SetString(a)
 		y, isAlsoNumber := new(big.Rat).SetString(b)
 		if isNumber && isAlsoNumber {

@@ -49,7 +49,7 @@ func filler(c *compiler.Column) value.Value {
 	switch {
 	case c.Domain != nil && len(c.Domain.Values) > 0:
 		return value.Of(c.Domain.Values[0].Text)
-	case c.Type.Kind == value.Date || c.Type.Kind == value.Timestamp:
+	case c.Type.Kind.IsTime():
 		return c.Type.Read("2000-01-01")
 	default:
 		return c.Type.Read("0")

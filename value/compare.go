@@ -8,7 +8,7 @@ import (
 // Compare orders two canonical texts of one type, which is not a float. Strings go by their bytes.
 func (t Type) Compare(a, b string) int {
 	switch {
-	case t.Kind != Int && t.Kind != Decimal:
+	case !t.Kind.IsExactNumber():
 		return strings.Compare(a, b)
 	case a[0] == '-' && b[0] == '-':
 		a, b = b[1:], a[1:]

@@ -22,6 +22,18 @@ var kindNames = [...]string{"string", "int", "decimal", "bool", "date", "timesta
 
 func (k Kind) String() string { return kindNames[k] }
 
+// IsNumber reports whether k is Int, Decimal or Float.
+func (k Kind) IsNumber() bool { return k.IsExactNumber() || k == Float }
+
+// IsExactNumber reports whether k is Int or Decimal.
+func (k Kind) IsExactNumber() bool { return k == Int || k == Decimal }
+
+// IsTime reports whether k is Date or Timestamp.
+func (k Kind) IsTime() bool { return k == Date || k == Timestamp }
+
+// IsText reports whether k is String or Bytes, which need no converting.
+func (k Kind) IsText() bool { return k == String || k == Bytes }
+
 // Type is what a column holds. Only a Decimal has Precision and Scale.
 type Type struct {
 	Kind             Kind
