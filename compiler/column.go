@@ -19,16 +19,6 @@ const sqlTypes = " text:string varchar:string char:string str:string uuid:string
 	" integer:int bigint:int smallint:int long:int numeric:decimal number:decimal money:decimal boolean:bool" +
 	" datetime:timestamp timestamptz:timestamp double:float real:float blob:bytes bytea:bytes binary:bytes "
 
-// Column returns the column with a name, or nil.
-func (f *Feed) Column(name string) *Column {
-	for _, column := range f.Columns {
-		if column.Name == name {
-			return column
-		}
-	}
-	return nil
-}
-
 func (f *feedCompiler) declareColumns(s *lang.Columns) {
 	columns := make([]Column, len(s.Statements))
 	f.columns, f.feed.Columns = make(map[string]*Column, len(columns)), make([]*Column, 0, len(columns))

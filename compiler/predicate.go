@@ -224,6 +224,15 @@ func Walk(p Predicate, visit func(Predicate)) {
 	}
 }
 
+// HasTerm reports whether p, or a predicate inside it, is a T.
+func HasTerm[T Predicate](p Predicate) (found bool) {
+	Walk(p, func(term Predicate) {
+		_, isT := term.(T)
+		found = found || isT
+	})
+	return found
+}
+
 func (*Constant) predicate()   {}
 func (*And) predicate()        {}
 func (*Or) predicate()         {}

@@ -44,8 +44,9 @@ func including(feed *compiler.Feed, s subject) (goal, error) {
 	known := space.Known(feed)
 	var withSome, withEach []compiler.Predicate
 	for _, peer := range representatives(column, s, included) {
-		if p := substitute(included, column, peer); space.Any(space.And(space.Of(p), known)) {
-			withSome, withEach = append(withSome, p), append(withEach, substitute(excluded, column, peer))
+		settled, row := []*compiler.Column{column}, append(make([]value.Value, column.Index), peer)
+		if p := prove.Settle(included, settled, row); space.Any(space.And(space.Of(p), known)) {
+			withSome, withEach = append(withSome, p), append(withEach, prove.Settle(excluded, settled, row))
 		}
 	}
 	if column.Domain != nil {
@@ -121,29 +122,6 @@ func isTestOf(p compiler.Predicate, column *compiler.Column) bool {
 		return false
 	}
 	return slices.Contains(prove.Columns(p), column)
-}
-
-// substitute returns what p says of the other columns, where one has a value.
-func substitute(p compiler.Predicate, column *compiler.Column, v value.Value) compiler.Predicate {
-	each := func(terms []compiler.Predicate) []compiler.Predicate {
-		substituted := make([]compiler.Predicate, len(terms))
-		for i, term := range terms {
-			substituted[i] = substitute(term, column, v)
-		}
-		return substituted
-	}
-	switch p := p.(type) {
-	case *compiler.And:
-		return and(each(p.Terms)...)
-	case *compiler.Or:
-		return or(each(p.Terms)...)
-	case *compiler.Not:
-		return not(substitute(p.Term, column, v))
-	}
-	if !isTestOf(p, column) {
-		return p
-	}
-	return &compiler.Constant{Value: prove.Holds(p, append(make([]value.Value, column.Index), v))}
 }
 
 // survey is a goal beside the feed as it now stands.

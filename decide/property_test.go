@@ -65,7 +65,7 @@ func reaches(feed *compiler.Feed, choice decide.Choice, outcome compiler.Outcome
 	if choice.Value.State != value.Null {
 		test = &compiler.In{Column: feed.Column(choice.Column), Values: []compiler.Literal{{Text: choice.Value.Text}}}
 	}
-	space := prove.NewSpaceOf(append(prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses)), test), feed)
+	space := prove.NewSpaceOf(append(prove.Predicates(feed.Clauses()), test), feed)
 	return space.Any(space.And(space.Of(test), space.Outcomes(feed, feed)[outcome]))
 }
 

@@ -86,14 +86,7 @@ func declaration(column *compiler.Column) string {
 	if column == nil {
 		return ""
 	}
-	typeName := column.Type.String()
-	if column.Domain != nil {
-		typeName = lang.QuoteName(column.Domain.Name)
-	}
-	text := lang.QuoteName(column.Name) + " " + typeName
-	if column.Nullable {
-		text += "?"
-	}
+	text := lang.QuoteName(column.Name) + " " + column.TypeText()
 	if column.From != column.Name {
 		text += " from " + lang.QuoteString(column.From)
 	}

@@ -89,11 +89,7 @@ func names(columns []*compiler.Column) string {
 }
 
 func place(connection *compiler.Connection, table compiler.Table) string {
-	parts := make([]string, len(table))
-	for i, part := range table {
-		parts[i] = lang.QuoteName(part)
-	}
-	return lang.QuoteName(connection.Name) + ": " + strings.Join(parts, ".")
+	return lang.QuoteName(connection.Name) + ": " + table.Spell()
 }
 
 func targetOf(v version) string {

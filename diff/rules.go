@@ -134,11 +134,7 @@ func (f *Feed) followUniques() {
 		return
 	}
 	for _, rule := range f.updated.Rules {
-		isUnique := false
-		compiler.Walk(rule.Check, func(term compiler.Predicate) {
-			_, found := term.(*compiler.Unique)
-			isUnique = isUnique || found
-		})
+		isUnique := compiler.HasTerm[*compiler.Unique](rule.Check)
 		if isUnique && rule.Else == compiler.Quarantine && slices.ContainsFunc(f.old.Rules, func(old *compiler.Rule) bool { return ruleText(old) == ruleText(rule) }) {
 			f.noteForBoth(Change{Subject: "rule " + rule.Name, Effect: Neutral, Note: "a row that clashed only with rows that no longer load will load"})
 		}

@@ -86,11 +86,7 @@ func (d *Draft) feedText() string {
 		types[c] = domainName(c.Name, taken)
 		fmt.Fprintf(&text, "# A row with any other value of %s is trapped.\ndomain %s %s {\n%s}\n\n", render.Safe(c.Name), types[c], c.drafted, c.valueLines())
 	}
-	var table []string
-	for _, part := range d.Table {
-		table = append(table, lang.QuoteName(part))
-	}
-	from := strings.Join(table, ".")
+	from := d.Table.Spell()
 	if d.totals != nil {
 		from += fmt.Sprintf(" {\n# Line %d looks like totals. If it is a row like the others, write %q.\ntotals %q\n}", d.totals.Line, compiler.TotalsAreData, compiler.SkipTotals)
 	}

@@ -132,10 +132,9 @@ func (f *Feed) judge() {
 func (f *Feed) compareColumns() {
 	for i, sides := range [][2]*compiler.Feed{{f.source, f.target}, {f.target, f.source}} {
 		for _, column := range sides[0].Columns {
-			at := slices.IndexFunc(sides[1].Columns, func(other *compiler.Column) bool { return other.Name == column.Name })
-			if at < 0 {
+			if other := sides[1].Column(column.Name); other == nil {
 				f.AddProblem("only the " + []string{"source", "target"}[i] + "'s version has column " + column.Name)
-			} else if other := sides[1].Columns[at]; i == 0 && other.Type != column.Type {
+			} else if i == 0 && other.Type != column.Type {
 				f.AddProblem("column " + column.Name + " is " + column.Type.String() + " at the source and " + other.Type.String() + " at the target")
 			}
 		}

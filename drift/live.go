@@ -9,7 +9,6 @@ import (
 
 	"gatec/compiler"
 	"gatec/connector"
-	"gatec/finding"
 	"gatec/prove"
 	"gatec/render"
 	"gatec/runner"
@@ -59,7 +58,7 @@ func (g *Groups) add(columns []*compiler.Column, row connector.Row) error {
 		for i, c := range columns {
 			cell := read(c, row[i])
 			cell.Text = render.Shorten(cell.Text, longestShown)
-			group.Values = append(group.Values, finding.Cell{Column: c.Name, Type: c.Type, Value: cell})
+			group.Values = append(group.Values, c.Cell(cell))
 		}
 		g.Listed = append(g.Listed, group)
 	}
@@ -129,11 +128,9 @@ func (f *Feed) readSource(ctx context.Context, options LiveOptions) (err error) 
 	if err := source.Snapshot(ctx); err != nil {
 		return err
 	}
-	for _, c := range feed.Columns {
-		if c.Domain != nil {
-			if err := f.readValues(ctx, source, c); err != nil {
-				return err
-			}
+	for _, c := range feed.DomainColumns() {
+		if err := f.readValues(ctx, source, c); err != nil {
+			return err
 		}
 	}
 	return f.Live.noteRetyped(ctx, feed, source)

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
 	"gatec/render"
@@ -54,7 +53,7 @@ func Row(ctx context.Context, feed *compiler.Feed, values given) (*Explanation, 
 		return nil, err
 	}
 	e := &Explanation{Feed: feed.Name, Outcome: verdict.Outcome, Reasons: []Reason{}}
-	e.Row = cells(verdict.Row, slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool { return !has(values, c) }))
+	e.Row = compiler.Cells(slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool { return !has(values, c) }), verdict.Row)
 	if clause := prove.FirstMatch(feed.Exclude.Clauses, verdict.Row); clause != nil {
 		e.addClause("the exclude half matches it", clause)
 	} else if !e.addMalformed(feed, verdict.Row) && e.addTargetGate(feed, verdict.Row) {
@@ -67,14 +66,6 @@ func Row(ctx context.Context, feed *compiler.Feed, values given) (*Explanation, 
 func has(values given, column *compiler.Column) bool {
 	_, ok := values[column]
 	return ok
-}
-
-func cells(row []value.Value, columns []*compiler.Column) render.Row {
-	cells := render.Row{}
-	for _, column := range columns {
-		cells = append(cells, finding.Cell{Column: column.Name, Type: column.Type, Value: row[column.Index]})
-	}
-	return cells
 }
 
 func (e *Explanation) add(message string, at lang.Range, text, because string) {
@@ -135,13 +126,8 @@ func texts(domain *compiler.Domain) iter.Seq[string] {
 
 func (e *Explanation) addRules(feed *compiler.Feed, values given, broken []string) {
 	for _, rule := range feed.Rules {
-		unsure := slices.ContainsFunc(compiler.ColumnsRead(rule.Check), func(c *compiler.Column) bool { return !has(values, c) })
-		compiler.Walk(rule.Check, func(term compiler.Predicate) {
-			switch term.(type) {
-			case *compiler.Unique, *compiler.Exists:
-				unsure = true
-			}
-		})
+		unsure := slices.ContainsFunc(compiler.ColumnsRead(rule.Check), func(c *compiler.Column) bool { return !has(values, c) }) ||
+			compiler.HasTerm[*compiler.Unique](rule.Check) || compiler.HasTerm[*compiler.Exists](rule.Check)
 		if slices.Contains(broken, rule.Name) {
 			e.add("it breaks rule "+lang.QuoteName(rule.Name), rule.Range, prove.Format(rule.Check)+" else "+rule.Else.String(), "")
 		} else if unsure {
@@ -171,6 +157,6 @@ func (e *Explanation) addCases(feed *compiler.Feed, values given, row []value.Va
 		}
 	}
 	if e.Otherwise != nil {
-		e.Assumed = cells(row, prove.Columns(prove.Predicates(slices.Concat(rest.Exclude.Clauses, rest.Include.Clauses))...))
+		e.Assumed = compiler.Cells(prove.Columns(prove.Predicates(rest.Clauses())...), row)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"gatec/compiler"
 	"gatec/connector"
 	"gatec/render"
 	"gatec/runner"
@@ -103,7 +104,7 @@ func Each(ctx context.Context, target *runner.Target, place sqlgen.Place, choice
 	return func(visit func(Row) error) error {
 		return target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
 			values, extras := read(feed, feed.Columns, stored), stored[len(feed.Columns):]
-			row := Row{Key: cells(feed.Key, values)}
+			row := Row{Key: compiler.Cells(feed.Key, values)}
 			if place == sqlgen.Trap {
 				row.Cause = whyTrapped(feed, values)
 			} else {

@@ -7,9 +7,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/connector"
-	"gatec/finding"
 	"gatec/prove"
-	"gatec/render"
 	"gatec/sqlgen"
 	"gatec/value"
 )
@@ -25,33 +23,26 @@ func read(feed *compiler.Feed, columns []*compiler.Column, stored connector.Row)
 	return row
 }
 
-func cells(columns []*compiler.Column, row []value.Value) (cells render.Row) {
-	for _, c := range columns {
-		cells = append(cells, finding.Cell{Column: c.Name, Type: c.Type, Value: row[c.Index]})
-	}
-	return cells
-}
-
 // whyTrapped judges by today's spec, which may have changed since the row was trapped.
 func whyTrapped(feed *compiler.Feed, row []value.Value) Cause {
-	domainColumns := slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool { return c.Domain == nil })
+	domainColumns := feed.DomainColumns()
 	switch prove.Outcome(feed, row) {
 	case compiler.Included:
-		return Cause{Values: cells(domainColumns, row), Why: "now included; the next run releases it"}
+		return Cause{Values: compiler.Cells(domainColumns, row), Why: "now included; the next run releases it"}
 	case compiler.Excluded:
-		return Cause{Values: cells(domainColumns, row), Why: "now excluded; the next run drops it"}
+		return Cause{Values: compiler.Cells(domainColumns, row), Why: "now excluded; the next run drops it"}
 	}
 	if unknown := prove.UnknownColumns(feed, row); len(unknown) > 0 {
 		var domains []string
 		for _, c := range unknown {
 			domains = append(domains, c.Domain.Name)
 		}
-		return Cause{Values: cells(unknown, row), Why: "not in domain " + strings.Join(domains, ", ")}
+		return Cause{Values: compiler.Cells(unknown, row), Why: "not in domain " + strings.Join(domains, ", ")}
 	}
 	if gap := prove.FirstMatch(feed.AllowedGaps, row); gap != nil {
-		return Cause{Values: cells(domainColumns, row), Why: "a decision is pending: " + gap.Because}
+		return Cause{Values: compiler.Cells(domainColumns, row), Why: "a decision is pending: " + gap.Because}
 	}
-	return Cause{Values: cells(domainColumns, row), Why: "neither half matches"}
+	return Cause{Values: compiler.Cells(domainColumns, row), Why: "neither half matches"}
 }
 
 func splitRules(list string) []string { return strings.Split(list, ",") }
@@ -104,7 +95,7 @@ func WhyQuarantined(feed *compiler.Feed, d sqlgen.Dialect, rules []string, row [
 		}
 	}
 	slices.SortFunc(faulty, func(a, b *compiler.Column) int { return a.Index - b.Index })
-	return Cause{Values: cells(slices.Compact(faulty), row), Rules: rules, Why: strings.Join(reasons, "; ")}
+	return Cause{Values: compiler.Cells(slices.Compact(faulty), row), Rules: rules, Why: strings.Join(reasons, "; ")}
 }
 
 func builtInFault(feed *compiler.Feed, d sqlgen.Dialect, rule string, c *compiler.Column, v value.Value, isEscaped bool) string {

@@ -51,7 +51,7 @@ func checkGap(p *pass) {
 // newValue offers `gatec decide` for a value that no clause names. For any other, that would undo what the clauses say of it.
 func (p *pass) newValue(column *compiler.Column, text string) string {
 	isNamed := false
-	for _, c := range slices.Concat(p.feed.Exclude.Clauses, p.feed.Include.Clauses) {
+	for _, c := range p.feed.Clauses() {
 		compiler.Walk(c.When, func(term compiler.Predicate) {
 			in, isList := term.(*compiler.In)
 			isNamed = isNamed || isList && in.Column == column && slices.ContainsFunc(in.Values, func(l compiler.Literal) bool { return l.Text == text })
@@ -74,12 +74,7 @@ func (p *pass) newValue(column *compiler.Column, text string) string {
 func (p *pass) undecidedValues(gap prove.Region) string {
 	const mostListed = 50
 	where := gap.Where()
-	_, hidesValues := where.(*compiler.Constant)
-	compiler.Walk(where, func(term compiler.Predicate) {
-		_, isKnown := term.(*compiler.IsKnown)
-		hidesValues = hidesValues || isKnown
-	})
-	if !hidesValues {
+	if _, isConstant := where.(*compiler.Constant); !isConstant && !compiler.HasTerm[*compiler.IsKnown](where) {
 		return ""
 	}
 	for _, column := range p.space.DomainColumns() {

@@ -14,10 +14,8 @@ import (
 // checkOpen finds clauses that decide about values which nobody has seen, such as `country != "England"`.
 func checkOpen(p *pass) {
 	for _, h := range p.halves() {
-		for _, column := range p.feed.Columns {
-			if column.Domain != nil {
-				p.checkOpenColumn(h, column)
-			}
+		for _, column := range p.feed.DomainColumns() {
+			p.checkOpenColumn(h, column)
 		}
 	}
 }

@@ -136,7 +136,7 @@ func (c *cursor) outcomes() (lines []string) {
 	const mostLines = 20
 	for _, feed := range c.model.Feeds {
 		var tested []*compiler.Column
-		compiler.Walk(&compiler.Or{Terms: prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses))}, func(p compiler.Predicate) {
+		compiler.Walk(&compiler.Or{Terms: prove.Predicates(feed.Clauses())}, func(p compiler.Predicate) {
 			if in, ok := p.(*compiler.In); ok && in.Set != nil && in.Set.Name == setName {
 				tested = append(tested, in.Column)
 			}
@@ -163,7 +163,7 @@ func outcomesOf(feed *compiler.Feed, column *compiler.Column, raw string) (lines
 	if feed.Broken {
 		return []string{head + " cannot be judged until the feed's errors are mended"}
 	}
-	space := prove.NewSpaceOf(append(prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses)), test), feed)
+	space := prove.NewSpaceOf(append(prove.Predicates(feed.Clauses()), test), feed)
 	rows := space.And(space.Of(test), space.Known(feed))
 	if !space.Any(rows) {
 		rows = space.And(space.Of(test), space.WellFormed())

@@ -187,14 +187,7 @@ func columnsOf(feed *compiler.Feed) (found []declaration) {
 		return nil
 	}
 	for _, column := range feed.Columns {
-		detail := column.Type.String()
-		if column.Domain != nil {
-			detail = lang.QuoteName(column.Domain.Name)
-		}
-		if column.Nullable {
-			detail += "?"
-		}
-		found = append(found, declaration{column.Range, column.Name, protocol.CompletionItemKindField, detail})
+		found = append(found, declaration{column.Range, column.Name, protocol.CompletionItemKindField, column.TypeText()})
 	}
 	return found
 }

@@ -83,7 +83,7 @@ func SourceGate(feed *compiler.Feed) []compiler.Clause {
 // ExpandKnown returns an equal predicate that lists values in place of each `is known`. It joins those lists with the
 // tests beside them, so `c is known and c != "A"` lists what it matches and does not change when the domain gains a value that it rules out.
 func ExpandKnown(p compiler.Predicate) compiler.Predicate {
-	if !hasKnown(p) {
+	if !compiler.HasTerm[*compiler.IsKnown](p) {
 		return p
 	}
 	s := NewSpaceOf([]compiler.Predicate{p})
@@ -91,7 +91,7 @@ func ExpandKnown(p compiler.Predicate) compiler.Predicate {
 		a, set := s.axes[s.axisOf[column]], s.cellsOf(column, part)
 		listable := a.known(column).or(cell(nullCell))
 		switch {
-		case !hasKnown(part):
+		case !compiler.HasTerm[*compiler.IsKnown](part):
 			return part
 		case set.within(listable):
 			return s.listing(column, set)
@@ -101,11 +101,6 @@ func ExpandKnown(p compiler.Predicate) compiler.Predicate {
 			return a.spell(set, a.all)
 		}
 	})
-}
-
-func hasKnown(p compiler.Predicate) (found bool) {
-	compiler.Walk(p, func(term compiler.Predicate) { found = found || is[*compiler.IsKnown](term) })
-	return found
 }
 
 // cellsOf returns the cells for which a predicate on one column holds.

@@ -73,7 +73,7 @@ func TestNeighboursMissNoPair(t *testing.T) {
 		spec := randfeed.InSync(seed).Rewritten().Changed().Rewritten()
 		feed := spec.Feed(t)
 		space := prove.NewSpace(feed)
-		sets := space.Each(prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses)))
+		sets := space.Each(prove.Predicates(feed.Clauses()))
 		for i, neighbours := range space.Neighbours(sets) {
 			for j := range sets {
 				if i != j && !slices.Contains(neighbours, j) && space.Any(space.And(sets[i], sets[j])) {

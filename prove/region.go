@@ -131,7 +131,7 @@ func (a *axis) cellOf(index int) finding.Cell {
 	if sample.State == value.Valid {
 		sample = column.Type.Read(sample.Text)
 	}
-	return finding.Cell{Column: column.Name, Type: column.Type, Value: sample}
+	return column.Cell(sample)
 }
 
 // Lead returns the first domain column that the region narrows, and where its domain lists the value in the example.

@@ -128,5 +128,5 @@ func cellOf(c *compiler.Column, v value.Value) finding.Cell {
 	if c.Type.Kind == value.Bytes && v.State != value.Null {
 		return finding.Cell{Column: c.Name, Type: value.Type{Kind: value.String}, Value: value.Of(hex.EncodeToString([]byte(v.Text)))}
 	}
-	return finding.Cell{Column: c.Name, Type: c.Type, Value: v}
+	return c.Cell(v)
 }

@@ -14,7 +14,7 @@ func Fill(feed *compiler.Feed, given Given) []value.Value {
 	for _, c := range feed.Columns {
 		row[c.Index] = filler(c)
 	}
-	predicates := prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses))
+	predicates := prove.Predicates(feed.Clauses())
 	gated := prove.Columns(predicates...)
 	var pins []compiler.Predicate
 	for _, c := range feed.Columns {
@@ -34,7 +34,7 @@ func Fill(feed *compiler.Feed, given Given) []value.Value {
 	for _, outcome := range []compiler.Outcome{compiler.Included, compiler.Trapped} {
 		if region, found := space.First(space.And(outcomes[outcome], fitting), space.WellFormed()); found {
 			for _, cell := range region.Example() {
-				row[slices.IndexFunc(feed.Columns, func(c *compiler.Column) bool { return c.Name == cell.Column })] = cell.Value
+				row[feed.Column(cell.Column).Index] = cell.Value
 			}
 			break
 		}
