@@ -46,7 +46,7 @@ func (a Alert) Fact() string {
 func For(feed *compiler.Feed, batch runner.Batch) (alerts []Alert) {
 	count := func(kind Kind, rows int64, message string) {
 		if rows > 0 {
-			alerts = append(alerts, Alert{kind, render.Count(int(rows), "row") + " " + message})
+			alerts = append(alerts, Alert{kind, render.Count(rows, "row") + " " + message})
 		}
 	}
 	count(Trap, batch.InTrap, "in the trap; see gatec trap")

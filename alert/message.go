@@ -152,7 +152,7 @@ func (n Notice) paragraph() string {
 		lines = append(lines, "• "+a.Message)
 		for _, t := range n.Trapped {
 			if a.Kind == Trap {
-				lines = append(lines, fmt.Sprintf("    %s: %s", t.Values, render.Count(int(t.Rows), "row")))
+				lines = append(lines, fmt.Sprintf("    %s: %s", t.Values, render.Count(t.Rows, "row")))
 			}
 		}
 	}

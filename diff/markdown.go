@@ -41,7 +41,7 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 	return err
 }
 
-func code(text string) string { return render.MarkdownCode(render.Shorten(text, longestShown)) }
+func code(text string) string { return render.MarkdownCode(render.Shorten(text, render.LongestShown)) }
 
 // prose is for notes, which are code only if they may quote a spec.
 func prose(text string) string {

@@ -11,10 +11,7 @@ import (
 )
 
 // What a person reads is cut short. JSON has all of it.
-const (
-	mostMovesShown = 12
-	longestShown   = 300
-)
+const mostMovesShown = 12
 
 // WriteText writes the report for a terminal.
 func (r Report) WriteText(w io.Writer) error {
@@ -24,15 +21,15 @@ func (r Report) WriteText(w io.Writer) error {
 		fmt.Fprintf(&out, "%s: %s\n", paint(render.Bold, render.Safe(f.Name)), paint(f.Verdict.colour(), string(f.Verdict)))
 		moves, more := f.movesShown()
 		for _, move := range moves {
-			fmt.Fprintf(&out, "  %s: %s -> %s\n", visible(move.rows()), move.From, move.To)
+			fmt.Fprintf(&out, "  %s: %s -> %s\n", render.Brief(move.rows()), move.From, move.To)
 		}
 		if more {
 			out.WriteString("  " + moreMovesText + "\n")
 		}
 		for _, change := range f.Changes {
-			fmt.Fprintf(&out, "  %s: %s\n", visible(change.Subject), change.describe(visible, visible, "->"))
+			fmt.Fprintf(&out, "  %s: %s\n", render.Brief(change.Subject), change.describe(render.Brief, render.Brief, "->"))
 		}
-		for _, line := range f.consequences(visible) {
+		for _, line := range f.consequences(render.Brief) {
 			fmt.Fprintf(&out, "  %s: %s\n", strings.ToLower(line[0]), line[1])
 		}
 		out.WriteString("\n")
@@ -51,8 +48,6 @@ func (r Report) WriteText(w io.Writer) error {
 }
 
 const moreMovesText = "More rows move than are listed here; --format json lists more."
-
-func visible(text string) string { return render.Safe(render.Shorten(text, longestShown)) }
 
 func (v Verdict) colour() render.Colour {
 	if v == Widens || v == Mixed || v == Added {

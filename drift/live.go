@@ -57,7 +57,7 @@ func (g *Groups) add(columns []*compiler.Column, row connector.Row) error {
 		group := Group{Values: render.Row{}, Rows: rows}
 		for i, c := range columns {
 			cell := read(c, row[i])
-			cell.Text = render.Shorten(cell.Text, longestShown)
+			cell.Text = render.Shorten(cell.Text, render.LongestShown)
 			group.Values = append(group.Values, c.Cell(cell))
 		}
 		g.Listed = append(g.Listed, group)

@@ -40,14 +40,14 @@ func (g Groups) text(what string) string {
 	if more := int(g.Distinct) - len(g.Listed); more > 0 {
 		rows = append(rows, []string{"", "…", "and " + render.Count(more, "more value")})
 	}
-	return fmt.Sprintf("%s %s:\n%s", render.Count(int(g.Rows), "row"), what, table(nil, rows))
+	return fmt.Sprintf("%s %s:\n%s", render.Count(g.Rows, "row"), what, table(nil, rows))
 }
 
 func (v ColumnValues) unseenText() string {
 	const mostShown = 10
 	var values []string
 	for _, cell := range v.Unseen[:min(len(v.Unseen), mostShown)] {
-		values = append(values, render.Shorten(cell.String(), longestShown))
+		values = append(values, render.Shorten(cell.String(), render.LongestShown))
 	}
 	if more := v.UnseenCount - len(values); more > 0 {
 		values = append(values, fmt.Sprintf("and %d more", more))
@@ -63,7 +63,7 @@ func (l *Live) columnsText() string {
 		case c.Change == Added:
 			detail = "the spec does not declare it"
 		case c.Misfits > 0:
-			detail = fmt.Sprintf("%s cannot hold %s", c.Declared, render.Count(int(c.Misfits), "value"))
+			detail = fmt.Sprintf("%s cannot hold %s", c.Declared, render.Count(c.Misfits, "value"))
 		case c.Change == Retyped:
 			detail = c.Declared + " cannot hold all that the source now allows"
 		}

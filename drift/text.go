@@ -10,10 +10,7 @@ import (
 )
 
 // What a person reads is cut short. JSON has all of it.
-const (
-	mostValuesShown = 300
-	longestShown    = 300
-)
+const mostValuesShown = 300
 
 // WriteText writes the report for a terminal.
 func (r Report) WriteText(w io.Writer) error {
@@ -58,7 +55,7 @@ func (f *Feed) text() string {
 	if settled := len(f.Columns) == 1 && !slices.ContainsFunc(f.Columns[0].Values, func(v Value) bool { return len(v.States) > 1 }); !settled && len(f.Cases) > 0 {
 		var rows [][]string
 		for _, c := range f.Cases {
-			rows = append(rows, []string{c.State.text(), render.Shorten(c.Where, longestShown)})
+			rows = append(rows, []string{c.State.text(), render.Shorten(c.Where, render.LongestShown)})
 		}
 		if f.MoreCases {
 			rows = append(rows, []string{"…", "there are more cases"})
@@ -90,7 +87,7 @@ func (c Column) text() string {
 		for _, state := range v.States {
 			results = append(results, state.text())
 		}
-		rows = append(rows, []string{render.Shorten(v.Value.String(), longestShown), v.Exclude.text(), v.Include.text(), strings.Join(results, " or ")})
+		rows = append(rows, []string{render.Shorten(v.Value.String(), render.LongestShown), v.Exclude.text(), v.Include.text(), strings.Join(results, " or ")})
 	}
 	text := table([]string{c.Name, "exclude", "include", "result"}, rows)
 	if hidden > 0 {

@@ -9,10 +9,9 @@ import (
 
 // WriteText writes the explanation for a terminal.
 func (e *Explanation) WriteText(w io.Writer) error {
-	const longest = 300
 	text := render.PainterFor(w)(render.Bold, string(e.Outcome)) + "\n"
 	line := func(parts ...string) {
-		text += "  " + render.Safe(render.Shorten(strings.Join(parts, ""), longest)) + "\n"
+		text += "  " + render.Brief(strings.Join(parts, "")) + "\n"
 	}
 	for _, reason := range e.Reasons {
 		line(reason.Place.String(), ": ", reason.Message)

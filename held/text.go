@@ -22,13 +22,13 @@ const (
 
 // Write shows a listing as text, with the rows in place of the groups unless they are nil.
 func (l Listing) Write(w io.Writer, rows Rows) error {
-	feed, held := render.Safe(l.Feed), render.Count(int(l.Held), "row")
+	feed, held := render.Safe(l.Feed), render.Count(l.Held, "row")
 	switch {
 	case l.NeverRun:
 		fmt.Fprintf(w, "%s: has not run yet\n", feed)
 		return nil
 	case l.Batch > 0:
-		fmt.Fprintf(w, "%s: batch %d: discarded %s, leaving %s in the %s\n", feed, l.Batch, render.Count(int(l.Discarded), "row"), held, l.Place)
+		fmt.Fprintf(w, "%s: batch %d: discarded %s, leaving %s in the %s\n", feed, l.Batch, render.Count(l.Discarded, "row"), held, l.Place)
 		return nil
 	}
 	if fmt.Fprintf(w, "%s: %s in the %s\n", feed, held, l.Place); l.Held == 0 {

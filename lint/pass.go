@@ -8,6 +8,7 @@ import (
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/prove"
+	"gatec/render"
 	"gatec/sqlgen"
 )
 
@@ -133,11 +134,5 @@ func rowsWhere(where string) string {
 // shorten keeps a message readable. The finding's Where has the whole predicate.
 func shorten(text string) string {
 	const longest = 160
-	count := 0
-	for at := range text {
-		if count++; count > longest {
-			return text[:at] + "…"
-		}
-	}
-	return text
+	return render.Shorten(text, longest)
 }

@@ -37,7 +37,7 @@ func (r Report) Write(w io.Writer) error {
 		for _, kind := range slices.Sorted(maps.Keys(r.Kinds)) {
 			kinds = append(kinds, render.Part{Count: r.Kinds[kind], Name: string(kind)})
 		}
-		fmt.Fprintf(w, "%s: source and target differ in %s: %s\n", feed, render.Count(int(r.Differing), "key"), render.Parts(kinds...))
+		fmt.Fprintf(w, "%s: source and target differ in %s: %s\n", feed, render.Count(r.Differing, "key"), render.Parts(kinds...))
 	}
 	r.writeCounts(w)
 	var table [][]string
@@ -63,7 +63,7 @@ func (r Report) writeFiles(w io.Writer) {
 			others++
 			continue
 		}
-		detail := cmp.Or(file.Difference, "the log has "+render.Count(int(file.Rows), "row"))
+		detail := cmp.Or(file.Difference, "the log has "+render.Count(file.Rows, "row"))
 		fmt.Fprintf(w, "  file %s is %s: %s\n", render.Safe(file.Path), file.State, detail)
 	}
 	if others > 0 {
@@ -76,7 +76,7 @@ func (r Report) writeCounts(w io.Writer) {
 	s, t := r.Source, r.Target
 	accounts := render.Parts(part(s.Excluded, "excluded"), part(s.Live, "live"), part(s.Trapped, "trapped"), part(s.Quarantined, "quarantined"),
 		part(s.Stale, "stale"), part(s.Superseded, "superseded"), part(s.Markers, "marking a delete"), part(s.Unaccounted, "unaccounted"))
-	fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s at the source: %s", render.Count(int(s.Rows), "row"), accounts), ": "))
+	fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s at the source: %s", render.Count(s.Rows, "row"), accounts), ": "))
 	if only := render.Parts(part(t.Kept, "kept after leaving the source"), part(t.Held, "live while another version is held"), part(t.Newer, "newer than the source's")); only != "" {
 		fmt.Fprintln(w, "  only on the target:", only)
 	}

@@ -61,7 +61,7 @@ func chooseWhole(feeds []*compiler.Feed) []bool {
 func gridsOf(spec *compiler.Feed, isWhole bool) (grids []grid) {
 	alone := []*compiler.Feed{spec}
 	for _, column := range drift.Between(alone, alone).Feeds[0].Columns {
-		g := grid{Column: shown(column.Name)}
+		g := grid{Column: render.Brief(column.Name)}
 		for _, alike := range byFate(column.Values) {
 			if len(column.Values) > mostRows {
 				g.Rows = append(g.Rows, rowOf(alike, isWhole))
@@ -127,7 +127,7 @@ func label(cell render.Cell) string {
 	if cell.Value.State == value.Null {
 		return "(null)"
 	}
-	text := render.Shorten(cell.Value.Text, longestText)
+	text := render.Shorten(cell.Value.Text, render.LongestShown)
 	quoted := render.Quote(text)
 	if text == "" || text != strings.TrimSpace(text) || strings.Contains(text, ",") || text[0] == '(' || len(quoted) > len(text)+len(`""`) {
 		return render.Safe(quoted)

@@ -61,7 +61,7 @@ func (p *Page) AddLive(ctx context.Context, book connector.Book, history int) er
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
-			f.Unreadable, errs = shown(err.Error()), append(errs, fmt.Errorf("%s: %w", f.spec.Name, err))
+			f.Unreadable, errs = render.Brief(err.Error()), append(errs, fmt.Errorf("%s: %w", f.spec.Name, err))
 		default:
 			f.Live = liveOf(state, f.spec.SLA)
 		}
@@ -77,7 +77,7 @@ func liveOf(state status.Feed, sla time.Duration) *live {
 	for _, problem := range state.Problems {
 		// Held rows have a table of their own.
 		if problem.Kind != alert.Trap && problem.Kind != alert.Quarantine {
-			l.Problems = append(l.Problems, shown(problem.Fact()))
+			l.Problems = append(l.Problems, render.Brief(problem.Fact()))
 		}
 		l.HasFailed = l.HasFailed || problem.Kind == alert.Failure
 	}
@@ -94,21 +94,21 @@ func liveOf(state status.Feed, sla time.Duration) *live {
 }
 
 func heldGroupOf(group held.Group, now time.Time) heldGroup {
-	h := heldGroup{Place: badge{"trap", "Trap"}, Why: shown(group.Why), Age: render.Span(now.Sub(group.Since)), Rows: group.Rows}
+	h := heldGroup{Place: badge{"trap", "Trap"}, Why: render.Brief(group.Why), Age: render.Span(now.Sub(group.Since)), Rows: group.Rows}
 	if len(group.Rules) > 0 {
-		h.Place, h.What = badge{"quarantine", "Quarantine"}, shown("rule: "+strings.Join(group.Rules, ", "))
+		h.Place, h.What = badge{"quarantine", "Quarantine"}, render.Brief("rule: "+strings.Join(group.Rules, ", "))
 		return h
 	}
 	var values []string
 	for _, cell := range group.Values {
-		values = append(values, shown(cell.Column)+": "+label(render.Cell(cell)))
+		values = append(values, render.Brief(cell.Column)+": "+label(render.Cell(cell)))
 	}
 	h.What = strings.Join(values, ", ")
 	return h
 }
 
 func batchOf(b status.Batch, sla time.Duration) batch {
-	row := batch{Number: b.Number, Started: b.StartedAt.UTC().Format(timeLayout), Summary: shown(b.Summary())}
+	row := batch{Number: b.Number, Started: b.StartedAt.UTC().Format(timeLayout), Summary: render.Brief(b.Summary())}
 	switch {
 	case b.Status == sqlgen.Failed || b.Status == status.Dead:
 		row.Result = badge{"fault", "Failed"}

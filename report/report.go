@@ -18,7 +18,6 @@ import (
 
 // The page cuts short what nobody would read through.
 const (
-	longestText = 300
 	mostClauses = 20
 	mostFaults  = 10
 )
@@ -74,11 +73,11 @@ type badge struct{ Class, Text string }
 
 // Of describes feeds that compile, with the errors that lint has found in them.
 func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
-	page := &Page{Title: shown(title), Feeds: make([]*feed, len(feeds))}
+	page := &Page{Title: render.Brief(title), Feeds: make([]*feed, len(feeds))}
 	messages := map[string][]string{}
 	for _, fault := range faults {
 		if listed := messages[fault.Feed]; len(listed) < mostFaults {
-			messages[fault.Feed] = append(listed, shown(fault.Message))
+			messages[fault.Feed] = append(listed, render.Brief(fault.Message))
 		} else if len(listed) == mostFaults {
 			messages[fault.Feed] = append(listed, "gatec lint lists more errors")
 		}
@@ -92,25 +91,22 @@ func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
 	return page
 }
 
-// shown makes invisible characters visible. It is the template that keeps markup out.
-func shown(text string) string { return render.Safe(render.Shorten(text, longestText)) }
-
 func describe(spec *compiler.Feed) *feed {
 	f := &feed{
-		Name: shown(spec.Name), spec: spec, DualKey: spec.DualKey != nil, Pending: clausesOf(spec.AllowedGaps),
-		Source:  place{shown(spec.Source.Connection.Name), shown(strings.Join(spec.Source.Table, "."))},
-		Target:  place{shown(spec.Target.Connection.Name), shown(strings.Join(spec.Target.Table, "."))},
-		Exclude: half{shown(spec.Exclude.Owner), clausesOf(spec.Exclude.Clauses)},
-		Include: half{shown(spec.Include.Owner), clausesOf(spec.Include.Clauses)},
+		Name: render.Brief(spec.Name), spec: spec, DualKey: spec.DualKey != nil, Pending: clausesOf(spec.AllowedGaps),
+		Source:  place{render.Brief(spec.Source.Connection.Name), render.Brief(strings.Join(spec.Source.Table, "."))},
+		Target:  place{render.Brief(spec.Target.Connection.Name), render.Brief(strings.Join(spec.Target.Table, "."))},
+		Exclude: half{render.Brief(spec.Exclude.Owner), clausesOf(spec.Exclude.Clauses)},
+		Include: half{render.Brief(spec.Include.Owner), clausesOf(spec.Include.Clauses)},
 	}
 	if file := spec.Target.File; file != nil {
-		f.Target = place{"file", shown(file.Path[strings.LastIndexAny(file.Path, `/\`)+1:])}
+		f.Target = place{"file", render.Brief(file.Path[strings.LastIndexAny(file.Path, `/\`)+1:])}
 	}
 	consequences := [...]badge{
 		compiler.Flag: {"excluded", "Loaded, with a flag"}, compiler.Quarantine: {"quarantine", "Quarantined"}, compiler.Fail: {"fault", "Stops the batch"},
 	}
 	for _, r := range spec.Rules {
-		f.Rules = append(f.Rules, rule{shown(r.Name), shown(prove.Format(r.Check)), consequences[r.Else]})
+		f.Rules = append(f.Rules, rule{render.Brief(r.Name), render.Brief(prove.Format(r.Check)), consequences[r.Else]})
 	}
 	return f
 }
@@ -118,7 +114,7 @@ func describe(spec *compiler.Feed) *feed {
 func clausesOf(all []compiler.Clause) clauses {
 	list := clauses{More: max(len(all)-mostClauses, 0)}
 	for _, c := range all[:len(all)-list.More] {
-		list.Listed = append(list.Listed, clause{shown(prove.Format(c.When)), shown(c.Because)})
+		list.Listed = append(list.Listed, clause{render.Brief(prove.Format(c.When)), render.Brief(c.Because)})
 	}
 	return list
 }

@@ -11,7 +11,7 @@ import (
 func (r *runReport) addFiles(name string, files runner.Files) {
 	tell := func(what string, file *runner.FileReport) {
 		if file != nil && !r.wantsJSON {
-			fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s %s: %s, sha256 %s\n", name, what, render.Safe(file.Path), render.Count(int(file.Rows), "row"), file.SHA256)
+			fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s %s: %s, sha256 %s\n", name, what, render.Safe(file.Path), render.Count(file.Rows, "row"), file.SHA256)
 		}
 	}
 	tell("published the pending", files.Recovered)

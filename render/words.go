@@ -35,3 +35,21 @@ func Span(d time.Duration) string {
 	}
 	return Count(int(max(d, 0)/time.Second), "second")
 }
+
+// Count writes a number with its noun, such as "1 row" or "2 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Shorten cuts text that is wider than a number of characters, and marks the cut.
+func Shorten(text string, longest int) string {
+	for at := range text {
+		if longest--; longest < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}
