@@ -23,8 +23,8 @@ const (
 	TargetName = "dwh"
 )
 
-// Variable names the environment variable that holds the URL of one of those connections.
-func Variable(name string) string { return (&compiler.Connection{Name: name}).Variable() }
+// variable names the environment variable that holds the URL of one of those connections.
+func variable(name string) string { return (&compiler.Connection{Name: name}).Variable() }
 
 // Request says what to draft.
 type Request struct {

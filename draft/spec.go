@@ -3,7 +3,6 @@ package draft
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"gatec/compiler"
@@ -34,8 +33,8 @@ func (d *Draft) Files(dir string) ([]scaffold.File, error) {
 	return append(files, scaffold.File{Path: ".gitignore", Content: []byte("build/\n")}), nil
 }
 
-// KeepsURL reports whether the draft says where the source is. It does not if the URL may hold a secret.
-func (d *Draft) KeepsURL() bool {
+// keepsURL reports whether the draft says where the source is. It does not if the URL may hold a secret.
+func (d *Draft) keepsURL() bool {
 	if d.From.Path != "" {
 		return true
 	}
@@ -52,13 +51,13 @@ func (d *Draft) projectText(dir string) (string, error) {
 			return "", err
 		}
 		source += " " + lang.QuoteString(path)
-	case d.KeepsURL():
+	case d.keepsURL():
 		location, _ := d.From.Shareable()
 		source += " " + lang.QuoteString(location)
 	default:
-		source = "# The URL may hold a secret, so it comes from " + Variable(SourceName) + ".\n" + source
+		source = "# The URL may hold a secret, so it comes from " + variable(SourceName) + ".\n" + source
 	}
-	return "# This file marks the project's root. To load another database, set " + Variable(TargetName) + " to its URL.\n\n" +
+	return "# This file marks the project's root. To load another database, set " + variable(TargetName) + " to its URL.\n\n" +
 		source + "\nconnection " + TargetName + " sqlite \"build/dwh.db\"\n", nil
 }
 
@@ -152,21 +151,4 @@ func namesOf(columns []*column) string {
 		names = append(names, lang.QuoteName(c.Name))
 	}
 	return strings.Join(names, ", ")
-}
-
-// Example returns COL=VALUE arguments for gatec decide that any shell takes as they stand.
-func (d *Draft) Example() string {
-	isPlain := func(text string) bool {
-		return strings.Join(words(strings.ReplaceAll(text, "_", "")), "") == strings.ReplaceAll(text, "_", "")
-	}
-	if len(d.gates) == 0 {
-		return ""
-	}
-	if gate := d.gates[0]; isPlain(gate.Name) {
-		values := slices.DeleteFunc(slices.Clone(gate.values), func(v string) bool { return v == "" || v == "null" || !isPlain(v) })
-		if len(values) > 1 {
-			return gate.Name + "=" + values[0] + " " + gate.Name + "=" + values[1]
-		}
-	}
-	return "COL=VALUE COL=VALUE"
 }

@@ -78,7 +78,7 @@ func (f *fixture) wantClean() reconcile.Report {
 	report := f.reconcile(10)
 	if !report.Agrees || report.Source.Unaccounted != 0 || slices.ContainsFunc(report.Measures, func(m reconcile.Measure) bool { return m.Source != m.Target }) {
 		var text strings.Builder
-		_ = report.Write(&text)
+		_ = report.WriteText(&text)
 		f.Fatalf("not clean:\n%s", &text)
 	}
 	return report

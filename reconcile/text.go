@@ -21,8 +21,8 @@ var meanings = map[Kind]string{
 	Older:       "the source has an older version",
 }
 
-// Write shows a report as text.
-func (r Report) Write(w io.Writer) error {
+// WriteText shows a report as text.
+func (r Report) WriteText(w io.Writer) error {
 	feed := render.Safe(r.Feed)
 	switch {
 	case r.NeverRun:

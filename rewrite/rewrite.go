@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -44,6 +45,20 @@ func Files(changes ...Change) error {
 		temporary = temporary[1:]
 	}
 	return nil
+}
+
+// File creates or replaces a file. It keeps an older one whole until the new one is, as a web server may be reading it.
+func File(path string, content []byte) error {
+	old, err := os.ReadFile(path)
+	if err == nil {
+		return Files(Change{Path: path, Old: old, New: content})
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o666)
 }
 
 func writeBeside(path string, change Change) (string, error) {

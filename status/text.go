@@ -11,8 +11,8 @@ import (
 	"gatec/sqlgen"
 )
 
-// Write shows a feed's state as text.
-func (f Feed) Write(w io.Writer) error {
+// WriteText shows a feed's state as text.
+func (f Feed) WriteText(w io.Writer) error {
 	name := render.Safe(f.Feed)
 	switch {
 	case f.NeverRun:

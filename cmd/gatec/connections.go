@@ -24,12 +24,3 @@ func (f *connectionFlags) book(project *compiler.Project) (connector.Book, error
 
 // defaultPatience is how long a command waits for a run that has a feed's lock.
 const defaultPatience = 5 * time.Minute
-
-// loadCompiled is loadClean for a command that only looks at databases, and so works while the gates are out of step.
-func (f *sharedFlags) loadCompiled(cmd *cobra.Command, path string) (*compiler.Project, []*compiler.Feed, error) {
-	result, err := f.compile(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	return result.project, result.feeds, f.refuseErrors(cmd, result.findings)
-}

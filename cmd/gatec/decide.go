@@ -3,14 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
 	"gatec/decide"
-	"gatec/lang"
 	"gatec/render"
 	"gatec/rewrite"
 )
@@ -71,7 +68,7 @@ The value null is a null. A value in double quotes has the escapes of a spec's s
 		if flags.wantsJSON() {
 			return render.JSON(cmd.OutOrStdout(), result)
 		}
-		printDecision(cmd.OutOrStdout(), result, *dryRun)
+		result.Print(cmd.OutOrStdout(), *dryRun)
 		return nil
 	}
 	return cmd
@@ -91,34 +88,4 @@ func parseChoices(feed *compiler.Feed, arguments []string, restOf string) (choic
 	}
 	rest, err := decide.Rest(feed, column)
 	return append(choices, rest...), err
-}
-
-func printDecision(w io.Writer, result *decide.Result, dryRun bool) {
-	say := func(format string, args ...any) { fmt.Fprintln(w, render.Safe(fmt.Sprintf(format, args...))) }
-	for _, move := range result.Moves {
-		say("%s: %s: %s -> %s", lang.QuoteName(result.Feed), move.Where, move.From, move.To)
-	}
-	switch {
-	case len(result.Files) == 0:
-		say("The spec says so already; nothing was changed.")
-		return
-	case dryRun:
-		say("Would edit %s.", strings.Join(result.Files, ", "))
-	default:
-		say("Edited %s.", strings.Join(result.Files, ", "))
-	}
-	switch len(result.Deploy) {
-	case 0:
-		say("No row changes its outcome, so there is nothing to deploy.")
-	case 1:
-		say("Deploy the %s side only.", result.Deploy[0])
-	default:
-		say("Deploy both sides: each gate now passes other rows.")
-	}
-	if len(result.Pending) > 0 {
-		say("These go on trapping the value, and need a decision of their own:")
-	}
-	for _, pending := range result.Pending {
-		say("  %s: %s", lang.QuoteName(pending.Feed), pending.Where)
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"gatec/connector"
 	"gatec/drift"
 	"gatec/lint"
-	"gatec/render"
 )
 
 func newDriftCommand() *cobra.Command {
@@ -46,12 +45,7 @@ that the source lacks, live rows that the spec would not admit, and columns that
 			}
 			liveErr = report.AddLive(cmd.Context(), options)
 		}
-		if flags.wantsJSON() {
-			err = render.JSON(cmd.OutOrStdout(), report)
-		} else {
-			err = report.WriteText(cmd.OutOrStdout())
-		}
-		if err = errors.Join(err, liveErr); err == nil && report.HasDrift() {
+		if err = errors.Join(flags.write(cmd, report), liveErr); err == nil && report.HasDrift() {
 			return errFindings
 		}
 		return err

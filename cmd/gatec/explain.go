@@ -9,7 +9,6 @@ import (
 	"gatec/compiler"
 	"gatec/explain"
 	"gatec/lint"
-	"gatec/render"
 	"gatec/value"
 )
 
@@ -52,10 +51,7 @@ double quotes is a string with Go's escapes. No connection is used.`,
 		if err != nil {
 			return err
 		}
-		if flags.wantsJSON() {
-			return render.JSON(cmd.OutOrStdout(), explanation)
-		}
-		return explanation.WriteText(cmd.OutOrStdout())
+		return flags.write(cmd, explanation)
 	}
 	return cmd
 }

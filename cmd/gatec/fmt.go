@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,9 +13,8 @@ import (
 	"gatec/compiler"
 	"gatec/finding"
 	"gatec/lang"
-	"gatec/parallel"
+	"gatec/reformat"
 	"gatec/render"
-	"gatec/rewrite"
 )
 
 func newFmtCommand() *cobra.Command {
@@ -41,24 +39,8 @@ The path - formats standard input to standard output.`,
 			return err
 		}
 		relax()
-		changed, findings, errs := make([]string, len(paths)), make([][]finding.Finding, len(paths)), make([]error, len(paths))
-		parallel.For(len(paths), func(i int) {
-			change := rewrite.Change{Path: paths[i]}
-			if change.Old, errs[i] = compiler.ReadSpec(compiler.Disk{}, paths[i]); errs[i] != nil || cmd.Context().Err() != nil {
-				return
-			}
-			if change.New, findings[i], errs[i] = formatSpec(paths[i], change.Old); change.New == nil || bytes.Equal(change.Old, change.New) {
-				return
-			}
-			if !*check {
-				errs[i] = rewrite.Files(change)
-			}
-			if errs[i] == nil {
-				changed[i] = paths[i]
-			}
-		})
-		changed = slices.DeleteFunc(changed, func(path string) bool { return path == "" })
-		return cmp.Or(errors.Join(append(errs, cmd.Context().Err())...), reportFormatted(cmd, flags, changed, slices.Concat(findings...), *check))
+		changed, findings, err := reformat.Files(cmd.Context(), paths, *check)
+		return cmp.Or(err, reportFormatted(cmd, flags, changed, findings, *check))
 	}
 	return cmd
 }
@@ -92,26 +74,12 @@ func filesOfFeeds(path string, flags *sharedFlags) (paths []string, err error) {
 	return paths, err
 }
 
-// formatSpec returns the formatted bytes of a file, or else its syntax errors.
-func formatSpec(path string, data []byte) ([]byte, []finding.Finding, error) {
-	file := lang.Parse(lang.NewSource(path, data))
-	if len(file.Errors) > 0 {
-		return nil, compiler.SyntaxFindings(compiler.Parse(path, data)), nil
-	}
-	text, err := lang.Format(file)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", path, err)
-	}
-	data, err = lang.EncodeLike(data, text)
-	return data, nil, err
-}
-
 func formatStream(cmd *cobra.Command, check bool) error {
 	data, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), lang.MaxFileSize+1))
 	if err != nil {
 		return err
 	}
-	formatted, findings, err := formatSpec("<stdin>", data)
+	formatted, findings, err := reformat.Spec("<stdin>", data)
 	switch {
 	case err != nil:
 	case len(findings) > 0:

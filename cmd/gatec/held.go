@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -69,28 +68,11 @@ func newHeldCommand(place sqlgen.Place, cmd *cobra.Command) *cobra.Command {
 			return err
 		}
 		if c.rows {
-			return spooled(cmd.OutOrStdout(), func(w io.Writer) error { return c.runOn(w, feeds) })
+			return held.Spooled(cmd.OutOrStdout(), func(w io.Writer) error { return c.runOn(w, feeds) })
 		}
 		return c.runOn(cmd.OutOrStdout(), feeds)
 	}
 	return cmd
-}
-
-// spooled passes output through a file, so that a pager cannot keep a query open, and a run waiting behind it.
-func spooled(w io.Writer, write func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "gatec-rows")
-	if err != nil {
-		return err
-	}
-	if os.Remove(file.Name()) != nil { // Where an open file can be removed, even a broken pipe leaves none behind.
-		defer os.Remove(file.Name())
-	}
-	defer file.Close()
-	writeErr := write(file)
-	if _, err = file.Seek(0, io.SeekStart); err == nil {
-		_, err = io.Copy(w, file)
-	}
-	return errors.Join(writeErr, err)
 }
 
 func (c *heldCommand) runOn(w io.Writer, feeds []*compiler.Feed) (err error) {

@@ -12,9 +12,6 @@ import (
 	"gatec/render"
 )
 
-// textual is a result that can show itself as text.
-type textual interface{ Write(io.Writer) error }
-
 // inspectFeeds looks at each feed's databases, and goes on past a feed that fails. The results of a format
 // other than text and JSON go to writeAll, with the names of the feeds that failed.
 func inspectFeeds[Result textual](cmd *cobra.Command, args []string, flags *sharedFlags, connections *connectionFlags,
@@ -42,7 +39,7 @@ func inspectFeeds[Result textual](cmd *cobra.Command, args []string, flags *shar
 			continue
 		}
 		if hasFindings = hasFindings || isFinding; flags.format.Format == render.Text {
-			errs = append(errs, result.Write(out))
+			errs = append(errs, result.WriteText(out))
 		} else {
 			results = append(results, result)
 		}

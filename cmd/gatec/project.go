@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -17,64 +16,6 @@ import (
 	"gatec/render"
 )
 
-// sharedFlags are --feed and --format.
-type sharedFlags struct {
-	feeds  []string
-	format formatFlag
-}
-
-// addSharedFlags gives a command its [path], unless it has Args of its own, --feed, and --format with text, json and any more formats.
-func addSharedFlags(cmd *cobra.Command, moreFormats ...render.Format) *sharedFlags {
-	flags := &sharedFlags{}
-	if cmd.Args == nil {
-		cmd.Args = cobra.MaximumNArgs(1)
-	}
-	cmd.Flags().StringArrayVar(&flags.feeds, "feed", nil, "only the feed with this `name` (may be repeated)")
-	_ = cmd.RegisterFlagCompletionFunc("feed", func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return feedNamesAt(pathOf(args)), cobra.ShellCompDirectiveNoFileComp
-	})
-	flags.format.addTo(cmd, moreFormats...)
-	return flags
-}
-
-// wantsJSON reports whether the result is to be written with render.JSON.
-func (f *sharedFlags) wantsJSON() bool { return f.format.Format == render.JSONText }
-
-// formatFlag is a --format that takes only the formats of its command.
-type formatFlag struct {
-	render.Format
-	allowed []string
-}
-
-func (f *formatFlag) addTo(cmd *cobra.Command, moreFormats ...render.Format) {
-	f.Format = render.Text
-	for _, format := range append([]render.Format{render.Text, render.JSONText}, moreFormats...) {
-		f.allowed = append(f.allowed, string(format))
-	}
-	cmd.Flags().Var(f, "format", "output format: "+strings.Join(f.allowed, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(f.allowed, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (f *formatFlag) String() string { return string(f.Format) }
-
-func (f *formatFlag) Type() string { return "format" }
-
-func (f *formatFlag) Set(name string) error {
-	if !slices.Contains(f.allowed, name) {
-		return fmt.Errorf("the formats are %s", strings.Join(f.allowed, ", "))
-	}
-	f.Format = render.Format(name)
-	return nil
-}
-
-// pathOf returns a command's [path].
-func pathOf(args []string) string {
-	if len(args) == 0 {
-		return "."
-	}
-	return args[0]
-}
-
 // loaded is a project, the feeds that --feed chose, and what is wrong with them.
 type loaded struct {
 	project  *compiler.Project
@@ -85,6 +26,15 @@ type loaded struct {
 // loadClean loads and lints the project at a path. If there are errors, it shows them and returns errFindings.
 func (f *sharedFlags) loadClean(cmd *cobra.Command, path string) (*compiler.Project, []*compiler.Feed, error) {
 	result, err := f.lint(cmd.Context(), path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return result.project, result.feeds, f.refuseErrors(cmd, result.findings)
+}
+
+// loadCompiled is loadClean for a command that only looks at databases, and so works while the gates are out of step.
+func (f *sharedFlags) loadCompiled(cmd *cobra.Command, path string) (*compiler.Project, []*compiler.Feed, error) {
+	result, err := f.compile(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -174,33 +124,4 @@ func feedNamesAt(path string) []string {
 		return nil
 	}
 	return feedNames(project.Feeds)
-}
-
-// interruptibly does work on specs, which changes nothing and so may be abandoned on Ctrl-C.
-func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	var result, nothing T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = relaxed(work)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-ctx.Done():
-		return nothing, ctx.Err()
-	}
-}
-
-// relax makes collections fewer, as in work on specs each would find most of the heap still in use.
-// Runs keep the usual pace, and their small heap.
-func relax() (previousPercent int) {
-	const relaxedGCPercent = 400
-	return debug.SetGCPercent(relaxedGCPercent)
-}
-
-func relaxed[T any](work func() (T, error)) (T, error) {
-	defer debug.SetGCPercent(relax())
-	return work()
 }

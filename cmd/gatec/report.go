@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -59,7 +57,7 @@ network requests. With --live, read the targets too, for counts, held rows and t
 		if err != nil {
 			return err
 		}
-		if err := replaceFile(*out, html); err != nil {
+		if err := rewrite.File(*out, html); err != nil {
 			return err
 		}
 		if flags.wantsJSON() {
@@ -69,18 +67,4 @@ network requests. With --live, read the targets too, for counts, held rows and t
 		return liveErr
 	}
 	return cmd
-}
-
-// replaceFile keeps an older file whole until the new one is, as a web server may be reading it.
-func replaceFile(path string, content []byte) error {
-	old, err := os.ReadFile(path)
-	if err == nil {
-		return rewrite.Files(rewrite.Change{Path: path, Old: old, New: content})
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
 }

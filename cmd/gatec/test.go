@@ -1,12 +1,8 @@
 package main
 
 import (
-	"fmt"
-	"io"
-
 	"github.com/spf13/cobra"
 
-	"gatec/render"
 	"gatec/trial"
 )
 
@@ -29,30 +25,10 @@ No connection is used. Exits 1 if a row does not get the outcome that it expects
 		if err != nil {
 			return err
 		}
-		if flags.wantsJSON() {
-			err = render.JSON(cmd.OutOrStdout(), report)
-		} else {
-			writeTests(cmd.OutOrStdout(), report)
-		}
-		if err == nil && report.Failed > 0 {
+		if err = flags.write(cmd, report); err == nil && report.Failed > 0 {
 			return errFindings
 		}
 		return err
 	}
 	return cmd
-}
-
-func writeTests(w io.Writer, report trial.Report) {
-	paint := render.PainterFor(w)
-	for _, test := range report.Tests {
-		if test.Passed {
-			fmt.Fprintf(w, "%s    %s: %s\n", paint(render.Green, "ok"), render.Safe(test.Feed), render.Safe(test.Name))
-			continue
-		}
-		fmt.Fprintf(w, "%s  %s: %s\n", paint(render.Red, "FAIL"), render.Safe(test.Feed), render.Safe(test.Name))
-		for _, f := range test.Failures {
-			fmt.Fprintln(w, render.Safe(fmt.Sprintf("      %s:%d:%d: expected %s, got %s", f.File, f.Line, f.Column, f.Expected, f.Got)))
-		}
-	}
-	fmt.Fprintf(w, "%d passed, %d failed\n", report.Passed, report.Failed)
 }
