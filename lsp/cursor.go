@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/lang"
+	"gatec/render"
 )
 
 // cursor is a place in a document. It goes by the tokens, since the statement being typed is seldom in the tree.
@@ -200,4 +202,12 @@ func (c *cursor) referent() (declaration, bool) {
 		}
 	}
 	return declaration{}, false
+}
+
+func (c *cursor) atConstant() bool {
+	return c.token.Kind == lang.StringToken || c.token.Kind == lang.NumberToken
+}
+
+func describeDomain(domain *compiler.Domain) string {
+	return fmt.Sprintf("domain of %s, %s", domain.Type, render.Count(len(domain.Values), "value"))
 }
