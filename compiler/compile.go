@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"gatec/finding"
 	"gatec/lang"
 	"gatec/parallel"
 )
-
-// Engines are the words that may follow a connection's name.
-var Engines = []string{"sqlite", "postgres", "mysql", "mariadb", "trino", "duckdb", CSVEngine}
-
-// CSVEngine is a folder of CSV files, which can only be a source.
-const CSVEngine = "csv"
 
 // compilation is the project's one namespace. Once the names are in it, feeds only read it, in parallel.
 type compilation struct {
@@ -163,28 +155,6 @@ func (r *reporter) clash(at, first lang.Range, kind, whyCaseIsLost string) *prob
 		see(first, "the other stands here").help("rename one, because %s", whyCaseIsLost)
 }
 
-func (c *compilation) declareConnection(s *lang.Connection) {
-	connection := &Connection{Range: c.file.Range(s.Name), Name: s.Name.Text, Engine: s.Engine.Text, Dir: filepath.Dir(c.file.Source.Path)}
-	if !slices.Contains(Engines, connection.Engine) {
-		c.errorf(s.Engine, finding.Undefined, "there is no engine %s", quote(strings.Trim(c.file.Range(s.Engine).Text(), "`"))).
-			help("write %s", lang.Alternatives(Engines)).suggest(connection.Engine, slices.Values(Engines), lang.QuoteName)
-	}
-	if s.Default != nil {
-		if password, found := findPassword(c.file.Range(s.Default).Text()); found {
-			c.errorf(lang.Extent{Start: s.Default.Start + password.Start, End: s.Default.Start + password.End}, finding.Secret,
-				"connection %s has a password in the spec", quote(connection.Name)).
-				help("remove it, and give the URL in %s or with --conn; change the password if it was committed", connection.Variable())
-		} else {
-			connection.Default = s.Default.Value
-		}
-	}
-	if c.claim("connection", s.Name, connection.Variable(), "both would read one GATEC_CONN_ variable") {
-		c.connections[connection.Name], c.project.Connections = connection, append(c.project.Connections, connection)
-	} else {
-		c.skipped[connection.Name] = true
-	}
-}
-
 func (c *compilation) declareFeed(s *lang.Feed) {
 	if !c.claim("feed", s.Name, strings.ToLower(s.Name.Text), "they would share a folder of SQL on some systems") {
 		c.skipped[s.Name.Text] = true
@@ -218,46 +188,6 @@ func (c *compilation) attachHalves() {
 				help("declare it, or add a %s to the folder that holds both files", ProjectFile).suggest(half.Feed.Text, maps.Keys(c.feedsByName), lang.QuoteName)
 		}
 	}
-}
-
-// SyntaxFindings returns the syntax errors of a file.
-func SyntaxFindings(file *lang.File) []finding.Finding {
-	c := compilation{reporter: reporter{file: file}}
-	c.reportSyntax()
-	return finish(c.problems)
-}
-
-func (c *compilation) reportSyntax() {
-	statements := c.file.Statements
-	for _, err := range c.file.Errors {
-		p := c.errorf(err, finding.Syntax, "%s", err.Message).help("%s", err.Help)
-		if err.Mend != nil {
-			p.Fixes = []finding.Fix{{Title: fixTitle(err.Mend.Text), Edits: []finding.Edit{{Range: c.file.Range(err.Mend), Text: err.Mend.Text}}}}
-		}
-		for len(statements) > 0 && statements[0].Bounds().End < err.Start {
-			statements = statements[1:]
-		}
-		if len(statements) > 0 && statements[0].Bounds().Start <= err.Start {
-			p.Feed = feedNameOf(statements[0])
-		}
-	}
-}
-
-func fixTitle(text string) string {
-	if text == "" {
-		return "Remove it"
-	}
-	return "Write " + quote(text)
-}
-
-func feedNameOf(statement lang.Statement) string {
-	if feed, ok := statement.(*lang.Feed); ok {
-		return feed.Name.Text
-	}
-	if half, ok := statement.(*lang.Half); ok && half.Feed != nil {
-		return half.Feed.Text
-	}
-	return ""
 }
 
 // mayExist reports whether a name that is not declared might be, once the syntax errors are mended.

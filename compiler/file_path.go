@@ -77,7 +77,7 @@ func (c *compilation) claimedPaths() []claimedPath {
 	}
 	local := func(c *Connection) string { return locate(c.Dir, strings.TrimPrefix(c.Default, c.Engine+":")) }
 	for _, connection := range c.project.Connections {
-		if connection.Engine == "sqlite" && connection.Default != "" {
+		if connection.Engine == sqliteEngine && connection.Default != "" {
 			claim(connection.Range, local(connection), "the database of connection "+quote(connection.Name), nil)
 		}
 	}

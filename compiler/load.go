@@ -126,11 +126,7 @@ func ListSpecs(fsys fs.FS, dir string) (paths []string, err error) {
 	return paths, err
 }
 
-// ParseFiles reads and parses files, on every core.
-func ParseFiles(fsys fs.FS, paths []string) ([]*lang.File, error) {
-	return parseFiles(fsys, paths, Parse)
-}
-
+// parseFiles reads and parses files, on every core.
 func parseFiles(fsys fs.FS, paths []string, parse parser) ([]*lang.File, error) {
 	files, errs := make([]*lang.File, len(paths)), make([]error, len(paths))
 	parallel.For(len(paths), func(i int) {
