@@ -34,7 +34,7 @@ func Files(ctx context.Context, paths []string, check bool) ([]string, []finding
 		}
 	})
 	changed = slices.DeleteFunc(changed, func(path string) bool { return path == "" })
-	return changed, slices.Concat(findings...), errors.Join(append(errs, ctx.Err())...)
+	return changed, slices.Concat(findings...), errors.Join(errors.Join(errs...), ctx.Err())
 }
 
 // Spec returns the formatted bytes of a file, or else its syntax errors.

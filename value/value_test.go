@@ -12,11 +12,11 @@ const misfit = "!"
 
 func TestCanonical(t *testing.T) {
 	for typ, cases := range map[value.Type]map[string]string{
-		{Kind: value.String}: {"": "", "A ": "A ", "\xff": misfit},
+		{Kind: value.String}: {"": "", "A ": "A ", "\xff": misfit}, //nolint:gocritic // The space is what is tested.
 		{Kind: value.Bytes}:  {"\xff": "\xff"},
 		{Kind: value.Int}: {
 			"007": "7", "+7": "7", "-0": "0", "7.00": "7", "9007199254740993": "9007199254740993", "-9223372036854775808": "-9223372036854775808",
-			"9223372036854775808": misfit, "7.5": misfit, "": misfit, "-": misfit, " 7": misfit, "1e3": misfit, "--7": misfit, "٧": misfit,
+			"9223372036854775808": misfit, "7.5": misfit, "": misfit, "-": misfit, " 7": misfit, "1e3": misfit, "--7": misfit, "٧": misfit, //nolint:gocritic // The space is what is tested.
 		},
 		{Kind: value.Decimal, Precision: 4, Scale: 2}: {
 			"5": "5.00", ".5": "0.50", "5.": "5.00", "-0.00": "0.00", "099.990": "99.99", "-1.25": "-1.25", "1.005": misfit, "100": misfit, ".": misfit, "1,5": misfit,
