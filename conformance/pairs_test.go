@@ -90,7 +90,7 @@ func (r *rig) reconciles(rows int64) *rig {
 	must(r.t, err)
 	if !report.Agrees || report.Source.Rows != rows || slices.ContainsFunc(report.Measures, func(m reconcile.Measure) bool { return m.Source != m.Target }) {
 		var text strings.Builder
-		must(r.t, report.Write(&text))
+		must(r.t, report.WriteText(&text))
 		r.t.Errorf("of %d rows, reconcile says:\n%s", rows, &text)
 	}
 	return r
