@@ -78,10 +78,10 @@ func (l *Load) Apply() []Step {
 		}
 	}
 	summary := l.scratch(summaryScratch)
-	steps = append(steps,
+	steps = append(steps, l.inBulk(
 		step("Make the trap hold what this batch trapped.", l.mirror(l.trap, workScratch, hasOutcome("w", trapped), l.key, l.others())...),
 		step("Make the quarantine hold what this batch quarantined.",
-			l.mirror(l.quarantine, rejectsScratch, always, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))...))
+			l.mirror(l.quarantine, rejectsScratch, always, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))...))...)
 	tidy := []string{deleteFrom(l.overrides, l.thisTarget, exists(anyRow(summary)))}
 	if l.Managed {
 		tidy = append(tidy, deleteFrom(l.log, l.thisTarget, "batch = "+number(l.Batch)))

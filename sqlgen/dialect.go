@@ -171,6 +171,8 @@ type storing interface {
 	prepareScratch(table compiler.Table, key []string) []string
 	dropScratch(names []string) []string
 
+	// joinInBulk keeps the planner from comparing every pair of rows when it expects few, or lets it choose again.
+	joinInBulk(isOn bool) []string
 	// probe joins a table, as t, by looking up each row in its primary key.
 	probe(table, on string) string
 	// updateFrom updates the table, as t, from the rows of a query, as c.

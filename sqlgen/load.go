@@ -179,15 +179,21 @@ func (l *Load) batchFacts() query {
 
 // Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
 func (l *Load) Judge() []Step {
-	return l.withClearAliases(append(l.judgeRows(),
+	return l.inBulk(l.withClearAliases(append(l.judgeRows(),
 		step("The live rows to retire.", l.compute(retiredScratch, l.retirements(workScratch), l.key)...),
 		step("The live rows whose flags alone change.", l.compute(reflaggedScratch, l.reflaggings(), l.key)...),
 		step("The quarantine as it will be.", l.compute(rejectsScratch, l.rejects().String(), rejectIdentity)...),
-		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...)))
+		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...)))...)
+}
+
+// inBulk is for steps that join scratch tables, whose sizes a planner can only guess.
+func (l *Load) inBulk(steps ...Step) []Step {
+	before := step("The scratch tables have no index, so keep a wrong estimate from joining them row by row.", l.d.joinInBulk(true)...)
+	return slices.Concat([]Step{before}, steps, []Step{step("", l.d.joinInBulk(false)...)})
 }
 
 func (l *Load) judgeRows() []Step {
-	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(), l.findParents())
+	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(rowsScratch), l.findParents())
 	if len(l.uniques()) > 0 {
 		steps = append(steps, l.findClashes()...)
 	}

@@ -296,8 +296,21 @@ func (d postgres) createSchema(table compiler.Table) []string {
 	return []string{d.do("BEGIN\n  IF to_regnamespace(" + d.text(schema) + ") IS NULL THEN CREATE SCHEMA " + schema + "; END IF;\nEND")}
 }
 
+// With a little room in each page, an update stays in its page and leaves the index alone.
+func (d postgres) createTable(name string, definitions, primaryKey []string) []string {
+	return []string{d.standard.createTable(name, definitions, primaryKey)[0] + " WITH (fillfactor = 96)"}
+}
+
 func (postgres) addPrimaryKey(table string, columns []string) string {
 	return "ALTER TABLE " + table + " ADD PRIMARY KEY (" + commas(columns) + ")"
+}
+
+// The planner expects one row from an anti-join of two tables that have as many keys, and then loops over the next table for each.
+func (postgres) joinInBulk(isOn bool) []string {
+	if isOn {
+		return []string{"SET LOCAL enable_nestloop = off"}
+	}
+	return []string{"SET LOCAL enable_nestloop TO DEFAULT"}
 }
 
 func (d postgres) probe(table, on string) string {

@@ -18,22 +18,29 @@ const (
 	landingScratch   = "__landing"
 )
 
-// isSettled holds for a stored row, as t, that would load with no flag if it were sent again.
-func (l *Load) isSettled() string {
+// isSettledArrival is isSettled for a row that went straight into the table of rows, and so may not even fit its types.
+func (l *Load) isSettledArrival() string {
 	t := l.storedRow("t")
-	var conditions []string
-	for _, c := range l.feed.Columns {
+	fit := each(l.feed.Columns, func(c *compiler.Column) string {
 		fits := l.d.fits(c.Type, t.value(c))
 		if limit := KeyLimit(l.d, l.feed, c); limit > 0 {
 			fits = l.d.byteLength(t.value(c)) + " <= " + number(limit)
 		}
-		switch {
-		case !IsRequired(l.feed, c):
-			fits = or(isNull(t.value(c)), fits)
-		case fits == always:
-			fits = notNull(t.value(c))
+		if IsRequired(l.feed, c) {
+			return fits
 		}
-		conditions = append(conditions, fits)
+		return or(isNull(t.value(c)), fits)
+	})
+	return l.isSettled(fit...)
+}
+
+// isSettled holds for a stored row, as t, that meets some conditions and would load with no flag if it were sent again.
+func (l *Load) isSettled(conditions ...string) string {
+	t := l.storedRow("t")
+	for _, c := range l.feed.Columns {
+		if IsRequired(l.feed, c) {
+			conditions = append(conditions, notNull(t.value(c)))
+		}
 	}
 	for _, rule := range l.feed.Rules {
 		conditions = append(conditions, t.holds(rule.Check))
@@ -80,21 +87,24 @@ func (in Intake) Omitted(rows, sent, live int64) Step {
 // Clear removes the rows that have arrived, so that they can be sent again.
 func (inlet Inlet) Clear() Step { return step("", deleteFrom(inlet.Table)) }
 
-// copyCompared looks up, once, the few stored rows that a sparse batch concerns. Left to itself, a planner
-// would rather scan the whole table, and would do so for each statement.
-func (l *Load) copyCompared() []Step {
+// copyCompared looks up, once, the few stored rows that have a key of an intake or that are unmatched. Left
+// to itself, a planner would rather scan the whole table, and would do so for each statement.
+func (l *Load) copyCompared(suffix string) []Step {
 	if !l.isSparse {
 		return nil
 	}
-	keysOf := func(suffix string) string {
-		return query{columns: of("x", l.key), from: l.scratch(suffix) + " AS x"}.String()
+	keysOf := func(table string) string { return query{columns: of("x", l.key), from: table + " AS x"}.String() }
+	rowsWith := func(keys string) string {
+		return query{
+			columns: []string{"t.*"}, from: block(keys) + " AS k", joins: []string{l.d.probe(l.all, allOf(matching("t", "k", l.key)...))},
+		}.String()
 	}
-	rows := query{
-		columns: []string{"t.*"}, from: block(keysOf(unmatchedScratch)+"\nUNION\n"+keysOf(rowsScratch)) + " AS k",
-		joins: []string{l.d.probe(l.all, allOf(matching("t", "k", l.key)...))},
+	arrived := keysOf(l.scratch(suffix))
+	if l.compared != l.all {
+		return []Step{step("", "INSERT INTO "+l.compared+"\n"+rowsWith(arrived+"\nEXCEPT\n"+keysOf(l.compared)))}
 	}
 	l.compared = l.scratch(comparedScratch)
-	return []Step{step("", l.compute(comparedScratch, rows.String(), l.key)...)}
+	return []Step{step("", l.compute(comparedScratch, rowsWith(keysOf(l.scratch(unmatchedScratch))+"\nUNION\n"+arrived), l.key)...)}
 }
 
 // needsLook narrows a search of the live rows, as t, to those that the source has not confirmed.
@@ -174,7 +184,7 @@ func (l *Load) SortOut(extracted int64) Step {
 	}
 	create, _ := l.Unmatched()
 	l.KeyLater, l.knowsUnmatched, l.extracted = false, true, number(extracted)
-	return step("", slices.Concat(statements, []string{move(not(l.isSettled())), l.d.addPrimaryKey(l.all, l.key)},
+	return step("", slices.Concat(statements, []string{move(not(l.isSettledArrival())), l.d.addPrimaryKey(l.all, l.key)},
 		create.Statements, l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key))...)
 }
 

@@ -14,7 +14,7 @@ func (l *Load) prepareKeys() Step {
 // Reading from there, and not from the newest time seen, is what finds a row that was committed late.
 // The query has no row if nothing differs.
 func (l *Load) Since() (prepare []Step, oldest string) {
-	l.readsChanges, prepare = true, []Step{l.prepareKeys()}
+	l.readsChanges, prepare = true, append([]Step{l.prepareKeys()}, l.copyCompared(presentScratch)...)
 	modified, time, p := columnNames(l.d, l.feed.Modified), l.feed.Modified[0], l.typedRow("p")
 	isHeld, isLive := notNull("h."+l.key[0]), notNull("t."+l.key[0])
 	isMarker := never
@@ -25,7 +25,7 @@ func (l *Load) Since() (prepare []Step, oldest string) {
 		columns: []string{l.d.spell(time.Type, p.value(time)) + " AS since"},
 		from:    l.scratch(presentScratch) + " AS p",
 		joins: []string{
-			leftJoin(l.all+" AS t", append(matching("t", "p", l.key), l.isLive("t"))...),
+			leftJoin(l.compared+" AS t", append(matching("t", "p", l.key), l.isLive("t"))...),
 			leftJoin(l.scratch(heldScratch)+" AS h", matching("h", "p", l.key)...),
 		},
 		orderBy: []string{l.d.orderBy(time.Type, p.value(time), false)},

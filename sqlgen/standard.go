@@ -131,6 +131,8 @@ func (standard) dropScratch(names []string) []string {
 	return each(names, func(name string) string { return "DROP TABLE " + name })
 }
 
+func (standard) joinInBulk(bool) []string { return nil }
+
 func (standard) probe(table, on string) string { return innerJoin(table+" AS t", on) }
 
 func (standard) updateFrom(table, query, on string, set []assignment) string {

@@ -61,6 +61,9 @@ SELECT CASE WHEN octet_length(s."CustId") <= 2000 THEN s."CustId" END AS "CustId
   CASE WHEN CASE WHEN octet_length(s."CustId") <= 2000 THEN s."CustId" END IS NULL THEN s."CustId" END AS "_gate_raw_CustId"
 FROM "order__stage" AS s;
 
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
+
 ANALYZE "order__rows" ("CustId");
 
 -- The keys that come more than once.
@@ -306,6 +309,8 @@ CROSS JOIN (
   LEFT JOIN (SELECT DISTINCT _gate_key FROM "order__quarantine") AS q ON q._gate_key = substr(COALESCE(COALESCE(w."CustId", w."_gate_raw_CustId"), 'null'), 1, 200)
 ) AS c;
 
+SET LOCAL enable_nestloop TO DEFAULT;
+
 -- Stop if there is a reason to.
 DO $$
 DECLARE reason text := (SELECT error FROM "order__summary");
@@ -368,6 +373,9 @@ FROM (
   FROM "order__retired" AS x
 ) AS c
 WHERE t."CustId" = c."CustId";
+
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "order__trap"
@@ -436,6 +444,8 @@ SELECT w._gate_key,
 FROM "order__rejects" AS w
 LEFT JOIN "order__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
 WHERE t._gate_key IS NULL;
+
+SET LOCAL enable_nestloop TO DEFAULT;
 
 -- Leave nothing for the next batch to find.
 DELETE FROM "gatec_overrides"

@@ -42,13 +42,13 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   source_fingerprint text,
   error text,
   PRIMARY KEY (target, batch)
-);
+) WITH (fillfactor = 96);
 
 -- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target text COLLATE "C" NOT NULL,
   override text COLLATE "C" NOT NULL
-);
+) WITH (fillfactor = 96);
 
 -- Which feed and key each target was made for.
 CREATE TABLE IF NOT EXISTS "gatec_feeds" (
@@ -57,7 +57,7 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   key_columns text,
   format_version bigint,
   PRIMARY KEY (target)
-);
+) WITH (fillfactor = 96);
 
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'order' AS target, 'labels' AS feed, 'CustId' AS key_columns, 1 AS format_version
@@ -72,7 +72,7 @@ CREATE TABLE IF NOT EXISTS "order__all" (
   _gate_flags text,
   _gate_deleted_at timestamp,
   PRIMARY KEY ("CustId")
-);
+) WITH (fillfactor = 96);
 
 -- Rows that passed the source's gate but are not included, waiting for a decision.
 CREATE TABLE IF NOT EXISTS "order__trap" (
@@ -81,7 +81,7 @@ CREATE TABLE IF NOT EXISTS "order__trap" (
   _gate_batch bigint,
   _gate_since timestamp,
   PRIMARY KEY ("CustId")
-);
+) WITH (fillfactor = 96);
 
 -- Rows that broke a rule. A value that does not fit its type is kept as it came.
 CREATE TABLE IF NOT EXISTS "order__quarantine" (
@@ -93,13 +93,13 @@ CREATE TABLE IF NOT EXISTS "order__quarantine" (
   _gate_escaped text,
   _gate_batch bigint,
   _gate_since timestamp
-);
+) WITH (fillfactor = 96);
 
 -- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
 CREATE TABLE IF NOT EXISTS "order__stage" (
   "CustId" text,
   "unit label" text
-);
+) WITH (fillfactor = 96);
 
 -- Columns that the spec has gained since the tables were made.
 ALTER TABLE "order__all"

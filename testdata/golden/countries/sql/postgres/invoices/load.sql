@@ -73,6 +73,9 @@ FROM (
   OFFSET 0
 ) AS s;
 
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
+
 ANALYZE "invoices__rows" ("id");
 
 -- The keys that come more than once.
@@ -324,6 +327,8 @@ CROSS JOIN (
   LEFT JOIN (SELECT DISTINCT _gate_key FROM "invoices__quarantine") AS q ON q._gate_key = substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200)
 ) AS c;
 
+SET LOCAL enable_nestloop TO DEFAULT;
+
 -- Stop if there is a reason to.
 DO $$
 DECLARE reason text := (SELECT error FROM "invoices__summary");
@@ -386,6 +391,9 @@ FROM (
   FROM "invoices__retired" AS x
 ) AS c
 WHERE t."id" = c."id";
+
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "invoices__trap"
@@ -454,6 +462,8 @@ SELECT w._gate_key,
 FROM "invoices__rejects" AS w
 LEFT JOIN "invoices__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
 WHERE t._gate_key IS NULL;
+
+SET LOCAL enable_nestloop TO DEFAULT;
 
 -- Leave nothing for the next batch to find.
 DELETE FROM "gatec_overrides"

@@ -179,6 +179,9 @@ FROM (
   OFFSET 0
 ) AS s;
 
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
+
 ANALYZE "orders__rows" ("id");
 
 ANALYZE "orders__present" ("id");
@@ -463,6 +466,8 @@ CROSS JOIN (
   LEFT JOIN (SELECT DISTINCT _gate_key FROM "orders__quarantine") AS q ON q._gate_key = substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200)
 ) AS c;
 
+SET LOCAL enable_nestloop TO DEFAULT;
+
 -- Stop if there is a reason to.
 DO $$
 DECLARE reason text := (SELECT error FROM "orders__summary");
@@ -523,6 +528,9 @@ WHERE ("id") IN (
     SELECT x."id"
     FROM "orders__retired" AS x
   );
+
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "orders__trap"
@@ -598,6 +606,8 @@ SELECT w._gate_key,
 FROM "orders__rejects" AS w
 LEFT JOIN "orders__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
 WHERE t._gate_key IS NULL;
+
+SET LOCAL enable_nestloop TO DEFAULT;
 
 -- Leave nothing for the next batch to find.
 DELETE FROM "gatec_overrides"

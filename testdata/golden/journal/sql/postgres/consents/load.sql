@@ -150,6 +150,9 @@ FROM (
   OFFSET 0
 ) AS s;
 
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
+
 ANALYZE "consents__versions" ("id");
 
 -- Held rows that the source no longer has. The held copy may be the only one.
@@ -494,6 +497,8 @@ CROSS JOIN (
   LEFT JOIN (SELECT DISTINCT _gate_key FROM "consents__quarantine") AS q ON q._gate_key = substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200)
 ) AS c;
 
+SET LOCAL enable_nestloop TO DEFAULT;
+
 -- Stop if there is a reason to.
 DO $$
 DECLARE reason text := (SELECT error FROM "consents__summary");
@@ -568,6 +573,9 @@ FROM (
   FROM "consents__retired" AS x
 ) AS c
 WHERE t."id" = c."id";
+
+-- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
+SET LOCAL enable_nestloop = off;
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "consents__trap"
@@ -657,6 +665,8 @@ SELECT w._gate_key,
 FROM "consents__rejects" AS w
 LEFT JOIN "consents__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
 WHERE t._gate_key IS NULL;
+
+SET LOCAL enable_nestloop TO DEFAULT;
 
 -- Leave nothing for the next batch to find.
 DELETE FROM "gatec_overrides"
