@@ -38,7 +38,7 @@ type Encoder interface {
 	// Pipe moves rows without reading them. It calls moved for about each row, and returns their exact number.
 	Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (int64, error)
 	// QueryEncoded gives, for each row, one cell with its first so many fields, then a cell for each field
-	// that is wanted apart. Cells are equal when their values are the same.
+	// that is wanted apart. Cells are equal when their values are the same. The session reads ahead, as with Rows.Ahead.
 	QueryEncoded(ctx context.Context, query string, together int, apart []int) Rows
 	// InsertEncoded takes rows whose cells, taken together, have the inlet's fields.
 	InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error

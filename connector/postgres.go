@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"gatec/compiler"
 	"gatec/sqlgen"
@@ -25,6 +26,7 @@ const (
 	// closeTimeout is how long a server gets to stop a statement or say goodbye.
 	closeTimeout = 3 * time.Second
 	copyBuffer   = 64 << 10
+	readBuffer   = 128 << 10
 	byteaOID     = 17
 )
 
@@ -46,6 +48,10 @@ func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
 	// Merely closing the socket would leave the server at work, and holding the lock.
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: closeTimeout}
+	}
+	// The driver's own buffer is small, and would cost a system call for each few rows.
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBuffer), w)
 	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {

@@ -41,31 +41,60 @@ func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sql
 	return rows, err
 }
 
-func (db *postgresDB) QueryEncoded(ctx context.Context, query string, together int, apart []int) Rows {
+// blocks gives a query's rows, many to a cell, which saves an allocation and a hand-over for each.
+func (db *postgresDB) blocks(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
-		row := make(Row, 1+len(apart))
-		var starts []int
-		_, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+		var block strings.Builder
+		_, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) (err error) {
 			// No row can start like the header, as it would have over 20,000 fields.
 			if message = bytes.TrimPrefix(message, []byte(copyHeader)); len(message) <= len(copyTrailer) {
 				return nil
 			}
-			fields := message[countSize:]
-			starts = append(starts[:0], 0)
-			for at := 0; at < len(fields); starts = append(starts, at) {
-				at += lengthSize + max(0, int(int32(binary.BigEndian.Uint32(fields[at:])))) //nolint:gosec // The length is signed.
+			if block.Len()+len(message) > block.Cap() {
+				err = visit(Row{value.Of(block.String())})
+				block.Reset()
+				block.Grow(copyBuffer)
 			}
-			text := string(fields)
-			row[0] = value.Of(text[:starts[together]])
-			for i, field := range apart {
-				if row[1+i] = value.Of(text[starts[field]:starts[field+1]]); row[1+i].Text == nullField {
-					row[1+i].State = value.Null
+			block.Write(message)
+			return err
+		}), sqlgen.CopyTo(query))
+		if err != nil {
+			return err
+		}
+		return visit(Row{value.Of(block.String())})
+	}
+}
+
+func (db *postgresDB) QueryEncoded(ctx context.Context, query string, together int, apart []int) Rows {
+	return func(visit func(Row) error) error {
+		row := make(Row, 1+len(apart))
+		var starts []int
+		return db.blocks(ctx, query).Ahead(ctx)(func(block Row) error {
+			for text := block[0].Text; text != ""; text = text[starts[len(starts)-1]:] {
+				starts = appendStarts(starts[:0], text)
+				row[0] = value.Of(text[starts[0]:starts[together]])
+				for i, field := range apart {
+					if row[1+i] = value.Of(text[starts[field]:starts[field+1]]); row[1+i].Text == nullField {
+						row[1+i].State = value.Null
+					}
+				}
+				if err := visit(row); err != nil {
+					return err
 				}
 			}
-			return visit(row)
-		}), sqlgen.CopyTo(query))
-		return err
+			return nil
+		})
 	}
+}
+
+// appendStarts adds where each field of the first row of a text starts, and where the last one ends.
+func appendStarts(starts []int, text string) []int {
+	at := countSize
+	for range binary.BigEndian.Uint16([]byte(text[:countSize])) {
+		starts = append(starts, at)
+		at += lengthSize + max(0, int(int32(binary.BigEndian.Uint32([]byte(text[at:at+lengthSize]))))) //nolint:gosec // The length is signed.
+	}
+	return append(starts, at)
 }
 
 func (db *postgresDB) InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {

@@ -22,7 +22,7 @@ func (j *job) loadDirectly(ctx context.Context, c carrier, rows sqlgen.Selection
 	}
 	var sourceErr error
 	next, stop := iter.Pull(func(yield func(connector.Row) bool) {
-		sourceErr = c.ascending(c.source(ctx, rows).Ahead(ctx), j.source.DB.Dialect().Traits().Embedded)(func(row connector.Row) error {
+		sourceErr = c.ascending(c.source(ctx, rows), j.source.DB.Dialect().Traits().Embedded)(func(row connector.Row) error {
 			if !yield(row) {
 				return errEnough
 			}

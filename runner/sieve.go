@@ -29,7 +29,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 			return errCannotSift
 		}
 		defer reader.Close()
-		live = c.live(ctx, reader).Ahead(ctx)
+		live = c.liveAhead(ctx, reader)
 	}
 	create, keyInlet := j.load.Unmatched()
 	if err := j.target.run(ctx, create); err != nil {
@@ -38,7 +38,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 	s := &sieve{carrier: c, mayStopSource: j.source.DB.Dialect().Traits().Embedded}
 	s.sent.flush = func(rows connector.Rows) error { return c.insert(ctx, c.inlet, rows) }
 	s.unmatched.flush = func(rows connector.Rows) error { return c.insert(ctx, keyInlet, rows) }
-	if err := s.run(c.source(ctx, rows).Ahead(ctx), live); err != nil {
+	if err := s.run(c.source(ctx, rows), live); err != nil {
 		return err
 	}
 	return j.target.run(ctx, c.after, intake.Omitted(s.omitted, s.sent.rows, s.liveCount))

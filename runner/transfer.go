@@ -17,11 +17,13 @@ type carrier struct {
 	// before makes the inlet, and after passes its rows on.
 	before, after sqlgen.Step
 	insert        func(context.Context, sqlgen.Inlet, connector.Rows) error
-	// source gives rows for the inlet.
+	// source gives rows for the inlet, and reads ahead.
 	source func(context.Context, sqlgen.Selection) connector.Rows
 	// live gives the rows of Intake.Live, with the key's cells where source has them.
 	live func(context.Context, connector.DB) connector.Rows
-	key  []keyPart
+	// liveAhead is live, for a session that nothing else uses meanwhile.
+	liveAhead func(context.Context, connector.DB) connector.Rows
+	key       []keyPart
 	// isAsLive reports whether a source row is equal to a live row that is settled.
 	isAsLive func(source, live connector.Row) bool
 	// stored gives the cells of a source row that the inlet takes.
@@ -71,7 +73,7 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 			return err
 		}
 	}
-	if err := c.insert(ctx, c.inlet, mapRows(c.source(ctx, rows), c.stored).Ahead(ctx)); err != nil {
+	if err := c.insert(ctx, c.inlet, mapRows(c.source(ctx, rows), c.stored)); err != nil {
 		return err
 	}
 	return j.target.run(ctx, c.after)
@@ -129,6 +131,7 @@ func (j *job) encodedCarrier(encoder connector.Encoder, intake sqlgen.Intake) ca
 	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
 		return db.(connector.Encoder).QueryEncoded(ctx, intake.Live(), width, append(slices.Clone(keyFields), width))
 	}
+	c.liveAhead = c.live
 	isSettled := encoder.EncodedTrue()
 	c.isAsLive = func(source, live connector.Row) bool { return source[0] == live[0] && live[len(live)-1] == isSettled }
 	c.stored = func(row connector.Row) connector.Row { return row[:1] }
@@ -145,7 +148,7 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 		return mapRows(j.source.DB.Query(ctx, rows.Query()), func(row connector.Row) connector.Row {
 			count()
 			return p.pack(row)
-		})
+		}).Ahead(ctx)
 	}
 	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
 		return mapRows(db.Query(ctx, intake.Live()), func(row connector.Row) connector.Row {
@@ -157,6 +160,7 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 			return row
 		})
 	}
+	c.liveAhead = func(ctx context.Context, db connector.DB) connector.Rows { return c.live(ctx, db).Ahead(ctx) }
 	c.isAsLive = func(source, live connector.Row) bool {
 		return !hasMisfit(source, width) && slices.Equal(source[:width], live[:width]) && connector.IsTrue(live[width])
 	}
