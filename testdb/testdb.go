@@ -33,6 +33,12 @@ func Wrap(m interface{ Run() int }) Suite { return Suite{m} }
 
 // Run runs the tests, and stops the server that they started, if any.
 func (s Suite) Run() int {
+	// A developer's own connections and webhook would otherwise stand in for those of a test's spec.
+	for _, setting := range os.Environ() {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "GATEC_CONN_") || name == "GATEC_ALERT_URL" {
+			_ = os.Unsetenv(name)
+		}
+	}
 	shared = &ownPostgres{}
 	defer shared.stop()
 	return s.tests.Run()

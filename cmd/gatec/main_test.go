@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"gatec/testdb"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gatec": main})
+	testscript.Main(testdb.Wrap(m), map[string]func(){"gatec": main})
 }
 
 // TestScripts runs testdata/script. With GATEC_UPDATE=1, a failing cmp rewrites the script's expected file.
