@@ -14,6 +14,8 @@ import (
 	"gatec/testdb"
 )
 
+func TestMain(m *testing.M) { testdb.Main(m) }
+
 // There are enough misfits to fill an outbox in the middle of the stream.
 func TestALargeFirstLoad(t *testing.T) {
 	const spec = `connection src csv  connection dst sqlite  domain Kind string { "a" }

@@ -20,6 +20,7 @@ func (j *job) extract(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.hasTrapped = last.InTrap > 0
 	isIncremental, err := j.mayReadChanges(ctx, last)
 	if err != nil {
 		return err

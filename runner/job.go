@@ -23,6 +23,8 @@ type job struct {
 	load    *sqlgen.Load
 	// isMigrating is set when the load changes the stored tables, which other sessions then cannot read.
 	isMigrating bool
+	// hasTrapped is set when the last batch left rows in the trap.
+	hasTrapped bool
 	// inTransaction is set when a publication has begun the transaction.
 	inTransaction bool
 	// isApplying is set once the load may have changed the table of rows.
@@ -155,7 +157,8 @@ func (j *job) judge(ctx context.Context) error {
 	}
 	j.load = t.SQL.NewLoad(sqlgen.Options{
 		Managed: true, Batch: j.batch.Number, AllowDeletes: j.options.AllowDeletes, AcceptStale: j.options.AcceptStale,
-		SourceFingerprint: j.source.SQL.Fingerprint(), UniqueKeys: j.source.UniqueKeys, KeyLater: !j.layout.tables[0].Exists(),
+		SourceFingerprint: j.source.SQL.Fingerprint(), UniqueKeys: j.source.UniqueKeys,
+		KeyLater: !j.layout.tables[0].Exists(), TrapKeyLater: !j.layout.tables[trapPlace].Exists(),
 	})
 	if j.options.DryRun && d.Traits().CommitsDDL {
 		if steps, err = t.standIns(ctx, j.load, j.layout); err != nil {

@@ -20,7 +20,7 @@ func (t *Target) migration(found layout) ([]sqlgen.Step, error) {
 	}
 	for i, table := range t.SQL.Stored() {
 		if !found.tables[i].Exists() {
-			steps = append(steps, t.SQL.Create(table, i == 0))
+			steps = append(steps, t.SQL.Create(table, i <= trapPlace))
 			continue
 		}
 		for _, c := range table.Columns {

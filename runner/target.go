@@ -84,6 +84,9 @@ func (t *Target) Lock(ctx context.Context, patience time.Duration, waiting func(
 	}
 }
 
+// trapPlace is where layout.tables has the trap, which follows the table of rows.
+const trapPlace = 1
+
 // layout is what the database has of a target.
 type layout struct {
 	hasShared bool

@@ -19,13 +19,13 @@ type carrier struct {
 	insert        func(context.Context, sqlgen.Inlet, connector.Rows) error
 	// source gives rows for the inlet, and reads ahead.
 	source func(context.Context, sqlgen.Selection) connector.Rows
-	// live gives the rows of Intake.Live, with the key's cells where source has them.
-	live func(context.Context, connector.DB) connector.Rows
-	// liveAhead is live, for a session that nothing else uses meanwhile.
-	liveAhead func(context.Context, connector.DB) connector.Rows
+	// kept gives the rows of Intake.Live or Intake.Trapped, with the key's cells where source has them.
+	kept func(ctx context.Context, db connector.DB, query string) connector.Rows
+	// keptAhead is kept, for a session that nothing else uses meanwhile.
+	keptAhead func(ctx context.Context, db connector.DB, query string) connector.Rows
 	key       []keyPart
-	// isAsLive reports whether a source row is equal to a live row that is settled.
-	isAsLive func(source, live connector.Row) bool
+	// isAsKept reports whether a source row is equal to a kept row, and so can be left out.
+	isAsKept func(source, kept connector.Row) bool
 	// stored gives the cells of a source row that the inlet takes.
 	stored func(connector.Row) connector.Row
 }
@@ -128,12 +128,12 @@ func (j *job) encodedCarrier(encoder connector.Encoder, intake sqlgen.Intake) ca
 			return row
 		})
 	}
-	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
-		return db.(connector.Encoder).QueryEncoded(ctx, intake.Live(), width, append(slices.Clone(keyFields), width))
+	c.kept = func(ctx context.Context, db connector.DB, query string) connector.Rows {
+		return db.(connector.Encoder).QueryEncoded(ctx, query, width, append(slices.Clone(keyFields), width))
 	}
-	c.liveAhead = c.live
+	c.keptAhead = c.kept
 	isSettled := encoder.EncodedTrue()
-	c.isAsLive = func(source, live connector.Row) bool { return source[0] == live[0] && live[len(live)-1] == isSettled }
+	c.isAsKept = func(source, kept connector.Row) bool { return source[0] == kept[0] && kept[len(kept)-1] == isSettled }
 	c.stored = func(row connector.Row) connector.Row { return row[:1] }
 	return c
 }
@@ -150,8 +150,8 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 			return p.pack(row)
 		}).Ahead(ctx)
 	}
-	c.live = func(ctx context.Context, db connector.DB) connector.Rows {
-		return mapRows(db.Query(ctx, intake.Live()), func(row connector.Row) connector.Row {
+	c.kept = func(ctx context.Context, db connector.DB, query string) connector.Rows {
+		return mapRows(db.Query(ctx, query), func(row connector.Row) connector.Row {
 			for i, column := range intake.Columns {
 				if row[i].State == value.Valid && column.Type.Kind != value.String {
 					row[i] = column.Type.Read(row[i].Text)
@@ -160,9 +160,11 @@ func (j *job) textCarrier(intake sqlgen.Intake) carrier {
 			return row
 		})
 	}
-	c.liveAhead = func(ctx context.Context, db connector.DB) connector.Rows { return c.live(ctx, db).Ahead(ctx) }
-	c.isAsLive = func(source, live connector.Row) bool {
-		return !hasMisfit(source, width) && slices.Equal(source[:width], live[:width]) && connector.IsTrue(live[width])
+	c.keptAhead = func(ctx context.Context, db connector.DB, query string) connector.Rows {
+		return c.kept(ctx, db, query).Ahead(ctx)
+	}
+	c.isAsKept = func(source, kept connector.Row) bool {
+		return !hasMisfit(source, width) && slices.Equal(source[:width], kept[:width]) && connector.IsTrue(kept[width])
 	}
 	c.stored = func(row connector.Row) connector.Row { return row }
 	return c

@@ -79,9 +79,12 @@ func (l *Load) Apply() []Step {
 	}
 	summary := l.scratch(summaryScratch)
 	steps = append(steps, l.inBulk(
-		step("Make the trap hold what this batch trapped.", l.mirror(l.trap, workScratch, hasOutcome("w", trapped), l.key, l.others())...),
+		step("Make the trap hold what this batch trapped.", l.mirror(l.trap, workScratch, hasOutcome("w", trapped), l.mayLeaveTrap, l.key, l.others())...),
 		step("Make the quarantine hold what this batch quarantined.",
-			l.mirror(l.quarantine, rejectsScratch, always, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))...))...)
+			l.mirror(l.quarantine, rejectsScratch, always, always, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))...))...)
+	if add := l.d.addPrimaryKey(l.trap, l.key); l.TrapKeyLater && add != "" {
+		steps = append(steps, step("", add))
+	}
 	tidy := []string{deleteFrom(l.overrides, l.thisTarget, exists(anyRow(summary)))}
 	if l.Managed {
 		tidy = append(tidy, deleteFrom(l.log, l.thisTarget, "batch = "+number(l.Batch)))
@@ -104,10 +107,10 @@ func (l *Load) logEntry() []assignment {
 }
 
 // mirror makes a table of held rows equal to some rows, as w, of a scratch table. A row that stays keeps its age.
-func (l *Load) mirror(table, suffix, isWanted string, identity, contents []string) []string {
+func (l *Load) mirror(table, suffix, isWanted, mayLeave string, identity, contents []string) []string {
 	wanted := l.scratch(suffix) + " AS w"
 	batch := assignment{BatchColumn, l.summarised("batch")}
-	statements := []string{deleteFrom(table, not(exists(anyRow(wanted, append(matching("w", table, identity), isWanted)...))))}
+	statements := []string{deleteFrom(table, mayLeave, not(exists(anyRow(wanted, append(matching("w", table, identity), isWanted)...))))}
 	if len(contents) > 0 {
 		rows := query{columns: aliased(append(copied("w", join(identity, contents)), batch)), from: wanted, where: []string{isWanted}}
 		differs := allOf(append(matching("t", "c", identity), l.differ("t", "c", contents))...)

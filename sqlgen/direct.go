@@ -48,7 +48,7 @@ func (l *Load) SortOutDirect(extracted int64) Step {
 	rows := l.scratch(rowsScratch)
 	keys := query{columns: of("r", l.key), from: rows + " AS r"}
 	return step("",
-		insertAssigned(rows, copied("t", l.columns), query{from: l.all + " AS t", where: []string{not(l.isSettledArrival())}}),
+		insertAssigned(rows, copied("t", l.columns), query{from: l.all + " AS t", where: []string{not(l.isSettled(l.fitsTypes()...))}}),
 		deleteFrom(l.all, parens(commas(l.key))+" IN "+keys.nested()))
 }
 

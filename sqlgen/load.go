@@ -31,6 +31,9 @@ type Load struct {
 	isSparse bool
 	// extracted and live are SQL for those counts, where there is something quicker than counting.
 	extracted, live string
+	// waiting, if not empty, counts the extracted rows that the trap has, but the batch does not: see waiting.go.
+	// The trap keeps those rows, as mayLeaveTrap does not hold for them.
+	waiting, mayLeaveTrap string
 }
 
 // Options are what the runner knows and load.sql cannot. The zero Options give load.sql.
@@ -44,13 +47,13 @@ type Options struct {
 	SourceFingerprint string
 	// UniqueKeys is set when a constraint at the source has proved that no key comes twice.
 	UniqueKeys bool
-	// KeyLater is set when the table of rows was made by Create with keyLater.
-	KeyLater bool
+	// KeyLater and TrapKeyLater are set when the table of rows, or the trap, was made by Create with keyLater.
+	KeyLater, TrapKeyLater bool
 }
 
 // NewLoad starts a batch. Its methods must be called in the order in which their statements run.
 func (t *Target) NewLoad(options Options) *Load {
-	return &Load{Target: t, Options: options, compared: t.all, scratchNames: map[string]string{}}
+	return &Load{Target: t, Options: options, compared: t.all, mayLeaveTrap: always, scratchNames: map[string]string{}}
 }
 
 // The suffixes of the scratch tables.

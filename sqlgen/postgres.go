@@ -317,8 +317,12 @@ func (d postgres) probe(table, on string) string {
 	return "CROSS JOIN LATERAL " + block(d.fence(query{columns: []string{"*"}, from: table + " AS t", where: []string{on}}.String())) + " AS t"
 }
 
-func (postgres) moveRows(table, where, insert string) string {
-	return "WITH moved AS " + block(deleteFrom(table+" AS t", where)+"\nRETURNING *") + "\n" + insert
+func (postgres) moveRows(table, where string, inserts ...string) string {
+	statement, last := "WITH moved AS "+block(deleteFrom(table+" AS t", where)+"\nRETURNING *"), len(inserts)-1
+	for i, insert := range inserts[:last] {
+		statement += ", moved_" + number(i+1) + " AS " + block(insert)
+	}
+	return statement + "\n" + inserts[last]
 }
 
 func (postgres) addMissingColumns(table string, definitions []string) []string {

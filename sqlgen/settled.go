@@ -18,10 +18,10 @@ const (
 	landingScratch   = "__landing"
 )
 
-// isSettledArrival is isSettled for a row that went straight into the table of rows, and so may not even fit its types.
-func (l *Load) isSettledArrival() string {
+// fitsTypes tests a row, as t, that went straight into the table of rows. Other stored rows are known to fit.
+func (l *Load) fitsTypes() []string {
 	t := l.storedRow("t")
-	fit := each(l.feed.Columns, func(c *compiler.Column) string {
+	return each(l.feed.Columns, func(c *compiler.Column) string {
 		fits := l.d.fits(c.Type, t.value(c))
 		if limit := KeyLimit(l.d, l.feed, c); limit > 0 {
 			fits = l.d.byteLength(t.value(c)) + " <= " + number(limit)
@@ -31,17 +31,17 @@ func (l *Load) isSettledArrival() string {
 		}
 		return or(isNull(t.value(c)), fits)
 	})
-	return l.isSettled(fit...)
+}
+
+func (l *Load) hasRequired() []string {
+	required := filter(l.feed.Columns, func(c *compiler.Column) bool { return IsRequired(l.feed, c) })
+	return each(each(required, l.storedRow("t").value), notNull)
 }
 
 // isSettled holds for a stored row, as t, that meets some conditions and would load with no flag if it were sent again.
 func (l *Load) isSettled(conditions ...string) string {
 	t := l.storedRow("t")
-	for _, c := range l.feed.Columns {
-		if IsRequired(l.feed, c) {
-			conditions = append(conditions, notNull(t.value(c)))
-		}
-	}
+	conditions = append(conditions, l.hasRequired()...)
 	for _, rule := range l.feed.Rules {
 		conditions = append(conditions, t.holds(rule.Check))
 	}
@@ -58,19 +58,26 @@ func (t *Target) JudgesRowsAlone() bool { return len(t.uniques())+len(t.parents(
 // equal in those columns can be left out of the batch. It needs no scratch table, so another session can run it.
 func (in Intake) Live() string {
 	l := in.load
-	t, mayOmit := l.storedRow("t"), l.isSettled()
+	mayOmit := l.isSettled()
 	if in.suffix == presentScratch {
-		mayOmit = definite(and(l.admits(t), not(definite(l.lists("t."+flagsColumn, HeldFlag))), not(l.missedRules())))
+		mayOmit = definite(and(l.admits(l.storedRow("t")), not(definite(l.lists("t."+flagsColumn, HeldFlag))), not(l.missedRules())))
 	}
+	return in.inKeyOrder(l.all, mayOmit, l.isLive("t"))
+}
+
+func (in Intake) inKeyOrder(table, mayOmit string, where ...string) string {
+	l, t := in.load, in.load.storedRow("t")
 	return query{
-		columns: append(each(in.Columns, t.value), mayOmit), from: l.all + " AS t", where: []string{l.isLive("t")},
+		columns: append(each(in.Columns, t.value), mayOmit), from: table + " AS t", where: where,
 		orderBy: each(l.feed.Key, func(c *compiler.Column) string { return l.d.orderBy(c.Type, t.value(c), false) }),
 	}.String()
 }
 
 // Unmatched takes the key of each live row for which no source row was left out.
-func (l *Load) Unmatched() (create Step, inlet Inlet) {
-	return step("", l.declare(unmatchedScratch, each(l.feed.Key, l.typedDefinition))...), typedInlet(l.d, l.scratch(unmatchedScratch), l.feed.Key)
+func (l *Load) Unmatched() (create Step, inlet Inlet) { return l.keyList(unmatchedScratch) }
+
+func (l *Load) keyList(suffix string) (create Step, inlet Inlet) {
+	return step("", l.declare(suffix, each(l.feed.Key, l.typedDefinition))...), typedInlet(l.d, l.scratch(suffix), l.feed.Key)
 }
 
 // Omitted tells the load how many source rows were left out of an intake, how many were sent, and how many rows are live.
@@ -141,8 +148,8 @@ func (l *Load) nativeConverter() converter {
 
 // rowMover is a dialect that can delete rows and insert them elsewhere in one pass.
 type rowMover interface {
-	// moveRows deletes rows of a table, as t, and gives them to an insert as the table moved.
-	moveRows(table, where, insert string) string
+	// moveRows deletes rows of a table, as t, and gives them to each insert as the table moved.
+	moveRows(table, where string, inserts ...string) string
 }
 
 // CanLoadInPlace reports whether rows may go straight into the table of rows, which is new and has no key yet.
@@ -172,19 +179,21 @@ func (l *Load) LongKey() (find string, takeBack Step) {
 	return count.String(), step("", l.d.empty(l.all, ""))
 }
 
-// SortOut follows InPlace. It moves each row that is not settled to where rows are judged, and adds the key.
+// SortOut follows InPlace. It moves out each row that is not settled, and adds the key.
 func (l *Load) SortOut(extracted int64) Step {
+	mover := l.d.(rowMover)
 	move := func(where string) string {
-		return l.d.(rowMover).moveRows(l.all, where, l.Rows().insert(l.nativeConverter().rows("moved", l.feed.Columns, false)))
+		return mover.moveRows(l.all, where, l.Rows().insert(l.nativeConverter().rows("moved", l.feed.Columns, false)))
 	}
 	var statements []string
 	if !l.UniqueKeys {
 		const suffix = allSuffix + twinsScratch
 		statements = append(l.compute(suffix, l.twins(l.all).String(), l.key), move(l.hasKey(suffix, "t")))
 	}
+	statements = append(statements, l.sortOutInPlace(mover))
 	create, _ := l.Unmatched()
 	l.KeyLater, l.knowsUnmatched, l.extracted = false, true, number(extracted)
-	return step("", slices.Concat(statements, []string{move(not(l.isSettledArrival())), l.d.addPrimaryKey(l.all, l.key)},
+	return step("", slices.Concat(statements, []string{l.d.addPrimaryKey(l.all, l.key)},
 		create.Statements, l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key))...)
 }
 

@@ -20,7 +20,7 @@ type Stored struct {
 	primaryKey []string
 }
 
-// Stored lists the target's tables. The first holds its rows.
+// Stored lists the target's tables. The first holds its rows, and the second is the trap.
 func (t *Target) Stored() []Stored {
 	history := []string{t.define(BatchColumn, value.Int), t.define(sinceColumn, value.Timestamp)}
 	tables := []Stored{

@@ -66,13 +66,18 @@ func (l *Load) countExtracted() string {
 }
 
 func (l *Load) summary() query {
-	totals := query{columns: aliased([]assignment{
+	totals := []assignment{
 		{"extracted", cmp.Or(l.extracted, l.countExtracted())},
 		{"deleted", scalar("COUNT(*)", l.scratch(retiredScratch))},
 		{"live", cmp.Or(l.live, cases("0", branch{exists(anyRow(l.scratch(retiredScratch))), scalar("COUNT(*)", l.all+" AS t", l.isLive("t"))}))},
-	})}
+	}
+	unjudged, inTrap := "n.extracted - c.judged", copied("c", []string{trapped, "in_trap"})
+	if l.waiting != "" {
+		totals, unjudged = append(totals, assignment{"waiting", l.waiting}), unjudged+" - n.waiting"
+		inTrap = each(inTrap, func(a assignment) assignment { return assignment{a.column, a.value + " + n.waiting"} })
+	}
 	withUsual := func(outcome string) string {
-		return "c." + outcome + " + " + cases("0", branch{"b.usual = " + plainText(outcome), "n.extracted - c.judged"})
+		return "c." + outcome + " + " + cases("0", branch{"b.usual = " + plainText(outcome), unjudged})
 	}
 	mode := plainText(FullMode)
 	if l.feed.Incremental {
@@ -95,11 +100,12 @@ func (l *Load) summary() query {
 		assignment{"status", text(plainText(l.loadedStatus()))}, assignment{"mode", text(mode)}, assignment{"finished_at", l.d.now()},
 		assignment{inserted, withUsual(inserted)}, assignment{unchanged, withUsual(unchanged)}, assignment{"discarded", "0"})
 	set = append(set, copied("n", []string{"extracted", "deleted"})...)
-	set = append(set, copied("c", []string{updated, stale, trapped, quarantined, "flagged", "released", "in_trap", "in_quarantine", "earliest_modified"})...)
+	set = append(set, copied("c", []string{updated, stale, quarantined, "flagged", "released", "in_quarantine", "earliest_modified"})...)
+	set = append(set, inTrap...)
 	set = append(set, assignment{"violations", l.d.concat(append(violations, "'}'")...)},
 		assignment{"fingerprint", text(plainText(l.Fingerprint()))}, assignment{"source_fingerprint", source}, assignment{"error", l.reasonToStop()})
 	return query{columns: aliased(set), from: l.scratch(batchScratch) + " AS b", joins: []string{
-		"CROSS JOIN " + block(l.d.fence(totals.String())) + " AS n",
+		"CROSS JOIN " + block(l.d.fence(query{columns: aliased(totals)}.String())) + " AS n",
 		"CROSS JOIN " + l.counts().block() + " AS c",
 	}}
 }

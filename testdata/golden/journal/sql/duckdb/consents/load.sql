@@ -374,13 +374,13 @@ SELECT b.batch,
   n.deleted,
   c.updated,
   c.stale,
-  c.trapped,
   c.quarantined,
   c.flagged,
   c.released,
-  c.in_trap,
   c.in_quarantine,
   c.earliest_modified,
+  c.trapped,
+  c.in_trap,
   (
     '{"type": '
     || CAST(c.broke_1 AS VARCHAR)
