@@ -23,9 +23,15 @@ type sqliteDB struct {
 	lock *flock.Flock
 }
 
-// sqliteSettings wait a minute for another program's transaction. They give the database and its
-// scratch tables 6 MB of cache each, and keep the rest on disk.
-const sqliteSettings = "?_pragma=busy_timeout(60000)&_pragma=temp_store(file)&_pragma=cache_size(-6000)&_pragma=temp.cache_size(-6000)"
+// sqliteSettings wait a minute for another program's transaction, and keep on disk what outgrows the caches.
+// Those are small, as a run has up to four sessions, and each index that a query makes for itself gets a cache too.
+func sqliteSettings(flags sqlite3.OpenFlag) string {
+	kilobytes := "3000"
+	if flags == sqlite3.OPEN_READONLY {
+		kilobytes = "1000"
+	}
+	return "?_pragma=busy_timeout(60000)&_pragma=temp_store(file)&_pragma=cache_size(-" + kilobytes + ")&_pragma=temp.cache_size(-" + kilobytes + ")"
+}
 
 func openSQLite(_ context.Context, address Address, access Access) (DB, error) {
 	flags := [...]sqlite3.OpenFlag{Read: sqlite3.OPEN_READONLY, Update: sqlite3.OPEN_READWRITE, Create: sqlite3.OPEN_READWRITE | sqlite3.OPEN_CREATE}[access]
@@ -69,7 +75,7 @@ func Private() (DB, error) {
 }
 
 func connectSQLite(path string, flags sqlite3.OpenFlag) (*sqliteDB, error) {
-	conn, err := sqlite3.OpenFlags("file:"+url.PathEscape(path)+sqliteSettings, flags|sqlite3.OPEN_URI)
+	conn, err := sqlite3.OpenFlags("file:"+url.PathEscape(path)+sqliteSettings(flags), flags|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}

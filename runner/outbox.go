@@ -24,7 +24,7 @@ func (o *outbox) add(row connector.Row) error {
 }
 
 func (o *outbox) isFull() bool {
-	const mostBytes = 2 << 20
+	const mostBytes = 1 << 20
 	return o.size >= mostBytes
 }
 
