@@ -21,21 +21,19 @@ func (l *Load) CanLoadDirectly() bool {
 func (l *Load) Direct() ([]Step, Inlet) {
 	inlet := typedInlet(l.d, l.all, l.feed.Columns)
 	inlet.Fields = append(inlet.Fields, Field{BatchColumn, intType})
-	create, _ := l.Unmatched()
-	steps := []Step{create, step("", l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key)...)}
 	if !l.d.Traits().CommitsDDL {
-		return steps, inlet
+		return nil, inlet
 	}
 	// Making a scratch table would commit rows that nothing has judged. So judging no rows makes them all first.
 	rehearsal := *l
 	rehearsal.scratches = slices.Clone(l.scratches)
 	rehearsal.confirmDirect(math.MaxInt64)
-	return slices.Concat(steps, rehearsal.Judge(), []Step{Begin(l.d)}), inlet
+	return append(rehearsal.Judge(), Begin(l.d)), inlet
 }
 
 // confirmDirect says that no live row needs another look.
 func (l *Load) confirmDirect(extracted int64) {
-	l.UniqueKeys, l.knowsUnmatched, l.isSparse, l.extracted = true, true, true, number(extracted)
+	l.UniqueKeys, l.isSortedOut, l.extracted = true, true, number(extracted)
 }
 
 // SortOutDirect moves each row that is not settled to where rows are judged.

@@ -29,6 +29,8 @@ type Load struct {
 	// compared is the table of stored rows that the batch is judged against: all of them, or a copy of those that matter.
 	compared string
 	isSparse bool
+	// isSortedOut is set when a first load went into the table of rows, and only the settled rows have stayed there.
+	isSortedOut bool
 	// extracted and live are SQL for those counts, where there is something quicker than counting.
 	extracted, live string
 	// waiting, if not empty, counts the extracted rows that the trap has, but the batch does not: see waiting.go.

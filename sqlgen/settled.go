@@ -1,8 +1,6 @@
 package sqlgen
 
 import (
-	"slices"
-
 	"gatec/compiler"
 	"gatec/value"
 )
@@ -97,6 +95,10 @@ func (inlet Inlet) Clear() Step { return step("", deleteFrom(inlet.Table)) }
 // copyCompared looks up, once, the few stored rows that have a key of an intake or that are unmatched. Left
 // to itself, a planner would rather scan the whole table, and would do so for each statement.
 func (l *Load) copyCompared(suffix string) []Step {
+	if l.isSortedOut {
+		l.compared = l.scratch(comparedScratch)
+		return []Step{step("", l.compute(comparedScratch, query{columns: []string{"t.*"}, from: l.all + " AS t", where: []string{never}}.String(), l.key)...)}
+	}
 	if !l.isSparse {
 		return nil
 	}
@@ -191,10 +193,8 @@ func (l *Load) SortOut(extracted int64) Step {
 		statements = append(l.compute(suffix, l.twins(l.all).String(), l.key), move(l.hasKey(suffix, "t")))
 	}
 	statements = append(statements, l.sortOutInPlace(mover))
-	create, _ := l.Unmatched()
-	l.KeyLater, l.knowsUnmatched, l.extracted = false, true, number(extracted)
-	return step("", slices.Concat(statements, []string{l.d.addPrimaryKey(l.all, l.key)},
-		create.Statements, l.d.prepareScratch(l.scratchTable(unmatchedScratch), l.key))...)
+	l.KeyLater, l.isSortedOut, l.extracted = false, true, number(extracted)
+	return step("", append(statements, l.d.addPrimaryKey(l.all, l.key))...)
 }
 
 func typedInlet(d Dialect, table string, columns []*compiler.Column) Inlet {
