@@ -29,7 +29,7 @@ func TestALargeFirstLoad(t *testing.T) {
 	if len(findings) > 0 {
 		t.Fatal(findings[0].Message)
 	}
-	for _, engine := range []string{"sqlite", "mariadb", "mysql"} {
+	for _, engine := range []string{"sqlite", "postgres", "mariadb", "mysql"} {
 		for _, c := range []struct {
 			name, lastRow, want string
 			live                int64

@@ -9,11 +9,11 @@ import (
 
 // A first load spends most of its time writing each row twice: to a scratch table, and from there to the table
 // of rows. A direct load writes it once, to the table of rows, inside the load's transaction, and then moves out
-// the few rows that are not settled. InPlace does the same for an engine that adds the key after the rows.
+// the few rows that are not settled. InPlace does the same with rows that gatec does not read.
 
 // CanLoadDirectly reports whether, into tables that are new, the load may use Direct.
 func (l *Load) CanLoadDirectly() bool {
-	return len(l.d.rollback()) > 0 && l.d.addPrimaryKey(l.all, l.key) == "" && l.JudgesRowsAlone() && !l.feed.Journal
+	return len(l.d.rollback()) > 0 && l.JudgesRowsAlone() && !l.feed.Journal
 }
 
 // Direct follows Open. Its inlet takes the columns of a row whose values all have their types, and then the batch's
@@ -38,7 +38,9 @@ func (l *Load) confirmDirect(extracted int64) {
 
 // SortOutDirect moves each row that is not settled to where rows are judged.
 func (l *Load) SortOutDirect(extracted int64) Step {
-	l.confirmDirect(extracted)
+	if l.confirmDirect(extracted); l.CanLoadInPlace() {
+		return l.SortOut(extracted)
+	}
 	if l.d.Traits().CommitsDDL {
 		target := *l.Target
 		target.d, l.Target = refilling{l.d}, &target
@@ -58,6 +60,9 @@ func (l *Load) HasBegun() bool {
 
 // TakeBack leaves the tables as Open made them.
 func (l *Load) TakeBack() []Step {
+	if l.CanLoadInPlace() {
+		return []Step{step("", l.d.empty(l.all, ""), l.d.empty(l.scratch(rowsScratch), ""))}
+	}
 	if !l.d.Traits().CommitsDDL {
 		return []Step{step("", deleteFrom(l.all), deleteFrom(l.scratch(rowsScratch)))}
 	}
