@@ -59,6 +59,15 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 	}
 }
 
+// readStored is read for a row of the target, whose text needs no escaping.
+func (s *shape) readStored(row []value.Value, cells connector.Row) {
+	for i, c := range s.feed.Columns {
+		if row[i] = cells[i]; row[i].State != value.Null && c.Type.Kind != value.String {
+			row[i] = c.Type.Read(row[i].Text)
+		}
+	}
+}
+
 // outlivesSource reports whether a stored row stays when the source no longer has its key.
 func (s *shape) outlivesSource(row []value.Value) bool {
 	deletes := s.feed.Deletes

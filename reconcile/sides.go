@@ -39,14 +39,15 @@ func (s sides) surveySource(ctx context.Context, l *ledger) (int64, error) {
 	if err := s.source.Snapshot(ctx); err != nil {
 		return 0, err
 	}
-	if err := s.readSource(ctx, nil, l.enter); err != nil {
-		return 0, err
-	}
+	// These come first, as a server that searches for a few rows keeps only one core busy.
 	row := make([]value.Value, len(s.feed.Columns))
 	err := s.source.DB.Query(ctx, s.source.SQL.ExcludedKeys().Comparable(nil))(func(key connector.Row) error {
 		s.read(row, s.feed.Key, key)
 		return l.enter(excluded, "", row)
 	})
+	if err == nil {
+		err = s.readSource(ctx, nil, l.enter)
+	}
 	if err != nil || !s.feed.Journal {
 		return l.counts[atSource] + l.counts[excluded], err
 	}
@@ -82,7 +83,7 @@ func (s sides) readTarget(ctx context.Context, keys sqlgen.KeyValues, visit visi
 		query string
 	}{{quarantined, sql.QuarantinedRows()}, {trapped, sql.TrappedRows(keys)}, {live, sql.LiveRows(keys)}} {
 		err := s.target.DB.Query(ctx, table.query)(func(cells connector.Row) error {
-			s.read(row, s.feed.Columns, cells)
+			s.readStored(row, cells)
 			standing := sqlgen.Standing(cells[len(row)].Text)
 			if standing == sqlgen.Retired {
 				return visit(retired, "", row)

@@ -29,11 +29,14 @@ func (s Selection) Comparable(keys KeyValues) string {
 		typed = union(v.feed, converted, v.feed.Key)
 	}
 	columns := each(s.Columns, func(c *compiler.Column) string {
-		raw := v.asRaw(c, "s."+d.quote(c.Name))
-		if slices.Contains(converted, c) {
-			return "COALESCE(" + d.spell(c.Type, v.typed(c)) + ", " + raw + ")"
+		switch column := "s." + d.quote(c.Name); {
+		case slices.Contains(converted, c):
+			return "COALESCE(" + d.spell(c.Type, v.typed(c)) + ", " + v.asRaw(c, column) + ")"
+		case v.native[c]:
+			return asResult(d, c, column)
+		default:
+			return column
 		}
-		return raw
 	})
 	rows := block(s.query(func(_ *compiler.Column, raw string) string { return raw }).String())
 	return query{columns: columns, from: v.layers(rows, columnNames(d, s.Columns), typed), where: keys.narrow(d, v.feed, v.typed)}.String()
@@ -45,6 +48,14 @@ func (v converter) asRaw(c *compiler.Column, column string) string {
 		return v.d.extract(c.Type, column)
 	}
 	return column
+}
+
+// asResult makes a typed column arrive as text. A cast that is not needed would spell each value twice.
+func asResult(d Dialect, c *compiler.Column, column string) string {
+	if d.Traits().SendsText {
+		return column
+	}
+	return d.extract(c.Type, column)
 }
 
 // RowCount is a query for the number of rows in the source's table, whatever they hold.
@@ -98,6 +109,6 @@ func (t *Target) QuarantinedRows() string {
 
 func (t *Target) typedRows(table, standing string, keys KeyValues, where string) string {
 	r := t.storedRow("t")
-	columns := each(t.feed.Columns, func(c *compiler.Column) string { return t.d.extract(c.Type, r.value(c)) })
+	columns := each(t.feed.Columns, func(c *compiler.Column) string { return asResult(t.d, c, r.value(c)) })
 	return query{columns: append(columns, standing), from: table + " AS t", where: append(keys.narrow(t.d, t.feed, r.value), where)}.String()
 }

@@ -39,6 +39,8 @@ type Traits struct {
 	FoldsNames bool
 	// StoresNUL is set when a string may hold a zero byte.
 	StoresNUL bool
+	// SendsText is set when a typed column of a result arrives as text that value.Type.Canonical reads, with no cast.
+	SendsText bool
 	// Untyped is set when a column may hold values of any type, so that its declared type proves nothing.
 	Untyped bool
 	// Embedded is set for the engine that runs inside gatec.

@@ -16,7 +16,7 @@ type postgres struct{ standard }
 func (postgres) Name() string { return "postgres" }
 
 // A btree entry holds about 2,700 bytes.
-func (postgres) Traits() Traits { return Traits{MaxName: 63, MaxKey: 2000} }
+func (postgres) Traits() Traits { return Traits{MaxName: 63, MaxKey: 2000, SendsText: true} }
 
 func (postgres) StoredType(catalogType string) (value.Type, bool) {
 	name, _, _ := strings.Cut(catalogType, "(")

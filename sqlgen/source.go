@@ -134,7 +134,7 @@ func (s Selection) encoded() query {
 func (s Selection) Query() string {
 	return s.query(func(c *compiler.Column, raw string) string {
 		if s.source.native[c] {
-			return s.source.d.extract(c.Type, raw)
+			return asResult(s.source.d, c, raw)
 		}
 		return raw
 	}).String()
