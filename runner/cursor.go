@@ -42,6 +42,18 @@ func (j *job) readsOnOwnSession() bool {
 
 var errEnough = errors.New("no more rows are wanted")
 
+// pull gives rows one at a time. Once they have ended, err has the reason, if any.
+func pull(rows connector.Rows, err *error) (next func() (connector.Row, bool), stop func()) {
+	return iter.Pull(func(yield func(connector.Row) bool) {
+		*err = rows(func(row connector.Row) error {
+			if !yield(row) {
+				return errEnough
+			}
+			return nil
+		})
+	})
+}
+
 func (j *job) openCursor(ctx context.Context, c carrier, stored *cursor, query string, unmatched func() (sqlgen.Step, sqlgen.Inlet)) (err error) {
 	rows := c.kept(ctx, j.target.DB, query)
 	if !j.readsOnOwnSession() {
@@ -56,16 +68,14 @@ func (j *job) openCursor(ctx context.Context, c carrier, stored *cursor, query s
 		return err
 	}
 	stored.unmatched.flush = func(keys connector.Rows) error { return c.insert(ctx, inlet, keys) }
-	stored.next, stored.stop = iter.Pull(func(yield func(connector.Row) bool) {
-		stored.err = rows(func(row connector.Row) error {
+	stored.next, stored.stop = pull(func(visit func(connector.Row) error) error {
+		return rows(func(row connector.Row) error {
 			if stored.count++; !c.hasKey(row) {
 				return errCannotSift
-			} else if !yield(row) {
-				return errEnough
 			}
-			return nil
+			return visit(row)
 		})
-	})
+	}, &stored.err)
 	stored.advance()
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -21,14 +20,7 @@ func (j *job) loadDirectly(ctx context.Context, c carrier, rows sqlgen.Selection
 		return false, err
 	}
 	var sourceErr error
-	next, stop := iter.Pull(func(yield func(connector.Row) bool) {
-		sourceErr = c.ascending(c.source(ctx, rows), j.source.DB.Dialect().Traits().Embedded)(func(row connector.Row) error {
-			if !yield(row) {
-				return errEnough
-			}
-			return nil
-		})
-	})
+	next, stop := pull(c.ascending(c.source(ctx, rows), j.source.DB.Dialect().Traits().Embedded), &sourceErr)
 	defer stop()
 	extracted, err := j.split(ctx, next, inlet, c)
 	switch {

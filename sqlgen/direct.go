@@ -19,8 +19,7 @@ func (l *Load) CanLoadDirectly() bool {
 // Direct follows Open. Its inlet takes the columns of a row whose values all have their types, and then the batch's
 // number. Other rows go to Rows as usual, and no key may come twice. SortOutDirect or TakeBack must follow.
 func (l *Load) Direct() ([]Step, Inlet) {
-	inlet := typedInlet(l.d, l.all, l.feed.Columns)
-	inlet.Fields = append(inlet.Fields, Field{BatchColumn, intType})
+	inlet := l.directInlet()
 	if !l.d.Traits().CommitsDDL {
 		return nil, inlet
 	}
@@ -29,6 +28,13 @@ func (l *Load) Direct() ([]Step, Inlet) {
 	rehearsal.scratches = slices.Clone(l.scratches)
 	rehearsal.confirmDirect(math.MaxInt64)
 	return append(rehearsal.Judge(), Begin(l.d)), inlet
+}
+
+// directInlet is the table of rows, with the declared columns and then the batch's number.
+func (l *Load) directInlet() Inlet {
+	inlet := typedInlet(l.d, l.all, l.feed.Columns)
+	inlet.Fields = append(inlet.Fields, Field{BatchColumn, intType})
+	return inlet
 }
 
 // confirmDirect says that no live row needs another look.

@@ -162,10 +162,9 @@ func (l *Load) CanLoadInPlace() bool {
 
 // InPlace is a query for a source of the target's dialect whose columns are all native, and the inlet for its result.
 func (l *Load) InPlace(rows Selection) (string, Inlet) {
-	q, inlet := rows.encoded(), typedInlet(l.d, l.all, l.feed.Columns)
+	q := rows.encoded()
 	q.columns = append(q.columns, l.d.cast(number(l.Batch), l.typeOf(value.Int)))
-	inlet.Fields = append(inlet.Fields, Field{BatchColumn, intType})
-	return q.String(), inlet
+	return q.String(), l.directInlet()
 }
 
 // LongKey follows InPlace. It is a query for a key that is too long for an index, and the step that then takes
