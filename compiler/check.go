@@ -3,9 +3,9 @@ package compiler
 import (
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // setting is where a predicate stands, which decides what it may hold.

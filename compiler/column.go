@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // ReservedPrefix starts the names of the columns that gatec adds to a target.

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/internal/parallel"
 	"gatec/lang"
-	"gatec/parallel"
 )
 
 // compilation is the project's one namespace. Once the names are in it, feeds only read it, in parallel.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/prove"
-	"gatec/value"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 )
 
 func compileFeed(t *testing.T, statements string) *compiler.Feed {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

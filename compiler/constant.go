@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"gatec/csvfile"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
+	"gatec/internal/run/csvfile"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // MaxDomainValues is how many values a domain may list.

@@ -8,10 +8,10 @@ import (
 	"time"
 	_ "time/tzdata" // A source's zone must mean the same on a machine without a zone database.
 
-	"gatec/csvfile"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
+	"gatec/internal/run/csvfile"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // feedCompiler checks one feed, in two passes: its shape, then its meaning.

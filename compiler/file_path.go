@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected findings")

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // FieldKind is what a field shows, named by its keyword.

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/internal/parallel"
 	"gatec/lang"
-	"gatec/parallel"
 )
 
 const (

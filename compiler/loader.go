@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"sync"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

@@ -6,8 +6,8 @@ import (
 	"time"
 	"unicode"
 
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // Project is every declaration under one root. Each list is in the order of file names, then of the text.

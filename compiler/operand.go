@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 var functions = []string{string(Length), string(Lower), string(Upper), string(Trim), string(Abs), string(Coalesce)}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 )
 
 // TableSuffixes end the names of the tables that a feed keeps beside its target.

@@ -1,8 +1,8 @@
 package compiler
 
 import (
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // Predicate is true or false for a row, never unknown. A test on a null or a misfit is false, except

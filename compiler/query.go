@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // Column returns the column with a name, or nil.

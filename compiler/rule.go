@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // builtInRules are the names that a run records beside those of a feed's rules.

@@ -1,7 +1,7 @@
 package compiler
 
 import (
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lint"
 )
 

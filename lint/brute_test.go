@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
+	"gatec/internal/test/randfeed"
 	"gatec/lint"
-	"gatec/prove"
-	"gatec/randfeed"
-	"gatec/value"
 )
 
 type row = []value.Value

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lint"
 )
 

@@ -1,8 +1,8 @@
 package lint
 
 import (
-	"gatec/finding"
-	"gatec/prove"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 )
 
 // judged returns the rows on which a half's answer matters. The target gate stops unknown rows anyway, but the source's does not.

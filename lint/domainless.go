@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 // eachDomainlessList visits the lists that the halves hold of string columns with no domain.

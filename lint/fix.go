@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 	"gatec/lang"
-	"gatec/prove"
 )
 
 // addToHalf makes a half match more rows: by a longer list where it has one for the column, and else by a new clause.

@@ -8,9 +8,9 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 	"gatec/lang"
-	"gatec/prove"
 )
 
 // checkGap finds known rows that neither half matches and no `allow gap` covers.

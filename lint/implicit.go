@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 	"gatec/lang"
-	"gatec/prove"
 )
 
 // checkImplicitInclude warns of domain columns on which the include half is silent.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/finding"
-	"gatec/parallel"
+	"gatec/compiler/finding"
+	"gatec/internal/parallel"
 )
 
 // Project checks some feeds of a project, and its domains and sets. It returns their findings together

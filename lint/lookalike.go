@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 func lookalikesInDomain(domain *compiler.Domain) []finding.Finding {

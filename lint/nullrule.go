@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 	"gatec/lang"
-	"gatec/prove"
 )
 
 // checkNullRules finds rules such as `length(postcode) > 4`, which every null breaks although the column allows null.

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/prove"
-	"gatec/value"
 )
 
 // checkOpen finds clauses that decide about values which nobody has seen, such as `country != "England"`.

@@ -3,9 +3,9 @@ package lint
 import (
 	"fmt"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 	"gatec/lang"
-	"gatec/prove"
 )
 
 // checkOverlap finds each pair of clauses, one from each half, that match the same known row.

@@ -3,7 +3,7 @@ package lint
 import (
 	"fmt"
 
-	"gatec/finding"
+	"gatec/compiler/finding"
 )
 
 // checkOwners requires two different owners of a `dual key` feed.

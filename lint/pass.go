@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
+	"gatec/internal/render"
 	"gatec/lang"
-	"gatec/prove"
-	"gatec/render"
 	"gatec/sqlgen"
 )
 

@@ -3,8 +3,8 @@ package lint
 import (
 	"slices"
 
-	"gatec/finding"
-	"gatec/prove"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
 )
 
 // checkRedundant finds clauses that the rest of their half covers. It goes from last to first and

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
 	"gatec/lang"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
 )
 
 func waives(feed *compiler.Feed, code finding.Code) bool {

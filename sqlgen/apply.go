@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // change is one kind of write to the table of rows. No key is in two changes of a batch.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 const twinColumn = "_gate_twin"

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // declarer is a dialect whose catalog tells of its tables, and of their nulls and primary keys.

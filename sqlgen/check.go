@@ -7,10 +7,10 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/prove"
-	"gatec/value"
 )
 
 // limit is something in a spec that an engine cannot do exactly.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // converter gives typed values for raw ones. The source's gate, the stage and the quarantine all use it,

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // Dialect is one engine's way of saying things. Its methods take and return SQL text.

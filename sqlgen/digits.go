@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // size bounds a fraction whose number and divisor are whole, by their decimal logarithms.

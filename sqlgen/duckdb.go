@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // duckdb is only a dialect of the generated files: its driver needs cgo.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/prove"
+	"gatec/compiler/prove"
 )
 
 func fingerprint(describe func(io.Writer)) string {

@@ -2,8 +2,8 @@ package sqlgen
 
 import (
 	"gatec/compiler"
-	"gatec/prove"
-	"gatec/value"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 )
 
 // Place is where rows are held.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // Load writes the statements of one batch, in three parts. Open makes scratch tables for the rows to

@@ -3,7 +3,7 @@ package sqlgen
 import (
 	"strings"
 
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // logColumn is a column of gatec_batches, after feed, target and batch.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // The scratch tables of the rules that look at other rows.

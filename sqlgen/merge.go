@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // An engine without transactions applies a batch in this order: one statement changes the table of rows, one logs

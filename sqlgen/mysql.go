@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // mysql writes SQL that both MySQL and MariaDB accept. The few words in which they differ are in

@@ -2,7 +2,7 @@ package sqlgen
 
 import (
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // In strict mode, a warning in a statement that writes is an error. So no expression here may even try a

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gatec/compiler"
+	"gatec/compiler/value"
 	"gatec/lang"
-	"gatec/value"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 func (d mysql) session() []string {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/prove"
+	"gatec/compiler/prove"
 )
 
 // The columns that gatec adds to the declared ones. A spec cannot use the prefix.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 func isExact(o compiler.Operand) bool {

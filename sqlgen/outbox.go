@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // A file extract's pool is an ordinary target. An incremental one also keeps the rows as its receiver has

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // These regular expressions accept what value.Type.Canonical does, so that a cast after them cannot fail.

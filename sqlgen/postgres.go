@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 type postgres struct{ standard }

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // seesAllLive reports whether each live row that stays has its key in the batch, so that the work

@@ -2,7 +2,7 @@ package sqlgen
 
 import (
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // Most rows of most batches need no work: they break no rule, and the target already has them as they are,

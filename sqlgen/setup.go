@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // Stored is one of the tables that a target keeps between loads.

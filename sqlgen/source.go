@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/prove"
-	"gatec/value"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 )
 
 // Source writes the queries that read a feed. They hold the exclude half and nothing of the include half.

@@ -5,7 +5,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // sqlite keeps a decimal of up to 15 digits as a number, which a double holds exactly enough to tell any two

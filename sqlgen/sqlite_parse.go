@@ -3,7 +3,7 @@ package sqlgen
 import (
 	"strings"
 
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // parse checks shapes with GLOB, as SQLite has no regular expressions and its casts accept anything.

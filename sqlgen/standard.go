@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // standard is what most engines say.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // Where DDL commits, a dry run cannot make or change the stored tables and then take that back.

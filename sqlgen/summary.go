@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // smallRetirement is how many rows a batch may retire whatever share of the target they are.

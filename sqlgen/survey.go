@@ -2,7 +2,7 @@ package sqlgen
 
 import (
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // The queries here sum up a table in the database. Each ends its rows with a count.

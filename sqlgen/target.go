@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/prove"
-	"gatec/value"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
 )
 
 // FormatVersion numbers the layout of the tables that gatec keeps.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // trino reads from any catalog, and stores in Iceberg tables. This file has its values and expressions,

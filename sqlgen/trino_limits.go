@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/prove"
+	"gatec/compiler/prove"
 )
 
 const (

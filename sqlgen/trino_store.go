@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 func (trino) begin(bool) []string { return nil }

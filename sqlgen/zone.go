@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/value"
+	"gatec/compiler/value"
 )
 
 // lastZoneYear ends the table of clock changes. Later times keep the offset of that year's end.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/alert"
 	"gatec/compiler"
-	"gatec/connector"
-	"gatec/runner"
+	"gatec/internal/ops/alert"
+	"gatec/internal/run/connector"
+	"gatec/internal/run/runner"
 )
 
 // alerter gathers what a run leaves for a person, and posts it to the webhook in one message.

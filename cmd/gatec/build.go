@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/finding"
-	"gatec/render"
-	"gatec/sqlfiles"
+	"gatec/compiler/finding"
+	"gatec/internal/render"
 	"gatec/sqlgen"
+	"gatec/sqlgen/sqlfiles"
 )
 
 func newBuildCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gatec/compiler"
+	"gatec/compiler/value"
 	"gatec/sqlgen"
-	"gatec/value"
 )
 
 // parseCells reads COL=VALUE arguments. The value null is a null, and a value in double quotes has Go's escapes.

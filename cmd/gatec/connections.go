@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/connector"
+	"gatec/internal/run/connector"
 )
 
 // connectionFlags are --conn.

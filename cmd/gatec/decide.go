@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/decide"
-	"gatec/render"
-	"gatec/rewrite"
+	"gatec/internal/edit/decide"
+	"gatec/internal/edit/rewrite"
+	"gatec/internal/render"
 )
 
 func newDecideCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/diff"
-	"gatec/render"
+	"gatec/internal/render"
+	"gatec/internal/review/diff"
 )
 
 func newDiffCommand() *cobra.Command {

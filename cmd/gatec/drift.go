@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/connector"
-	"gatec/drift"
+	"gatec/internal/review/drift"
+	"gatec/internal/run/connector"
 	"gatec/lint"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/explain"
+	"gatec/compiler/value"
+	"gatec/internal/review/explain"
 	"gatec/lint"
-	"gatec/value"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/render"
+	"gatec/internal/render"
 )
 
 // sharedFlags are --feed and --format.

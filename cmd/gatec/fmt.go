@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/internal/edit/reformat"
+	"gatec/internal/render"
 	"gatec/lang"
-	"gatec/reformat"
-	"gatec/render"
 )
 
 func newFmtCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/connector"
-	"gatec/held"
-	"gatec/runner"
+	"gatec/internal/ops/held"
+	"gatec/internal/run/connector"
+	"gatec/internal/run/runner"
 	"gatec/sqlgen"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/render"
-	"gatec/scaffold"
+	"gatec/internal/edit/scaffold"
+	"gatec/internal/render"
 )
 
 const starterSteps = `  gatec lint    prove that the two gates agree

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/draft"
-	"gatec/scaffold"
+	"gatec/internal/edit/draft"
+	"gatec/internal/edit/scaffold"
 )
 
 // draftFlags make init start from a table.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/connector"
-	"gatec/render"
+	"gatec/internal/render"
+	"gatec/internal/run/connector"
 )
 
 // inspectFeeds looks at each feed's databases, and goes on past a feed that fails. The results of a format

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatec/internal/render"
 	"gatec/lint"
-	"gatec/render"
 )
 
 func newLintCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/lsp"
+	"gatec/internal/edit/lsp"
 )
 
 func newLSPCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"gatec/render"
+	"gatec/internal/render"
 )
 
 // The exit codes.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"gatec/testdb"
+	"gatec/internal/test/testdb"
 )
 
 func TestMain(m *testing.M) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"gatec/render"
+	"gatec/internal/render"
 )
 
 // progress draws a bar on a terminal. Elsewhere it speaks only when a run has to wait.

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/finding"
+	"gatec/compiler/finding"
+	"gatec/internal/render"
 	"gatec/lang"
 	"gatec/lint"
-	"gatec/render"
 )
 
 // loaded is a project, the feeds that --feed chose, and what is wrong with them.

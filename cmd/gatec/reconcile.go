@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/connector"
-	"gatec/reconcile"
+	"gatec/internal/ops/reconcile"
+	"gatec/internal/run/connector"
 )
 
 func newReconcileCommand() *cobra.Command {

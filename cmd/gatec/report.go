@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatec/internal/edit/rewrite"
+	"gatec/internal/ops/report"
+	"gatec/internal/render"
 	"gatec/lint"
-	"gatec/render"
-	"gatec/report"
-	"gatec/rewrite"
 )
 
 func newReportCommand() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gatec/alert"
 	"gatec/compiler"
-	"gatec/render"
-	"gatec/runner"
+	"gatec/internal/ops/alert"
+	"gatec/internal/render"
+	"gatec/internal/run/runner"
 )
 
 func newRunCommand() *cobra.Command {

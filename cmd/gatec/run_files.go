@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"gatec/render"
-	"gatec/runner"
+	"gatec/internal/render"
+	"gatec/internal/run/runner"
 )
 
 // addFiles tells of what a feed's run left on disk.

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/connector"
-	"gatec/status"
+	"gatec/internal/ops/status"
+	"gatec/internal/run/connector"
 )
 
 func newStatusCommand() *cobra.Command {

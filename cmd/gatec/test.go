@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"gatec/trial"
+	"gatec/internal/review/trial"
 )
 
 func newTestCommand() *cobra.Command {

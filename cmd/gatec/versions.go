@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/gittree"
+	"gatec/internal/render"
+	"gatec/internal/review/gittree"
 	"gatec/lint"
-	"gatec/render"
 )
 
 // projectVersion is the project at a path, on the disk or at a git ref.

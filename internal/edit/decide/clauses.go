@@ -1,0 +1,179 @@
+package decide
+
+import (
+	"slices"
+
+	"gatec/compiler"
+	"gatec/compiler/prove"
+	"gatec/lang"
+)
+
+// narrow takes the subject out of the clauses that match more of its rows than the goal wants.
+func narrow(s survey) (edits []lang.Edit, err error) {
+	beyond := func(clause compiler.Clause, wanted compiler.Predicate, among *prove.Rows) bool {
+		return s.Any(s.Minus(s.And(s.Of(clause.When), among), s.Of(wanted)))
+	}
+	for i, clause := range s.now.Exclude.Clauses {
+		// Such a clause may exclude unknown rows too, and must go on doing so. Only `is known` can have changed it.
+		if was := s.Of(s.before.Exclude.Clauses[i].When); beyond(clause, s.excluded, s.rows) || s.Any(s.Minus(was, s.Of(clause.When))) {
+			edits = append(edits, s.keepUnknown(clause)...)
+		}
+	}
+	for _, clause := range s.now.Include.Clauses {
+		if beyond(clause, s.included, s.known) {
+			edits = append(edits, s.withhold(clause)...)
+		}
+	}
+	return edits, nil
+}
+
+// keepUnknown makes each `is known` of a clause false for the values that have just become known.
+func (s survey) keepUnknown(clause compiler.Clause) (edits []lang.Edit) {
+	fresh := s.subject
+	if column := s.before.Column(s.subject.column); column.Domain != nil && !fresh.null {
+		fresh = fresh.with(slices.DeleteFunc(slices.Clone(fresh.texts), column.Domain.Has))
+	}
+	joined := conjuncts(clause.When)
+	compiler.Walk(clause.When, func(p compiler.Predicate) {
+		test, ok := p.(*compiler.IsKnown)
+		if !ok || test.Column.Name != s.subject.column {
+			return
+		}
+		switch tokens := test.Tokens(); {
+		case slices.Contains(joined, p):
+			edits = append(edits, test.Source.Insert(test.End, " and "+fresh.whereNot(s.now)))
+		case tokens[len(tokens)-2].Text == "not":
+			edits = append(edits, test.Source.Insert(test.Start, "("), test.Source.Insert(test.End, " or "+fresh.where(s.now)+")"))
+		default:
+			edits = append(edits, test.Source.Insert(test.Start, "("), test.Source.Insert(test.End, " and "+fresh.whereNot(s.now)+")"))
+		}
+	})
+	return edits
+}
+
+// withhold makes an include clause match none of the subject's rows.
+func (s survey) withhold(clause compiler.Clause) []lang.Edit {
+	rows := s.Of(clause.When)
+	if !s.Any(s.Minus(s.And(rows, s.Known(s.now)), s.rows)) {
+		return []lang.Edit{lang.Remove(clause.Range)}
+	}
+	for _, test := range s.subject.listTests(clause) {
+		listed, unlisted := s.subject.listedIn(test.In)
+		edits := test.remove(listed)
+		if test.negated {
+			edits = test.add(unlisted)
+		}
+		if edits != nil {
+			return edits
+		}
+	}
+	test := s.subject.whereNot(s.now)
+	// A clause that singles out values of a domain column must not match unknown ones.
+	if column := s.now.Column(s.subject.column); column.Domain != nil && s.Any(s.Minus(rows, s.KnownIn(column))) {
+		test = lang.QuoteName(column.Name) + " is known and " + test
+	}
+	return require(clause, test)
+}
+
+// widen makes each half match the rest of the subject's rows that the goal wants in it.
+func widen(s survey) ([]lang.Edit, error) {
+	excluding, err := s.cover(s.now.Exclude, s.Of(s.excluded), s.judged())
+	if err != nil {
+		return nil, err
+	}
+	including, err := s.cover(s.now.Include, s.Of(s.included), s.known)
+	return append(excluding, including...), err
+}
+
+func (s survey) cover(half compiler.Half, wanted, among *prove.Rows) ([]lang.Edit, error) {
+	wanted = s.And(wanted, among)
+	lacking := s.Minus(wanted, s.Matching(half.Clauses))
+	if !s.Any(lacking) {
+		return nil, nil
+	}
+	if edits := s.lengthenLists(half, wanted, lacking, among); edits != nil {
+		return edits, nil
+	}
+	clauses, err := s.describe(wanted, lacking, among)
+	for i := range clauses {
+		clauses[i] = "when " + clauses[i]
+	}
+	return lang.AddInside(half.Range, clauses...), err
+}
+
+// addHalves gives the feed an empty half where the goal needs one that it lacks.
+func addHalves(s survey) ([]lang.Edit, error) {
+	var halves []string
+	if s.now.Exclude.Range == s.now.Range && s.Any(s.And(s.Of(s.excluded), s.judged())) {
+		halves = append(halves, "exclude {}")
+	}
+	if s.now.Include.Range == s.now.Range && s.Any(s.And(s.Of(s.included), s.known)) {
+		halves = append(halves, "include {}")
+	}
+	if halves == nil {
+		return nil, nil
+	}
+	return lang.AddInside(s.now.Range, halves...), nil
+}
+
+// lengthenLists covers what is lacking by adding the subject to lists that the half has, or returns nil.
+func (s survey) lengthenLists(half compiler.Half, wanted, lacking, among *prove.Rows) (edits []lang.Edit) {
+	for _, clause := range half.Clauses {
+		for _, test := range s.subject.listTests(clause) {
+			listed, unlisted := s.subject.listedIn(test.In)
+			var edit []lang.Edit
+			if test.negated {
+				edit = test.remove(listed)
+			} else if len(unlisted) > 0 && (clause.Because == "" || len(test.rest) > 0) {
+				// A reason that is about nothing but the listed values may not be true of a new one.
+				edit = test.add(unlisted)
+			}
+			gained := s.And(s.Of(and(test.rest...)), among)
+			if edit == nil || !s.Any(s.And(gained, lacking)) || s.Any(s.Minus(gained, wanted)) {
+				continue
+			}
+			if !s.Any(s.Minus(wanted, gained)) {
+				return edit
+			}
+			if edits, lacking = append(edits, edit...), s.Minus(lacking, gained); !s.Any(lacking) {
+				return edits
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// describe returns predicates that stay within wanted and cover what is lacking, among some of the subject's rows.
+func (s survey) describe(wanted, lacking, among *prove.Rows) (wheres []string, err error) {
+	const mostClauses = 200
+	regions, more := s.Regions(wanted, among, mostClauses)
+	if more {
+		return nil, byHand("feed %s would need more than %d new clauses", s.now.Name, mostClauses)
+	}
+	for _, region := range regions {
+		needed := s.And(region.Rows(), lacking)
+		if !s.Any(needed) {
+			continue
+		}
+		own := s.subject
+		if !own.null {
+			own.texts = slices.DeleteFunc(slices.Clone(own.texts), func(text string) bool {
+				return !s.Any(s.And(needed, s.Of(own.with([]string{text}).test(s.now))))
+			})
+		}
+		tests := []compiler.Predicate{own.test(s.now)}
+		for _, test := range conjuncts(region.Where()) {
+			columns := prove.Columns(test)
+			if len(columns) == 0 || columns[0].Name == s.subject.column {
+				continue
+			}
+			if column := s.now.Column(columns[0].Name); column.Domain != nil {
+				test = spelledOut(and(&compiler.IsKnown{Column: column}, test))
+			}
+			tests = append(tests, conjuncts(test)...)
+		}
+		wheres = append(wheres, prove.Format(and(tests...)))
+	}
+	return wheres, nil
+}

@@ -1,0 +1,59 @@
+// Package alert says what a batch has left for a person to see to.
+package alert
+
+import (
+	"fmt"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/internal/render"
+	"gatec/internal/run/runner"
+)
+
+// Kind is a reason for an alert. These are the words that --fail-on takes.
+type Kind string
+
+// The kinds.
+const (
+	Trap       Kind = "trap"
+	Quarantine Kind = "quarantine"
+	Stale      Kind = "stale"
+	SLA        Kind = "sla"
+)
+
+// The kinds that no committed batch has.
+const (
+	Failure Kind = "failure"
+	Overdue Kind = "overdue"
+)
+
+// Kinds lists the kinds that For gives.
+func Kinds() []Kind { return []Kind{Trap, Quarantine, Stale, SLA} }
+
+// Alert is one thing to see to.
+type Alert struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+}
+
+// Fact is the message without the command to see more with.
+func (a Alert) Fact() string {
+	fact, _, _ := strings.Cut(a.Message, "; see gatec ")
+	return fact
+}
+
+// For returns the alerts of a batch that committed. Their messages have counts, and no data from rows.
+func For(feed *compiler.Feed, batch runner.Batch) (alerts []Alert) {
+	count := func(kind Kind, rows int64, message string) {
+		if rows > 0 {
+			alerts = append(alerts, Alert{kind, render.Count(rows, "row") + " " + message})
+		}
+	}
+	count(Trap, batch.InTrap, "in the trap; see gatec trap")
+	count(Quarantine, batch.InQuarantine, "in the quarantine; see gatec quarantine")
+	count(Stale, batch.Stale, "not loaded, as the target has a newer version; if the source was restored, run with --accept-stale")
+	if batch.IsLate(feed.SLA) {
+		alerts = append(alerts, Alert{SLA, fmt.Sprintf("a change took %s to load, and the SLA is %s", render.Span(batch.Delay()), render.Span(feed.SLA))})
+	}
+	return alerts
+}

@@ -1,0 +1,89 @@
+package report_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gatec/internal/ops/report"
+	"gatec/internal/test/testdb"
+)
+
+func TestMain(m *testing.M) { testdb.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// sights is what testdata/probe.html saw, by the part of the page.
+type sights map[string][]string
+
+// browse opens a page in Chromium, in light and in dark, and then searches it. The page must ask its server for nothing.
+func browse(t *testing.T, page *report.Page, search string) (seen sights) {
+	t.Helper()
+	chromium := testdb.Program(t, "chromium")
+	html, err := page.HTML()
+	must(t, err)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/":
+			http.ServeFile(w, r, "testdata/probe.html")
+		case "/report.html":
+			_, _ = w.Write(html)
+		default:
+			t.Errorf("the page asked for %s", r.URL)
+		}
+	}))
+	defer server.Close()
+	// Chromium's helpers may still write here after it has ended, which would fail t.TempDir.
+	profile, err := os.MkdirTemp("", "gatec-chromium") //nolint:usetesting // See above.
+	must(t, err)
+	defer os.RemoveAll(profile)
+	args := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom")
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	browser := exec.CommandContext(ctx, chromium, append(args, "--user-data-dir="+profile, server.URL+"/?find="+url.QueryEscape(search))...)
+	var log strings.Builder
+	browser.Stderr, browser.WaitDelay = &log, 10*time.Second
+	dom, err := browser.Output()
+	_, encoded, hasResult := strings.Cut(string(dom), "<body>SEEN ")
+	if !hasResult {
+		t.Fatalf("the probe did not finish: %v\n%s", err, &log)
+	}
+	decoded, err := url.PathUnescape(strings.Fields(encoded)[0])
+	must(t, err)
+	must(t, json.Unmarshal([]byte(decoded), &seen))
+	seen.want(t, "active", "script")
+	seen.want(t, "overflow", "false")
+	return seen
+}
+
+func (s sights) want(t *testing.T, part string, texts ...string) {
+	t.Helper()
+	if !slices.Equal(s[part], texts) {
+		t.Errorf("%s:\n got %q\nwant %q", part, s[part], texts)
+	}
+}
+
+func (s sights) wantAmong(t *testing.T, part string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(strings.Join(s[part], "\n"), text) {
+			t.Errorf("%s: no %q in %.2000q", part, text, s[part])
+		}
+	}
+}

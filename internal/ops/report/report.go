@@ -1,0 +1,191 @@
+// Package report writes the state of the gates as one HTML page, for people who have no terminal.
+//
+// This file and its neighbours decide what the page says, as plain strings; page.html lays them out and escapes them.
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"gatec/compiler"
+	"gatec/compiler/finding"
+	"gatec/compiler/prove"
+	"gatec/internal/parallel"
+	"gatec/internal/render"
+)
+
+// The page cuts short what nobody would read through.
+const (
+	mostClauses = 20
+	mostFaults  = 10
+)
+
+// Page is a report.
+type Page struct {
+	Title string
+	Feeds []*feed
+	// ReadAt is zero unless the targets were read.
+	ReadAt time.Time
+}
+
+// feed is one feed's part of the page.
+type feed struct {
+	Name             string
+	Source, Target   place
+	Exclude, Include half
+	Pending          clauses
+	DualKey          bool
+	Grids            []grid
+	Rules            []rule
+	// Faults are lint's errors.
+	Faults []string
+	// Live is nil unless the target was read, and Unreadable then says why, if it was tried.
+	Live       *live
+	Unreadable string
+	IsOpen     bool
+
+	spec *compiler.Feed
+}
+
+type place struct{ Connection, Table string }
+
+type half struct {
+	Owner string
+	clauses
+}
+
+type clauses struct {
+	Listed []clause
+	More   int
+}
+
+type clause struct{ When, Because string }
+
+type rule struct {
+	Name, Check string
+	Else        badge
+}
+
+// badge is a few words, and the class that colours them.
+type badge struct{ Class, Text string }
+
+// Of describes feeds that compile, with the errors that lint has found in them.
+func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
+	page := &Page{Title: render.Brief(title), Feeds: make([]*feed, len(feeds))}
+	messages := map[string][]string{}
+	for _, fault := range faults {
+		if listed := messages[fault.Feed]; len(listed) < mostFaults {
+			messages[fault.Feed] = append(listed, render.Brief(fault.Message))
+		} else if len(listed) == mostFaults {
+			messages[fault.Feed] = append(listed, "gatec lint lists more errors")
+		}
+	}
+	isWhole := chooseWhole(feeds)
+	parallel.For(len(feeds), func(i int) {
+		f := describe(feeds[i])
+		f.Faults, f.Grids = messages[feeds[i].Name], gridsOf(feeds[i], isWhole[i])
+		page.Feeds[i] = f
+	})
+	return page
+}
+
+func describe(spec *compiler.Feed) *feed {
+	f := &feed{
+		Name: render.Brief(spec.Name), spec: spec, DualKey: spec.DualKey != nil, Pending: clausesOf(spec.AllowedGaps),
+		Source:  place{render.Brief(spec.Source.Connection.Name), render.Brief(strings.Join(spec.Source.Table, "."))},
+		Target:  place{render.Brief(spec.Target.Connection.Name), render.Brief(strings.Join(spec.Target.Table, "."))},
+		Exclude: half{render.Brief(spec.Exclude.Owner), clausesOf(spec.Exclude.Clauses)},
+		Include: half{render.Brief(spec.Include.Owner), clausesOf(spec.Include.Clauses)},
+	}
+	if file := spec.Target.File; file != nil {
+		f.Target = place{"file", render.Brief(file.Path[strings.LastIndexAny(file.Path, `/\`)+1:])}
+	}
+	consequences := [...]badge{
+		compiler.Flag: {"excluded", "Loaded, with a flag"}, compiler.Quarantine: {"quarantine", "Quarantined"}, compiler.Fail: {"fault", "Stops the batch"},
+	}
+	for _, r := range spec.Rules {
+		f.Rules = append(f.Rules, rule{render.Brief(r.Name), render.Brief(prove.Format(r.Check)), consequences[r.Else]})
+	}
+	return f
+}
+
+func clausesOf(all []compiler.Clause) clauses {
+	list := clauses{More: max(len(all)-mostClauses, 0)}
+	for _, c := range all[:len(all)-list.More] {
+		list.Listed = append(list.Listed, clause{render.Brief(prove.Format(c.When)), render.Brief(c.Because)})
+	}
+	return list
+}
+
+// standing is how urgently a feed needs a person, the most urgent first.
+type standing int
+
+const (
+	faulty standing = iota
+	unreadable
+	failed
+	troubled
+	neverRun
+	healthy
+	proved
+)
+
+func (f *feed) standing() standing {
+	switch {
+	case len(f.Faults) > 0:
+		return faulty
+	case f.Unreadable != "":
+		return unreadable
+	case f.Live == nil:
+		return proved
+	case f.Live.NeverRun:
+		return neverRun
+	case f.Live.HasFailed:
+		return failed
+	case len(f.Live.Problems) > 0 || f.Live.heldRows() > 0:
+		return troubled
+	default:
+		return healthy
+	}
+}
+
+// Badge sums the feed up.
+func (f *feed) Badge() badge {
+	return [...]badge{
+		faulty: {"fault", "Gates need mending"}, unreadable: {"fault", "Could not be read"}, failed: {"fault", "Last run failed"},
+		troubled: {"trap", "Needs attention"}, neverRun: {"excluded", "Has not run yet"}, healthy: {"included", "All is well"}, proved: {"included", "Gates agree"},
+	}[f.standing()]
+}
+
+// NeedsAttention reports whether someone has something to do.
+func (f *feed) NeedsAttention() bool { return f.standing() <= troubled }
+
+// arrange puts first the feeds that need a person, and opens all of a few or the first of many.
+func (p *Page) arrange() {
+	const few = 3
+	slices.SortFunc(p.Feeds, func(a, b *feed) int {
+		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(b.Live.heldRows(), a.Live.heldRows()), strings.Compare(a.Name, b.Name))
+	})
+	for i, f := range p.Feeds {
+		f.IsOpen = i == 0 || len(p.Feeds) <= few
+	}
+}
+
+// totals are the figures at the top of the page.
+type totals struct{ Feeds, Attention, Live, Trapped, Quarantined int64 }
+
+// Totals adds up the feeds.
+func (p *Page) Totals() totals {
+	sum := totals{Feeds: int64(len(p.Feeds))}
+	for _, f := range p.Feeds {
+		if f.NeedsAttention() {
+			sum.Attention++
+		}
+		if f.Live != nil {
+			sum.Live, sum.Trapped, sum.Quarantined = sum.Live+f.Live.Rows, sum.Trapped+f.Live.Trapped, sum.Quarantined+f.Live.Quarantined
+		}
+	}
+	return sum
+}

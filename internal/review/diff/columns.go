@@ -1,0 +1,132 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"gatec/compiler"
+	"gatec/compiler/prove"
+	"gatec/compiler/value"
+	"gatec/internal/render"
+	"gatec/lang"
+	"gatec/sqlgen"
+)
+
+// compareColumns reports whether the columns and their domains are the same.
+func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
+	count := len(f.Changes)
+	pairs, kept := prove.Counterparts(f.old.Feed, f.updated.Feed), map[*compiler.Column]bool{}
+	for _, column := range f.updated.Columns {
+		old := pairs[column]
+		if kept[old] = true; old == nil {
+			f.note(columnChange(nil, column, Widens))
+			f.Backfill = true
+			continue
+		}
+		f.compareColumn(old, column)
+		if old.Domain != nil && column.Domain != nil {
+			if change := domains.between(old.Domain, column.Domain); change.Note != "" && !slices.Contains(f.Changes, change) {
+				f.note(change)
+			}
+		}
+	}
+	for _, old := range f.old.Columns {
+		if kept[old] {
+			continue
+		}
+		change := columnChange(old, nil, Narrows)
+		if sqlgen.IsRequired(f.old.Feed, old) || !old.Type.Kind.IsText() {
+			change.Note, f.beyondNarrowing = "any rows that were quarantined for this column will load", true
+		}
+		f.note(change)
+	}
+	return len(f.Changes) == count
+}
+
+func (f *Feed) compareColumn(old, column *compiler.Column) {
+	effect := Equivalent
+	add := func(differs bool, verdict Verdict, needsBoth bool) {
+		if differs {
+			effect, f.beyondNarrowing = effect.with(verdict), f.beyondNarrowing || needsBoth
+		}
+	}
+	add(old.Name != column.Name, Neutral, true)
+	add(old.From != column.From || formatOf(old) != formatOf(column), Mixed, true)
+	// A value that no longer fits is no longer excluded either, so even a narrower type may let a row out.
+	add(!sqlgen.Holds(old.Type, column.Type), Widens, true)
+	add(!sqlgen.Holds(column.Type, old.Type), Narrows, true)
+	add((old.Domain == nil) != (column.Domain == nil), Neutral, false)
+	// The null of a domain column is a value like any other, and shows in the moves.
+	add(old.Nullable != column.Nullable, Neutral, false)
+	wasRequired, isRequired := !old.Nullable && old.Domain == nil, !column.Nullable && column.Domain == nil
+	add(wasRequired && column.Nullable, Widens, true)
+	add(old.Nullable && isRequired, Narrows, false)
+	if effect != Equivalent {
+		f.note(columnChange(old, column, effect))
+	}
+}
+
+func columnChange(old, updated *compiler.Column, effect Verdict) Change {
+	named := updated
+	if named == nil {
+		named = old
+	}
+	return Change{Subject: "column " + named.Name, Effect: effect, Old: declaration(old), New: declaration(updated)}
+}
+
+func formatOf(column *compiler.Column) string {
+	if column.Format == nil {
+		return ""
+	}
+	return column.Format.Text
+}
+
+func declaration(column *compiler.Column) string {
+	if column == nil {
+		return ""
+	}
+	text := lang.QuoteName(column.Name) + " " + column.TypeText()
+	if column.From != column.Name {
+		text += " from " + lang.QuoteString(column.From)
+	}
+	if column.Format != nil {
+		text += " format " + lang.QuoteString(column.Format.Text)
+	}
+	return text
+}
+
+// domainChanges compares each pair of domains once, however many feeds share it.
+type domainChanges struct{ byPair sync.Map }
+
+// between returns a change whose Note is empty if the domains have the same values.
+func (d *domainChanges) between(old, updated *compiler.Domain) Change {
+	compare, _ := d.byPair.LoadOrStore([2]*compiler.Domain{old, updated}, sync.OnceValue(func() Change {
+		notes := slices.DeleteFunc([]string{valuesBeyond("gains ", updated, old), valuesBeyond("loses ", old, updated)}, func(note string) bool { return note == "" })
+		return Change{Subject: "domain " + updated.Name, Effect: Neutral, Note: strings.Join(notes, "; ")}
+	}))
+	return compare.(func() Change)()
+}
+
+// valuesBeyond lists the values of a domain that another lacks.
+func valuesBeyond(verb string, domain, other *compiler.Domain) string {
+	const mostShown = 20
+	var shown []string
+	count := 0
+	for _, literal := range domain.Values {
+		if other.Has(literal.Text) {
+			continue
+		}
+		if count++; count <= mostShown {
+			shown = append(shown, render.Value(domain.Type, value.Of(literal.Text)))
+		}
+	}
+	switch {
+	case count == 0:
+		return ""
+	case count > mostShown:
+		return verb + strings.Join(shown, ", ") + " and " + render.Count(count-mostShown, "other value")
+	default:
+		return verb + strings.Join(shown, ", ")
+	}
+}

@@ -1,0 +1,96 @@
+package connector
+
+import (
+	"bytes"
+	"encoding/pem"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"gatec/internal/test/testdb"
+)
+
+func TestTrinoURLs(t *testing.T) {
+	for given, want := range map[string]string{
+		"trino://h/c/s":                              "http://gatec@h:8080/c/s",
+		"trino://u@h:443/c/":                         "https://u@h:443/c",
+		"trino://u@h:8443?ssl=true":                  "https://u@h:8443",
+		"trino://u:hunter2@h":                        "https://u:hunter2@h:443",
+		"trino://u@h?ACCESSTOKEN=hunter2":            "https://u@h:443?accessToken=hunter2",
+		"trino://u:hunter2@h?SSL=false":              "needs TLS",
+		"trino://u@h?accessToken=hunter2&SSL=false":  "needs TLS",
+		"trino://u@h?sslmode=require":                "unknown setting",
+		"trino://u@h?password=hunter2":               "unknown setting",
+		"trino://u:hunter2@/c":                       "needs a host",
+		"trino://u@h?extra_credentials=a:hunter2;%z": "malformed",
+	} {
+		address, err := ParseURL(given, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if endpoint, err := trinoEndpoint(address.server); err == nil && endpoint.String() != want {
+			t.Errorf("%s leads to %s; want %s", given, endpoint, want)
+		} else if err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2")) {
+			t.Errorf("%s gives the error %v; want %s", given, err, want)
+		}
+	}
+}
+
+// The real server stands behind a proxy that ends TLS, as many do.
+func TestTrinoTLS(t *testing.T) {
+	server, err := url.Parse(testdb.URL(t, "trino"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var namesPlainHTTP atomic.Bool
+	proxy := &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", server.Host
+			r.Out.Header.Del("Accept-Encoding")
+			r.Out.Header.Del("Authorization")
+		},
+		ModifyResponse: func(answer *http.Response) error {
+			body, err := io.ReadAll(answer.Body)
+			if !namesPlainHTTP.Load() {
+				body = bytes.ReplaceAll(body, []byte("http://"), []byte("https://"))
+			}
+			answer.Body = io.NopCloser(bytes.NewReader(body))
+			answer.Header.Del("Content-Length")
+			return err
+		},
+	}
+	front := httptest.NewUnstartedServer(proxy)
+	front.Config.ErrorLog = log.New(io.Discard, "", 0)
+	front.StartTLS()
+	defer front.Close()
+	authority := filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	opens := func(settings, wantedError string) {
+		t.Helper()
+		address, err := ParseURL("trino://gatec:hunter2@"+front.Listener.Addr().String()+server.Path+settings, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		db, err := Open(t.Context(), address, Read)
+		if err == nil {
+			err = db.Close()
+		}
+		if (err != nil) != (wantedError != "") || err != nil && (!strings.Contains(err.Error(), wantedError) || strings.Contains(err.Error(), "hunter2")) {
+			t.Errorf("with %q the error is %v; want %q", settings, err, wantedError)
+		}
+	}
+	opens("", "certificate")
+	opens("?SSLCertPath="+url.QueryEscape(authority), "")
+	namesPlainHTTP.Store(true)
+	opens("?SSLCertPath="+url.QueryEscape(authority), "without TLS")
+}

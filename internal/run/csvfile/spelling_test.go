@@ -1,0 +1,94 @@
+package csvfile
+
+import (
+	"strings"
+	"testing"
+
+	"gatec/compiler/value"
+)
+
+var (
+	integer   = value.Type{Kind: value.Int}
+	money     = value.Type{Kind: value.Decimal, Precision: 12, Scale: 2}
+	weight    = value.Type{Kind: value.Decimal, Precision: 6, Scale: 3}
+	float     = value.Type{Kind: value.Float}
+	boolean   = value.Type{Kind: value.Bool}
+	date      = value.Type{Kind: value.Date}
+	timestamp = value.Type{Kind: value.Timestamp}
+)
+
+// columnFile has the column v, whose cells are given between bars.
+func columnFile(delimiter, cells string, options Options) File {
+	content := "id" + delimiter + "v\n"
+	for cell := range strings.SplitSeq(cells, "|") {
+		content += "1" + delimiter + `"` + cell + "\"\n"
+	}
+	return fileOf(content, options)
+}
+
+func TestRespelling(t *testing.T) {
+	for _, test := range []struct {
+		of                     value.Type
+		delimiter, cells, want string
+	}{
+		{integer, ",", " 7 |+7||  |1,234|1 234 567|abc| 1x|1.5|1.23E+11", "7|7|∅|∅|1234|1234567|abc| 1x|1.5|1.23E+11"},
+		{integer, ";", "1.234|1.234.567", "1234|1234567"},
+		{money, ",", "1.005|1,234.50|(5.00)|−5|5-|1'234.5|12,34.5|$5", "1.005|1234.50|-5.00|-5|-5|1234.5|12,34.5|$5"},
+		{money, ",", "1.50|2.50|3,5", "1.50|2.50|3,5"},
+		{money, ";", "1.234|12,5|1.234,50|1\u00a0234,5", "1234|12.5|1234.50|1234.5"},
+		{money, ";", "1.50|1,234", "1.50|1234"},
+		{money, "\t", "1.234|0,5", "1234|0.5"},
+		{integer, ",", "1,000|1,5", "1000|1,5"},
+		{weight, ",", "1.234|5.678", "1.234|5.678"},
+		{weight, ";", "1,234|0,125", "1.234|0.125"},
+		{float, ";", "1,5E-3|2e3", "1.5E-3|2e3"},
+		{boolean, ",", "TRUE| no |1|maybe", "true|false|true|maybe"},
+		{date, ",", "01/02/2024|31/01/2024|2024-03-04|30/02/2024", "2024-02-01|2024-01-31|2024-03-04|30/02/2024"},
+		{date, ",", "1/2/2024|1/31/2024 0:00|1/31/2024 9:00", "2024-01-02|2024-01-31 00:00|1/31/2024 9:00"},
+		{date, ",", "02.02.2024|2024/1/2|20240102|2 Jan 2024|02-JAN-2024|June 2, 2024|2/1/24", "2024-02-02|2024-01-02|2024-01-02|2024-01-02|2024-01-02|2024-06-02|2/1/24"},
+		{timestamp, ",", "1/31/2024 12:05 AM|1/2/2024 12:05:06 pm|1/2/2024 13:05 PM", "2024-01-31 00:05|2024-01-02 12:05:06|1/2/2024 13:05 PM"},
+		{timestamp, ",", "2024-01-02T10:00:00.5+0100|2024-01-02 10:00 UTC|2024-01-02 10:00 EST", "2024-01-02 10:00:00.5+01:00|2024-01-02 10:00Z|2024-01-02 10:00 EST"},
+	} {
+		t.Run(test.cells, func(t *testing.T) {
+			wantRows(t, columnFile(test.delimiter, test.cells, Options{}), []Column{{Name: "v", Type: test.of}}, strings.Split(test.want, "|")...)
+		})
+	}
+}
+
+func TestAmbiguousColumnStops(t *testing.T) {
+	for _, test := range []struct {
+		of                     value.Type
+		delimiter, cells, want string
+	}{
+		{date, ",", "2024-01-02|01/02/2024", `t.csv:3: "01/02/2024" in column "v" could be 2024-02-01 or 2024-01-02`},
+		{date, ",", "31.01.2024|01.31.2024|01.02.2024", "`format \"DD.MM.YYYY\"` or `format \"MM.DD.YYYY\"`"},
+		{timestamp, ",", "1/2/2024 9:05", "`format \"DD/MM/YYYY HH:MI\"`"},
+		{money, ";", "5|1.234", `t.csv:3: "1.234" in column "v" could be 1.234 or 1234`},
+		{weight, ",", "1.234|5.678|1,5", `t.csv:2: "1.234"`},
+		{weight, ";", "1,234|5,678|1.5", `t.csv:2: "1,234"`},
+		{weight, ",", "1.234|1,234", `t.csv:3: "1,234"`},
+		{money, "\t", "1,234", "`{ decimal \",\" }`"},
+	} {
+		wantError(t, columnFile(test.delimiter, test.cells, Options{}), []Column{{Name: "v", Type: test.of}}, test.want)
+	}
+	wantError(t, fileOf("n\tv\n1.000\t2,5\n", Options{}), []Column{{Name: "n", Type: integer}, {Name: "v", Type: money}}, `"1.000"`)
+}
+
+func TestDecimalMarkSettlesIt(t *testing.T) {
+	columns := []Column{{Name: "v", Type: money}}
+	wantRows(t, columnFile(";", "1.234|1,230", Options{DecimalMark: ","}), columns, "1234", "1.230")
+	wantRows(t, columnFile(";", "1.230|1,234", Options{DecimalMark: "."}), columns, "1.230", "1234")
+}
+
+func TestDeclaredFormatStays(t *testing.T) {
+	for _, test := range []struct{ format, cells, want string }{
+		{"DD/MM/YYYY", "01/02/2024|1/2/2024||2024-02-01|1/31/2024|x", "01/02/2024|01/02/2024|∅|2024-02-01|1/31/2024|x"},
+		{"MM/DD/YYYY HH:MI", "1/2/2024 9:05 PM|1/2/2024 9:05:06|1/2/2024 9:05 UTC", "01/02/2024 21:05|1/2/2024 9:05:06|1/2/2024 9:05 UTC"},
+	} {
+		layout, err := value.ParseLayout(test.format, value.Timestamp)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantRows(t, columnFile(",", test.cells, Options{}), []Column{{Name: "v", Type: timestamp, Format: layout}}, strings.Split(test.want, "|")...)
+	}
+}

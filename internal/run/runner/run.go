@@ -1,0 +1,115 @@
+// Package runner runs feeds: it connects, locks, moves the rows, and executes the load that sqlgen writes.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gatec/compiler"
+	"gatec/internal/run/connector"
+	"gatec/internal/run/export"
+	"gatec/sqlgen"
+)
+
+// Options say how to run.
+type Options struct {
+	Book connector.Book
+	// Full reads every row of an incremental feed.
+	Full bool
+	// DryRun judges the rows and changes nothing.
+	DryRun                    bool
+	AllowDeletes, AcceptStale bool
+	// Patience is how long to wait for another run of a feed.
+	Patience time.Duration
+	// Progress, if not nil, hears what each feed is doing.
+	Progress Progress
+	// Disk, if not nil, takes the files of file extracts in place of the operating system.
+	Disk export.Disk
+}
+
+// Progress follows a run. Its methods are never called at once.
+type Progress interface {
+	// Waiting says that another run has the feed's lock.
+	Waiting(feed string)
+	// Reading starts a count of rows, of which about so many are expected, or 0 if nobody knows.
+	Reading(feed string, expected int64)
+	Read(rows int)
+	// Loading says that the rows have arrived, and the target is at work.
+	Loading(feed string)
+	Finished(feed string)
+}
+
+type silence struct{}
+
+func (silence) Waiting(string)        {}
+func (silence) Reading(string, int64) {}
+func (silence) Read(int)              {}
+func (silence) Loading(string)        {}
+func (silence) Finished(string)       {}
+
+// Result is how a feed's run ended.
+type Result struct {
+	Batch
+	Files
+	DryRun bool `json:"dry_run,omitempty"`
+	// Late is set when the batch missed the feed's SLA.
+	Late bool `json:"late"`
+	// Err is nil if the batch committed, or would have.
+	Err error `json:"-"`
+}
+
+// Run runs feeds one after another, each after those that its rules look at. A failure stops only the
+// feeds that depend on the one that failed, except that files succeed or fail together. Each result goes to report as soon as it is known.
+func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, Result)) {
+	if options.Progress == nil {
+		options.Progress = silence{}
+	}
+	var failed []*compiler.Feed
+	blocked := func(feed *compiler.Feed) error {
+		for _, parent := range sqlgen.Parents(feed) {
+			if slices.Contains(failed, parent) {
+				return fmt.Errorf("it was not run, because it depends on feed %s, which failed", parent.Name)
+			}
+		}
+		return ctx.Err()
+	}
+	finish := func(feed *compiler.Feed, result Result) {
+		options.Progress.Finished(feed.Name)
+		if result.Err != nil {
+			failed = append(failed, feed)
+		}
+		report(feed, result)
+	}
+	runEach := func(feeds []*compiler.Feed) {
+		for _, feed := range feeds {
+			j := &job{feed: feed, options: options}
+			err := blocked(feed)
+			if err == nil {
+				err = j.run(ctx)
+			}
+			finish(feed, j.result(explainCancel(ctx, err)))
+		}
+	}
+	before, together, after := stages(compiler.RunOrder(feeds))
+	if runEach(before); options.DryRun {
+		runEach(together)
+	} else if len(together) > 0 {
+		for i, result := range publish(ctx, together, options, blocked) {
+			finish(together[i], result)
+		}
+	}
+	runEach(after)
+}
+
+var errInterrupted = errors.New("the run was interrupted, and changed nothing")
+
+// explainCancel replaces whatever a driver makes of Ctrl-C.
+func explainCancel(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil && !errors.As(err, new(undecided)) {
+		return errInterrupted
+	}
+	return err
+}

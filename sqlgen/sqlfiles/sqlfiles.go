@@ -1,0 +1,195 @@
+// Package sqlfiles keeps a folder of generated SQL in step with a project.
+package sqlfiles
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"gatec/compiler"
+	"gatec/internal/parallel"
+	"gatec/sqlgen"
+)
+
+// State is how a file stood before the build.
+type State string
+
+// The states.
+const (
+	Current State = "current"
+	Missing State = "missing"
+	// Stale is a file that was edited, or built from another spec.
+	Stale State = "stale"
+	// Orphaned is a generated file that the project no longer gives.
+	Orphaned State = "orphaned"
+)
+
+// File is one file of the folder.
+type File struct {
+	Path  string `json:"path"`
+	State State  `json:"state"`
+}
+
+// Build is one pass over a folder.
+type Build struct {
+	Dir string
+	// Dialect, if not nil, is used on both sides.
+	Dialect sqlgen.Dialect
+	// Check leaves the folder as it is.
+	Check bool
+	// Whole is set when the feeds are all of the project's, so that any other feed's files are orphans.
+	Whole bool
+}
+
+// Dialects returns the dialects that a feed is built for.
+func (b Build) Dialects(feed *compiler.Feed) (source, target sqlgen.Dialect, err error) {
+	if b.Dialect != nil {
+		return b.Dialect, b.Dialect, nil
+	}
+	return sqlgen.Dialects(feed)
+}
+
+// Run writes each file that is not current and removes the orphans. It never removes a file that gatec did not write.
+func (b Build) Run(feeds []*compiler.Feed) ([]File, error) {
+	entries, err := os.ReadDir(b.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	existing := map[string]bool{}
+	for _, entry := range entries {
+		existing[entry.Name()] = entry.IsDir()
+	}
+	found, errs := make([][]File, len(feeds)), make([]error, len(feeds))
+	parallel.For(len(feeds), func(i int) { found[i], errs[i] = b.feed(feeds[i]) })
+	for i, feed := range feeds {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		delete(existing, folderName(feed))
+	}
+	files := slices.Concat(found...)
+	for _, entry := range entries {
+		if b.Whole && existing[entry.Name()] {
+			orphans, err := b.sync(filepath.Join(b.Dir, entry.Name()), nil)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, orphans...)
+		}
+	}
+	return files, nil
+}
+
+// folderName keeps a feed's files inside the folder whatever the feed is called.
+func folderName(feed *compiler.Feed) string {
+	var name strings.Builder
+	for i, r := range feed.Name {
+		switch {
+		case r == '.' && i == 0:
+			name.WriteString("%2E")
+		case strings.ContainsRune(`/\:*?"<>|%`, r) || r < ' ':
+			name.WriteString(url.QueryEscape(string(r)))
+		default:
+			name.WriteRune(r)
+		}
+	}
+	return name.String()
+}
+
+func (b Build) feed(feed *compiler.Feed) ([]File, error) {
+	source, target, err := b.Dialects(feed)
+	if err != nil {
+		return nil, err
+	}
+	return b.sync(filepath.Join(b.Dir, folderName(feed)), sqlgen.Files(feed, source, target))
+}
+
+// list returns what a feed's folder holds, and makes it if that is allowed. A new one needs no reading.
+func (b Build) list(dir string) ([]fs.DirEntry, error) {
+	const mode = 0o755 // The SQL is for review, and holds no secret.
+	if !b.Check {
+		err := os.Mkdir(dir, mode)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = os.MkdirAll(dir, mode)
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+	}
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) {
+	entries, err := b.list(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range wanted {
+		path, state := filepath.Join(dir, file.Name), Missing
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == file.Name }) {
+			if state, err = compare(path, file.Text); err != nil {
+				return nil, err
+			}
+		}
+		if files = append(files, File{path, state}); state != Current && !b.Check {
+			if err := write(path, file.Text); err != nil {
+				return nil, err
+			}
+		}
+	}
+	orphans, err := b.prune(dir, slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return e.IsDir() || filepath.Ext(e.Name()) != ".sql" || slices.ContainsFunc(wanted, func(f sqlgen.File) bool { return f.Name == e.Name() })
+	}))
+	if len(wanted) == 0 && len(orphans) > 0 && !b.Check {
+		_ = os.Remove(dir) // This fails, as it should, if anything else is in it.
+	}
+	return append(files, orphans...), err
+}
+
+// write is os.WriteFile without a copy of the text. O_NONBLOCK means nothing to a file, and spares four system calls.
+func write(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644) //nolint:gosec // As for its folder.
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
+
+// compare allows for a checkout that has turned line ends into CRLF.
+func compare(path, text string) (State, error) {
+	old, err := os.ReadFile(path)
+	if string(old) == text || string(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n"))) == text {
+		return Current, err
+	}
+	return Stale, err
+}
+
+func (b Build) prune(dir string, unwanted []fs.DirEntry) (orphans []File, err error) {
+	for _, entry := range unwanted {
+		path := filepath.Join(dir, entry.Name())
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if !bytes.HasPrefix(text, []byte(sqlgen.Marker)) {
+			continue
+		}
+		if orphans = append(orphans, File{path, Orphaned}); !b.Check {
+			if err := os.Remove(path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return orphans, nil
+}
