@@ -21,6 +21,12 @@ type Layout struct {
 	Headings          bool
 	Headers, Trailers []Record
 	Row               Record
+	// GroupBy has the columns that the rows are in order of before their key.
+	GroupBy []*Column
+	// HoldsFormulas is set when the built-in rule `formula` quarantines text that a spreadsheet would run.
+	HoldsFormulas bool
+	// HoldsUpdates is set by `updates hold`, which quarantines a change to a row that has been sent.
+	HoldsUpdates bool
 }
 
 // Record is the fields of one line.

@@ -108,9 +108,16 @@ type Feed struct {
 	// Broken is set when the feed has a compile error. Its other fields may then be incomplete.
 	Broken bool
 
-	Source  Source
-	Target  Target
+	Source Source
+	Target Target
+	// Columns are the outputs: all that leaves the source.
 	Columns []*Column
+	// Private are inputs that only computed columns read.
+	Private []*Column
+	// Lookups are in an order in which each follows those that it joins on.
+	Lookups []*Lookup
+	// Follows may be nil.
+	Follows *Follows
 	Key     []*Column
 	// Modified orders the versions of a key: the time first, then any tie-breakers. It may be empty.
 	Modified []*Column
@@ -128,6 +135,8 @@ type Feed struct {
 	// DeletedWhen marks the journal rows that are deletes. It may be nil.
 	DeletedWhen  Predicate
 	GuardPercent int
+	// HeldGuardPercent is nil unless the spec has `guard held`.
+	HeldGuardPercent *int
 	// DualKey is where `dual key` stands, or nil.
 	DualKey *lang.Range
 
@@ -148,6 +157,10 @@ type Source struct {
 	CSV  CSVOptions
 	// Totals is empty unless the spec says what they are.
 	Totals Totals
+	// AcceptsRowSecurity is set by `row_security "accept"`.
+	AcceptsRowSecurity bool
+	// Pinned is the table as sources.lock has it, or nil.
+	Pinned *Catalog
 }
 
 // Totals says what to do with the rows of a CSV file that look like totals.
@@ -193,6 +206,10 @@ type Column struct {
 	Index int
 	// From is the column's name at the source.
 	From string
+	// Lookup has the table that From is in, or is nil for the feed's own.
+	Lookup *Lookup
+	// Computed is nil unless the source works the value out from other columns. From is then empty.
+	Computed Operand
 	// Type is that of Domain, if there is one.
 	Type     value.Type
 	Domain   *Domain

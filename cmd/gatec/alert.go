@@ -11,7 +11,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/ops/alert"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // alerter gathers what a run leaves for a person, and posts it to the webhook in one message.
@@ -66,8 +66,8 @@ func (a *alerter) open() (*alert.Webhook, error) {
 }
 
 // noting passes each result on to report.
-func (a *alerter) noting(book connector.Book, report func(*compiler.Feed, runner.Result)) func(*compiler.Feed, runner.Result) {
-	return func(feed *compiler.Feed, result runner.Result) {
+func (a *alerter) noting(book connector.Book, report func(*compiler.Feed, store.Result)) func(*compiler.Feed, store.Result) {
+	return func(feed *compiler.Feed, result store.Result) {
 		report(feed, result)
 		if a.hasStarted = true; a.webhook == nil {
 			return

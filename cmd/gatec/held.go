@@ -11,7 +11,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/ops/held"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -102,8 +102,8 @@ func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed, show func(h
 	if choice.Values, err = parseCells(feed, c.where); err != nil {
 		return err
 	}
-	target, err := runner.OpenTarget(ctx, feed, c.book)
-	if errors.Is(err, runner.ErrNeverRun) && !c.discard {
+	target, err := store.OpenTarget(ctx, feed, c.book)
+	if errors.Is(err, store.ErrNeverRun) && !c.discard {
 		return show(held.Listing{Feed: feed.Name, Place: c.place, Groups: []held.Group{}, NeverRun: true}, nil)
 	} else if err != nil {
 		return err

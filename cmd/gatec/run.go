@@ -10,6 +10,7 @@ import (
 	"gatec/internal/ops/alert"
 	"gatec/internal/render"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 func newRunCommand() *cobra.Command {
@@ -45,7 +46,7 @@ committed, with an alert on stderr if rows are held, stale or late, and 2 when o
 			return err
 		}
 		options.Progress = newProgress(cmd.ErrOrStderr())
-		report := runReport{cmd: cmd, wantsJSON: flags.wantsJSON(), failOn: *failOn, results: []runner.Result{}}
+		report := runReport{cmd: cmd, wantsJSON: flags.wantsJSON(), failOn: *failOn, results: []store.Result{}}
 		runner.Run(cmd.Context(), feeds, options, alerts.noting(options.Book, report.add))
 		return report.finish()
 	})
@@ -58,12 +59,12 @@ type runReport struct {
 	wantsJSON bool
 	failOn    []string
 
-	results     []runner.Result
+	results     []store.Result
 	failures    int
 	hasFindings bool
 }
 
-func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
+func (r *runReport) add(feed *compiler.Feed, result store.Result) {
 	r.results = append(r.results, result)
 	name := render.Safe(feed.Name)
 	defer r.addFiles(name, result.Files)
@@ -87,7 +88,7 @@ func (r *runReport) add(feed *compiler.Feed, result runner.Result) {
 
 func (r *runReport) finish() error {
 	if r.wantsJSON {
-		if err := render.JSON(r.cmd.OutOrStdout(), map[string][]runner.Result{"feeds": r.results}); err != nil {
+		if err := render.JSON(r.cmd.OutOrStdout(), map[string][]store.Result{"feeds": r.results}); err != nil {
 			return err
 		}
 	}
@@ -101,7 +102,7 @@ func (r *runReport) finish() error {
 	}
 }
 
-func describeResult(result runner.Result) string {
+func describeResult(result store.Result) string {
 	if result.DryRun {
 		return "dry run: " + result.Counts()
 	}

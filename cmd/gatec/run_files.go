@@ -4,12 +4,12 @@ import (
 	"fmt"
 
 	"gatec/internal/render"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // addFiles tells of what a feed's run left on disk.
-func (r *runReport) addFiles(name string, files runner.Files) {
-	tell := func(what string, file *runner.FileReport) {
+func (r *runReport) addFiles(name string, files store.Files) {
+	tell := func(what string, file *store.FileReport) {
 		if file != nil && !r.wantsJSON {
 			fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s %s: %s, sha256 %s\n", name, what, render.Safe(file.Path), render.Count(file.Rows, "row"), file.SHA256)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/render"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // Kind is a reason for an alert. These are the words that --fail-on takes.
@@ -43,7 +43,7 @@ func (a Alert) Fact() string {
 }
 
 // For returns the alerts of a batch that committed. Their messages have counts, and no data from rows.
-func For(feed *compiler.Feed, batch runner.Batch) (alerts []Alert) {
+func For(feed *compiler.Feed, batch store.Batch) (alerts []Alert) {
 	count := func(kind Kind, rows int64, message string) {
 		if rows > 0 {
 			alerts = append(alerts, Alert{kind, render.Count(rows, "row") + " " + message})

@@ -10,7 +10,7 @@ import (
 	"gatec/internal/ops/held"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -34,7 +34,7 @@ type Trapped struct {
 }
 
 // NoticeOf describes a run. It has no Alerts if nothing needs a person.
-func NoticeOf(ctx context.Context, feed *compiler.Feed, result runner.Result, book connector.Book) Notice {
+func NoticeOf(ctx context.Context, feed *compiler.Feed, result store.Result, book connector.Book) Notice {
 	notice := Notice{Feed: feed.Name, Batch: result.Number, Status: result.Status}
 	if result.Err != nil {
 		notice.Alerts = []Alert{{Failure, explainFailure(feed, result.Error)}}
@@ -68,7 +68,7 @@ func explainFailure(feed *compiler.Feed, cause string) string {
 // trappedValues gives none if the target cannot be read, as the counts alone are still worth sending.
 func trappedValues(ctx context.Context, feed *compiler.Feed, book connector.Book) (values []Trapped) {
 	const most, longest = 10, 100
-	target, err := runner.OpenTarget(ctx, feed, book)
+	target, err := store.OpenTarget(ctx, feed, book)
 	if err != nil {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -53,7 +53,7 @@ type Row struct {
 }
 
 // List sums up the chosen rows of a place.
-func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (listing Listing, err error) {
+func List(ctx context.Context, target *store.Target, place sqlgen.Place, choice sqlgen.Choice) (listing Listing, err error) {
 	listing = Listing{Feed: target.Feed.Name, Place: place}
 	if listing.Groups, err = groups(ctx, target, place, choice); err != nil {
 		return listing, err
@@ -64,7 +64,7 @@ func List(ctx context.Context, target *runner.Target, place sqlgen.Place, choice
 	return listing, nil
 }
 
-func groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) ([]Group, error) {
+func groups(ctx context.Context, target *store.Target, place sqlgen.Place, choice sqlgen.Choice) ([]Group, error) {
 	columns, query := target.SQL.GateColumns(), target.SQL.QuarantineSummary(choice)
 	if place == sqlgen.Trap {
 		query = target.SQL.TrapSummary(columns, choice)
@@ -99,7 +99,7 @@ func groups(ctx context.Context, target *runner.Target, place sqlgen.Place, choi
 type Rows func(visit func(Row) error) error
 
 // Each gives the chosen rows of a place, in the order of their keys.
-func Each(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) Rows {
+func Each(ctx context.Context, target *store.Target, place sqlgen.Place, choice sqlgen.Choice) Rows {
 	feed := target.Feed
 	return func(visit func(Row) error) error {
 		return target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
@@ -117,7 +117,7 @@ func Each(ctx context.Context, target *runner.Target, place sqlgen.Place, choice
 }
 
 // Discard drops the chosen rows, and logs that as a batch. The caller holds the feed's lock.
-func Discard(ctx context.Context, target *runner.Target, place sqlgen.Place, choice sqlgen.Choice) (Listing, error) {
+func Discard(ctx context.Context, target *store.Target, place sqlgen.Place, choice sqlgen.Choice) (Listing, error) {
 	if err := target.Transact(ctx, target.SQL.Discard(place, choice)); err != nil {
 		return Listing{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"gatec/internal/ops/reconcile"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -57,7 +58,7 @@ func (f *fixture) exec(connection string, statements ...string) {
 
 func (f *fixture) run() {
 	f.Helper()
-	runner.Run(f.Context(), []*compiler.Feed{f.feed}, runner.Options{Book: f.book, AllowDeletes: true, Full: true}, func(_ *compiler.Feed, result runner.Result) {
+	runner.Run(f.Context(), []*compiler.Feed{f.feed}, runner.Options{Book: f.book, AllowDeletes: true, Full: true}, func(_ *compiler.Feed, result store.Result) {
 		if result.Err != nil {
 			f.Fatal(result.Err)
 		}

@@ -17,7 +17,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // Report is how one feed's two sides compare. Scripts depend on its JSON.
@@ -38,7 +38,7 @@ type Report struct {
 	Truncated   bool           `json:"truncated"`
 
 	// Files compares a file extract's files with its log.
-	Files []runner.FileCheck `json:"files,omitempty"`
+	Files []store.FileCheck `json:"files,omitempty"`
 }
 
 // SourceCounts put each of the source's Rows in exactly one of the other counts.
@@ -112,8 +112,8 @@ const MostListed = 1000
 // Feed compares a feed's two sides, and lists at most limit differences.
 func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit int) (report Report, err error) {
 	report = Report{Feed: feed.Name, Measures: []Measure{}, Kinds: map[Kind]int64{}, Differences: []Difference{}}
-	target, err := runner.OpenTarget(ctx, feed, book)
-	if errors.Is(err, runner.ErrNeverRun) {
+	target, err := store.OpenTarget(ctx, feed, book)
+	if errors.Is(err, store.ErrNeverRun) {
 		report.NeverRun = true
 		return report, nil
 	} else if err != nil {
@@ -137,14 +137,14 @@ func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit i
 		return report, err
 	}
 	report.Files, err = target.CheckFiles(ctx)
-	report.Agrees = report.Agrees && !slices.ContainsFunc(report.Files, runner.FileCheck.IsFault)
+	report.Agrees = report.Agrees && !slices.ContainsFunc(report.Files, store.FileCheck.IsFault)
 	return report, err
 }
 
 func (s sides) compare(ctx context.Context, report *Report, limit int) (err error) {
 	source, target := newLedger(s.shape), newLedger(s.shape)
 	defer func() { err = errors.Join(err, source.spool.close(), target.spool.close()) }()
-	var last runner.Batch
+	var last store.Batch
 	both, bothCtx := errgroup.WithContext(ctx)
 	both.Go(func() (err error) {
 		report.Source.Rows, err = s.surveySource(bothCtx, source)

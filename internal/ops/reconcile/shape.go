@@ -13,7 +13,7 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -50,10 +50,10 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 		case cell.State == value.Null:
 			row[c.Index] = value.Value{}
 		case c.Type.Kind == value.String:
-			row[c.Index] = value.Of(runner.Storable(cell.Text, s.traits))
+			row[c.Index] = value.Of(store.Storable(cell.Text, s.traits))
 		default:
 			if row[c.Index] = c.Type.Read(cell.Text); row[c.Index].State == value.Misfit {
-				row[c.Index].Text = runner.Storable(cell.Text, s.traits)
+				row[c.Index].Text = store.Storable(cell.Text, s.traits)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -28,7 +28,7 @@ const (
 type sides struct {
 	*shape
 	source *connector.Source
-	target *runner.Target
+	target *store.Target
 }
 
 // visitor takes a row in canonical text, which it may not keep.
@@ -55,12 +55,12 @@ func (s sides) surveySource(ctx context.Context, l *ledger) (int64, error) {
 }
 
 // surveyTarget enters each row in the ledger, and returns the batch that left them so.
-func (s sides) surveyTarget(ctx context.Context, l *ledger) (runner.Batch, error) {
+func (s sides) surveyTarget(ctx context.Context, l *ledger) (store.Batch, error) {
 	if err := s.target.BeginRead(ctx); err != nil {
-		return runner.Batch{}, err
+		return store.Batch{}, err
 	}
 	if err := s.readTarget(ctx, nil, l.enter); err != nil {
-		return runner.Batch{}, err
+		return store.Batch{}, err
 	}
 	return s.target.LastLoad(ctx)
 }

@@ -12,6 +12,7 @@ import (
 	"gatec/internal/ops/report"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/lint"
 )
 
@@ -40,7 +41,7 @@ func TestShowsTheTargetsAndKeepsValuesText(t *testing.T) {
 	rows := "id,kind,at\n1,in,2020-01-01\n2," + trapped + ",2020-01-01\n3," + trapped + ",2020-01-01\n100,in,2020-01-01\n"
 	for _, text := range []string{rows, rows + "4,in,2020-01-02\n"} {
 		must(t, os.WriteFile(filepath.Join(dir, "t.csv"), []byte(text), 0o600))
-		runner.Run(t.Context(), feeds[:1], runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) { must(t, r.Err) })
+		runner.Run(t.Context(), feeds[:1], runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) { must(t, r.Err) })
 	}
 	must(t, page.AddLive(t.Context(), book, 5))
 

@@ -13,7 +13,7 @@ import (
 	"gatec/internal/ops/held"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -49,7 +49,7 @@ type Held struct {
 
 // Batch is an entry of the log, with how it did against the SLA.
 type Batch struct {
-	runner.Batch
+	store.Batch
 	DelaySeconds float64 `json:"delay_seconds"`
 	Late         bool    `json:"late"`
 }
@@ -61,8 +61,8 @@ const Dead = "dead"
 func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history int) (f Feed, err error) {
 	f = Feed{Feed: feed.Name, Problems: []alert.Alert{}, Batches: []Batch{}, SLASeconds: feed.SLA.Seconds(), CheckedAt: time.Now().UTC().Truncate(time.Second)}
 	f.Trap.Groups, f.Quarantine.Groups = []held.Group{}, []held.Group{}
-	target, hasTables, err := runner.OpenLog(ctx, feed, book)
-	if errors.Is(err, runner.ErrNeverRun) {
+	target, hasTables, err := store.OpenLog(ctx, feed, book)
+	if errors.Is(err, store.ErrNeverRun) {
 		f.NeverRun = true
 		return f, nil
 	} else if err != nil {
@@ -91,12 +91,12 @@ func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history i
 
 // findDead returns the number of a batch that is logged as running while the lock is free, or 0.
 // It tries the lock on a session of its own, so as to give it back at once.
-func findDead(ctx context.Context, target *runner.Target, book connector.Book) (number int64, err error) {
+func findDead(ctx context.Context, target *store.Target, book connector.Book) (number int64, err error) {
 	last, err := target.History(ctx, 1)
 	if err != nil || len(last) == 0 || last[0].Status != sqlgen.Running {
 		return 0, err
 	}
-	probe, _, err := runner.OpenLog(ctx, target.Feed, book)
+	probe, _, err := store.OpenLog(ctx, target.Feed, book)
 	if err != nil {
 		return 0, err
 	}
@@ -107,8 +107,8 @@ func findDead(ctx context.Context, target *runner.Target, book connector.Book) (
 	return last[0].Number, nil
 }
 
-func (f *Feed) readLog(ctx context.Context, target *runner.Target, history int, dead int64) error {
-	judged := func(batches ...runner.Batch) (list []Batch) {
+func (f *Feed) readLog(ctx context.Context, target *store.Target, history int, dead int64) error {
+	judged := func(batches ...store.Batch) (list []Batch) {
 		for _, b := range batches {
 			// A batch that ended just before the lock was tried no longer says that it is running.
 			if b.Number == dead && b.Status == sqlgen.Running {
@@ -137,7 +137,7 @@ func (f *Feed) readLog(ctx context.Context, target *runner.Target, history int, 
 	return err
 }
 
-func (f *Feed) readRows(ctx context.Context, target *runner.Target) (err error) {
+func (f *Feed) readRows(ctx context.Context, target *store.Target) (err error) {
 	if f.Live, err = target.DB.Query(ctx, target.SQL.LiveCount()).Count(); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (f *Feed) readRows(ctx context.Context, target *runner.Target) (err error) 
 	return err
 }
 
-func readHeld(ctx context.Context, target *runner.Target, place sqlgen.Place, now time.Time) (Held, error) {
+func readHeld(ctx context.Context, target *store.Target, place sqlgen.Place, now time.Time) (Held, error) {
 	const mostGroups = 20
 	listing, err := held.List(ctx, target, place, sqlgen.Choice{})
 	if err != nil || listing.Held == 0 {
@@ -162,13 +162,13 @@ func readHeld(ctx context.Context, target *runner.Target, place sqlgen.Place, no
 	return Held{listing.Held, since, int64(max(now.Sub(since), 0).Seconds()), slices.Clone(listing.Groups[:shown]), len(listing.Groups) - shown}, nil
 }
 
-func (f *Feed) findProblems(target *runner.Target) {
+func (f *Feed) findProblems(target *store.Target) {
 	feed := target.Feed
 	add := func(kind alert.Kind, format string, arguments ...any) {
 		f.Problems = append(f.Problems, alert.Alert{Kind: kind, Message: fmt.Sprintf(format, arguments...)})
 	}
 	if run := f.LastRun; run != nil && run.Status == Dead && target.SQL.Autocommits() {
-		add(alert.Failure, "batch %d stopped; %s", run.Number, runner.Undecided)
+		add(alert.Failure, "batch %d stopped; %s", run.Number, store.Undecided)
 	} else if run != nil && run.Status == Dead {
 		add(alert.Failure, "batch %d stopped before it could commit, and changed nothing", run.Number)
 	} else if run != nil && run.Status == sqlgen.Failed {

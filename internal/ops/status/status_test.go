@@ -10,6 +10,7 @@ import (
 	"gatec/internal/ops/alert"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -30,7 +31,7 @@ func TestTellsADeadRunFromOneAtWork(t *testing.T) {
 			project, _ := compiler.CompileText("t.gate", `connection a csv connection b sqlite
 				feed f { source a: t  target b: t  columns { id int  at timestamp }  key id  modified at  sla 1 hour  include { when true } }`)
 			feed, book := project.Feeds[0], connector.Book{"a": "csv:" + dir, "b": testdb.URL(t, engine)}
-			runner.Run(ctx, project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) { must(t, r.Err) })
+			runner.Run(ctx, project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) { must(t, r.Err) })
 			problems := func() (kinds string) {
 				state, err := Of(ctx, feed, book, 5)
 				must(t, err)
@@ -40,7 +41,7 @@ func TestTellsADeadRunFromOneAtWork(t *testing.T) {
 				return kinds
 			}
 
-			run, err := runner.OpenTarget(ctx, feed, book)
+			run, err := store.OpenTarget(ctx, feed, book)
 			must(t, err)
 			must(t, run.Lock(ctx, 0, func() {}))
 			must(t, run.Transact(ctx, run.SQL.LogStart()))

@@ -12,7 +12,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -172,15 +172,15 @@ func (f *Feed) readValues(ctx context.Context, source *connector.Source, c *comp
 }
 
 func (f *Feed) readTarget(ctx context.Context, book connector.Book) (err error) {
-	target, err := runner.OpenTarget(ctx, f.target, book)
-	if f.Live.NeverRun = errors.Is(err, runner.ErrNeverRun); f.Live.NeverRun {
+	target, err := store.OpenTarget(ctx, f.target, book)
+	if f.Live.NeverRun = errors.Is(err, store.ErrNeverRun); f.Live.NeverRun {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, target.DB.Close()) }()
 	columns := target.SQL.GateColumns()
-	if err := target.RequireColumns(ctx, columns); errors.As(err, new(*runner.MissingColumnError)) {
+	if err := target.RequireColumns(ctx, columns); errors.As(err, new(*store.MissingColumnError)) {
 		f.AddProblem(err.Error())
 		return nil
 	} else if err != nil {

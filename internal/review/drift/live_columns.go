@@ -33,7 +33,7 @@ type ColumnChange struct {
 }
 
 // noteDropped returns the columns that the source still has.
-func (l *Live) noteDropped(feed *compiler.Feed, catalog connector.Catalog) (present []*compiler.Column) {
+func (l *Live) noteDropped(feed *compiler.Feed, catalog compiler.Catalog) (present []*compiler.Column) {
 	for _, c := range feed.Columns {
 		if _, found := catalog.Find(c.From); found {
 			present = append(present, c)
@@ -44,8 +44,8 @@ func (l *Live) noteDropped(feed *compiler.Feed, catalog connector.Catalog) (pres
 	return present
 }
 
-func (l *Live) noteAdded(feed *compiler.Feed, catalog connector.Catalog) {
-	declared := map[connector.CatalogColumn]bool{}
+func (l *Live) noteAdded(feed *compiler.Feed, catalog compiler.Catalog) {
+	declared := map[compiler.CatalogColumn]bool{}
 	for _, c := range feed.Columns {
 		column, _ := catalog.Find(c.From)
 		declared[column] = true

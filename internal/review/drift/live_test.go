@@ -8,6 +8,7 @@ import (
 	"gatec/internal/review/drift"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -43,7 +44,7 @@ func TestLive(t *testing.T) {
 			must(db.Exec(ctx, "CREATE TABLE src (id integer, kind varchar(9), size varchar(9), amount decimal(8, 2))"))
 			must(db.Exec(ctx, "INSERT INTO src VALUES (1, 'a', '1', 1), (2, 'b', '01', 1), (3, 'c', '2', 1)"))
 			before := feeds("", `"c"`, `"a", "b", "idle"`)
-			runner.Run(ctx, before, runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) { must(r.Err) })
+			runner.Run(ctx, before, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) { must(r.Err) })
 			if text, drifts := live(before); drifts || !strings.Contains(text, `1 known value of kind never seen at the source: "idle"`) {
 				t.Errorf("got %s", text)
 			}

@@ -2,48 +2,19 @@ package connector
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"gatec/compiler"
 	"gatec/sqlgen"
 )
 
-// CatalogColumn is a column as a database describes it.
-type CatalogColumn struct {
-	Name string
-	// Type is in the engine's words. It is empty for a CSV file.
-	Type string
-}
-
-// Catalog is the columns of a table or view. It has none if there is no such thing.
-type Catalog struct {
-	Columns    []CatalogColumn
-	foldsNames bool
-}
-
 // Describe reads a table's columns.
-func Describe(ctx context.Context, db DB, table compiler.Table) (Catalog, error) {
-	catalog := Catalog{foldsNames: db.Dialect().Traits().FoldsNames}
+func Describe(ctx context.Context, db DB, table compiler.Table) (compiler.Catalog, error) {
+	catalog := compiler.Catalog{Engine: db.Dialect().Name(), FoldsNames: db.Dialect().Traits().FoldsNames}
 	err := db.Query(ctx, sqlgen.ColumnsOf(db.Dialect(), table))(func(row Row) error {
-		catalog.Columns = append(catalog.Columns, CatalogColumn{row[0].Text, row[1].Text})
+		catalog.Columns = append(catalog.Columns, compiler.CatalogColumn{Name: row[0].Text, Type: row[1].Text})
 		return nil
 	})
 	return catalog, err
-}
-
-// Exists reports whether there is such a table.
-func (c Catalog) Exists() bool { return len(c.Columns) > 0 }
-
-// Find returns the column that the engine would take a name to mean.
-func (c Catalog) Find(name string) (CatalogColumn, bool) {
-	i := slices.IndexFunc(c.Columns, func(column CatalogColumn) bool {
-		return column.Name == name || c.foldsNames && strings.EqualFold(column.Name, name)
-	})
-	if i < 0 {
-		return CatalogColumn{}, false
-	}
-	return c.Columns[i], true
 }
 
 // UniqueKeys lists the sets of columns that a constraint of the table keeps unique.

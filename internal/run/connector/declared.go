@@ -40,18 +40,18 @@ func CSVFile(address Address, source compiler.Source) (csvfile.File, error) {
 }
 
 // DescribeSource reads the columns of a source, whatever a spec declares. There are none if there is no such table.
-func DescribeSource(ctx context.Context, address Address, source compiler.Source) (Catalog, error) {
+func DescribeSource(ctx context.Context, address Address, source compiler.Source) (compiler.Catalog, error) {
 	if address.IsCSV() {
 		file, err := CSVFile(address, source)
 		if err != nil {
-			return Catalog{}, err
+			return compiler.Catalog{}, err
 		}
 		names, err := csvfile.Header(file)
 		return csvCatalog(names), err
 	}
 	db, err := Open(ctx, address, Read)
 	if err != nil {
-		return Catalog{}, err
+		return compiler.Catalog{}, err
 	}
 	catalog, err := Describe(ctx, db, source.Table)
 	return catalog, errors.Join(err, db.Close())
@@ -73,10 +73,10 @@ func Tables(ctx context.Context, address Address) (names []string, err error) {
 	return names, errors.Join(err, db.Close())
 }
 
-func csvCatalog(header []string) Catalog {
-	catalog := Catalog{foldsNames: true}
+func csvCatalog(header []string) compiler.Catalog {
+	catalog := compiler.Catalog{FoldsNames: true}
 	for _, name := range header {
-		catalog.Columns = append(catalog.Columns, CatalogColumn{Name: name})
+		catalog.Columns = append(catalog.Columns, compiler.CatalogColumn{Name: name})
 	}
 	return catalog
 }

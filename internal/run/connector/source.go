@@ -15,7 +15,7 @@ import (
 type Source struct {
 	DB      DB
 	SQL     *sqlgen.Source
-	Catalog Catalog
+	Catalog compiler.Catalog
 	// UniqueKeys is set when a constraint keeps any key from coming twice.
 	UniqueKeys bool
 
@@ -83,7 +83,7 @@ func (s *Source) Snapshot(ctx context.Context) error { return s.snapshot(ctx) }
 type MissingColumnsError struct {
 	Table   string
 	Missing []string
-	Catalog Catalog
+	Catalog compiler.Catalog
 }
 
 func (e *MissingColumnsError) Error() string {

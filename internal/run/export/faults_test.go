@@ -18,7 +18,7 @@ import (
 	"gatec/internal/ops/status"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/export"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // faultyDisk counts the steps of a run, and strikes at one of them.
@@ -268,7 +268,7 @@ func TestAPendingFileGoesOutWhateverElseHasChanged(t *testing.T) {
 		t.Errorf("status finds %+v", state.Problems)
 	}
 	report, err := reconcile.Feed(t.Context(), feeds[0], l.book, 1)
-	if must(t, err); report.Agrees || report.Files[0].State != runner.FilePending {
+	if must(t, err); report.Agrees || report.Files[0].State != store.FilePending {
 		t.Errorf("reconcile finds %+v", report.Files)
 	}
 	spec := l.read("project.gate")

@@ -18,6 +18,7 @@ import (
 	"gatec/internal/run/connector"
 	"gatec/internal/run/export"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -107,15 +108,15 @@ func (p *project) feeds() ([]*compiler.Feed, error) {
 	return compiled.Feeds, nil
 }
 
-func (p *project) runOn(disk export.Disk) (results []runner.Result, err error) {
+func (p *project) runOn(disk export.Disk) (results []store.Result, err error) {
 	feeds, err := p.feeds()
 	options := runner.Options{Book: p.book, Disk: disk, AllowDeletes: true, Patience: time.Minute}
-	runner.Run(context.Background(), feeds, options, func(_ *compiler.Feed, r runner.Result) { results = append(results, r) })
+	runner.Run(context.Background(), feeds, options, func(_ *compiler.Feed, r store.Result) { results = append(results, r) })
 	return results, err
 }
 
 // run requires that the feeds end with these statuses.
-func (p *project) run(disk export.Disk, want string) []runner.Result {
+func (p *project) run(disk export.Disk, want string) []store.Result {
 	p.t.Helper()
 	results, err := p.runOn(disk)
 	must(p.t, err)

@@ -64,7 +64,7 @@ func (j *job) openCursor(ctx context.Context, c carrier, stored *cursor, query s
 		rows = c.keptAhead(ctx, stored.session, query)
 	}
 	create, inlet := unmatched()
-	if err := j.target.run(ctx, create); err != nil {
+	if err := j.target.Run(ctx, create); err != nil {
 		return err
 	}
 	stored.unmatched.flush = func(keys connector.Rows) error { return c.insert(ctx, inlet, keys) }

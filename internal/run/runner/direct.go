@@ -16,7 +16,7 @@ import (
 // proves that no key comes twice, so if it is broken, this takes them all back and reports false.
 func (j *job) loadDirectly(ctx context.Context, c carrier, rows sqlgen.Selection) (bool, error) {
 	before, inlet := j.load.Direct()
-	if err := j.target.run(ctx, before...); err != nil {
+	if err := j.target.Run(ctx, before...); err != nil {
 		return false, err
 	}
 	var sourceErr error
@@ -27,11 +27,11 @@ func (j *job) loadDirectly(ctx context.Context, c carrier, rows sqlgen.Selection
 	case err != nil:
 		return false, err
 	case errors.Is(sourceErr, errOutOfOrder):
-		return false, j.target.run(ctx, j.load.TakeBack()...)
+		return false, j.target.Run(ctx, j.load.TakeBack()...)
 	case sourceErr != nil:
 		return false, sourceErr
 	default:
-		return true, j.target.run(ctx, j.load.SortOutDirect(extracted))
+		return true, j.target.Run(ctx, j.load.SortOutDirect(extracted))
 	}
 }
 

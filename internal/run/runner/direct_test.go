@@ -11,6 +11,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -45,18 +46,18 @@ func TestALargeFirstLoad(t *testing.T) {
 					t.Fatal(err)
 				}
 				book := connector.Book{"src": "csv:" + dir, "dst": testdb.URL(t, engine)}
-				runner.Run(t.Context(), project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) {
+				runner.Run(t.Context(), project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) {
 					if got := r.Error + r.Counts(); !strings.HasPrefix(got, c.want) {
 						t.Errorf("got %s, want %s", got, c.want)
 					}
 				})
 				var live int64
-				target, err := runner.OpenTarget(t.Context(), project.Feeds[0], book)
+				target, err := store.OpenTarget(t.Context(), project.Feeds[0], book)
 				if err == nil {
 					defer target.DB.Close()
 					live, err = target.DB.Query(t.Context(), target.SQL.LiveCount()).Count()
 				}
-				if live != c.live || err != nil && !errors.Is(err, runner.ErrNeverRun) {
+				if live != c.live || err != nil && !errors.Is(err, store.ErrNeverRun) {
 					t.Errorf("%d rows are live, want %d: %v", live, c.live, err)
 				}
 			})

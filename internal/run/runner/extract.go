@@ -6,6 +6,7 @@ import (
 
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -16,7 +17,7 @@ func (j *job) extract(ctx context.Context) error {
 			return err
 		}
 	}
-	last, err := j.target.batch(ctx, j.load.LastLoad())
+	last, err := j.target.ReadBatch(ctx, j.load.LastLoad())
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,7 @@ func (j *job) extract(ctx context.Context) error {
 	if err := j.transfer(ctx, rows, j.load.Rows(), !isIncremental); err != nil {
 		return err
 	}
-	if j.load.SeesExcluded() && !j.layout.isNew {
+	if j.load.SeesExcluded() && !j.layout.IsNew {
 		if err := j.noteExcluded(ctx); err != nil {
 			return err
 		}
@@ -51,15 +52,15 @@ func (j *job) extract(ctx context.Context) error {
 	return connector.Run(ctx, j.source.DB, sqlgen.Rollback(j.source.DB.Dialect()))
 }
 
-func (j *job) mayReadChanges(ctx context.Context, last Batch) (bool, error) {
+func (j *job) mayReadChanges(ctx context.Context, last store.Batch) (bool, error) {
 	sameSpec := last.Fingerprint == j.target.SQL.Fingerprint() && last.SourceFingerprint == j.load.SourceFingerprint
-	if !j.feed.Incremental || j.options.Full || !sameSpec || !j.layout.tables[0].Exists() {
+	if !j.feed.Incremental || j.options.Full || !sameSpec || !j.layout.Tables[0].Exists() {
 		return false, nil
 	}
 	if j.feed.FullEvery == 0 {
 		return true, nil
 	}
-	lastFull, err := j.target.batch(ctx, j.target.SQL.LastFullLoad())
+	lastFull, err := j.target.ReadBatch(ctx, j.target.SQL.LastFullLoad())
 	return time.Since(lastFull.StartedAt) < j.feed.FullEvery, err
 }
 
@@ -68,7 +69,7 @@ func (j *job) findChanges(ctx context.Context) (sqlgen.Selection, error) {
 		return sqlgen.Selection{}, err
 	}
 	prepare, oldest := j.load.Since()
-	if err := j.target.run(ctx, prepare...); err != nil {
+	if err := j.target.Run(ctx, prepare...); err != nil {
 		return sqlgen.Selection{}, err
 	}
 	var since value.Value
@@ -84,7 +85,7 @@ func (j *job) noteExcluded(ctx context.Context) error {
 	const chunkKeys, chunkBytes = 2000, 256 << 10
 	excluded := j.source.SQL.ExcludedKeys()
 	if j.sharesSession() {
-		return j.target.run(ctx, j.load.MoveExcluded(excluded))
+		return j.target.Run(ctx, j.load.MoveExcluded(excluded))
 	}
 	var keys [][]string
 	size, traits := 0, j.target.DB.Dialect().Traits()
@@ -94,12 +95,12 @@ func (j *job) noteExcluded(ctx context.Context) error {
 		}
 		step := j.load.NoteExcluded(keys)
 		keys, size = nil, 0
-		return j.target.run(ctx, step)
+		return j.target.Run(ctx, step)
 	}
 	err := j.source.DB.Query(ctx, excluded.Query())(func(row connector.Row) error {
 		key := make([]string, len(row))
 		for i, cell := range row {
-			if cell.State == value.Null || j.feed.Key[i].Type.Kind != value.Bytes && !isStorable(cell.Text, traits) {
+			if cell.State == value.Null || j.feed.Key[i].Type.Kind != value.Bytes && !store.IsStorable(cell.Text, traits) {
 				return nil
 			}
 			key[i], size = cell.Text, size+len(cell.Text)

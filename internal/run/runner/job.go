@@ -8,6 +8,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -17,9 +18,9 @@ type job struct {
 	options Options
 
 	address connector.Address
-	target  *Target
+	target  *store.Target
 	source  *connector.Source
-	layout  layout
+	layout  store.Existing
 	load    *sqlgen.Load
 	// isMigrating is set when the load changes the stored tables, which other sessions then cannot read.
 	isMigrating bool
@@ -30,7 +31,7 @@ type job struct {
 	// isApplying is set once the load may have changed the table of rows.
 	isApplying bool
 	// batch has a Number once the log has the run, and counts once the rows are judged.
-	batch Batch
+	batch store.Batch
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -43,12 +44,12 @@ func (j *job) run(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) result(err error) Result {
+func (j *job) result(err error) store.Result {
 	if err != nil {
-		failure := Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: err.Error()}
-		return Result{Batch: failure, DryRun: j.options.DryRun, Err: err}
+		failure := store.Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: err.Error()}
+		return store.Result{Batch: failure, DryRun: j.options.DryRun, Err: err}
 	}
-	return Result{Batch: j.batch, DryRun: j.options.DryRun, Late: j.batch.IsLate(j.feed.SLA)}
+	return store.Result{Batch: j.batch, DryRun: j.options.DryRun, Late: j.batch.IsLate(j.feed.SLA)}
 }
 
 // sharesSession reports whether the engine can move the rows by itself.
@@ -97,7 +98,7 @@ func (j *job) openTarget(ctx context.Context, access connector.Access) error {
 		db, err = connector.Private()
 	}
 	if err == nil {
-		j.target = targetOn(db, j.feed)
+		j.target = store.On(db, j.feed)
 	}
 	return err
 }
@@ -112,21 +113,21 @@ func (j *job) start(ctx context.Context) (err error) {
 	if err := j.lock(ctx); err != nil {
 		return unlogged{err}
 	}
-	if j.layout, err = t.survey(ctx); err != nil {
+	if j.layout, err = t.Inspect(ctx); err != nil {
 		return unlogged{err}
 	}
 	if j.options.DryRun {
 		return nil
 	}
 	var steps []sqlgen.Step
-	if !j.layout.hasShared {
+	if !j.layout.HasShared {
 		steps = t.SQL.CreateShared()
 	}
 	if err := t.Transact(ctx, append(steps, t.SQL.LogStart())...); err != nil {
 		return err
 	}
-	j.layout.hasShared = true
-	j.batch, err = t.batch(ctx, t.SQL.History(1))
+	j.layout.HasShared = true
+	j.batch, err = t.ReadBatch(ctx, t.SQL.History(1))
 	return err
 }
 
@@ -137,7 +138,7 @@ func (e unlogged) Unwrap() error { return e.error }
 
 func (j *job) judge(ctx context.Context) error {
 	t, d := j.target, j.target.DB.Dialect()
-	steps, err := t.migration(j.layout)
+	steps, err := t.Migration(j.layout)
 	if err != nil {
 		return err
 	}
@@ -145,7 +146,7 @@ func (j *job) judge(ctx context.Context) error {
 	if err := j.checkParents(ctx); err != nil {
 		return err
 	}
-	if !j.layout.hasShared {
+	if !j.layout.HasShared {
 		steps = append(t.SQL.CreateShared(), steps...)
 	}
 	switch {
@@ -158,24 +159,24 @@ func (j *job) judge(ctx context.Context) error {
 	j.load = t.SQL.NewLoad(sqlgen.Options{
 		Managed: true, Batch: j.batch.Number, AllowDeletes: j.options.AllowDeletes, AcceptStale: j.options.AcceptStale,
 		SourceFingerprint: j.source.SQL.Fingerprint(), UniqueKeys: j.source.UniqueKeys,
-		KeyLater: !j.layout.tables[0].Exists(), TrapKeyLater: !j.layout.tables[trapPlace].Exists(),
+		KeyLater: !j.layout.Tables[0].Exists(), TrapKeyLater: !j.layout.Tables[store.TrapPlace].Exists(),
 	})
 	if j.options.DryRun && d.Traits().CommitsDDL {
-		if steps, err = t.standIns(ctx, j.load, j.layout); err != nil {
+		if steps, err = t.StandIns(ctx, j.load, j.layout); err != nil {
 			return err
 		}
 	}
-	if err := t.run(ctx, append(steps, j.load.Open()...)...); err != nil {
+	if err := t.Run(ctx, append(steps, j.load.Open()...)...); err != nil {
 		return err
 	}
 	if err := j.extract(ctx); err != nil {
 		return err
 	}
 	j.options.Progress.Loading(j.feed.Name)
-	if err := t.run(ctx, j.load.Judge()...); err != nil {
+	if err := t.Run(ctx, j.load.Judge()...); err != nil {
 		return err
 	}
-	summary, err := t.batch(ctx, j.load.Summary())
+	summary, err := t.ReadBatch(ctx, j.load.Summary())
 	if err != nil {
 		return err
 	}
@@ -187,7 +188,7 @@ func (j *job) judge(ctx context.Context) error {
 
 func (j *job) checkParents(ctx context.Context) error {
 	for _, parent := range sqlgen.Parents(j.feed) {
-		view, err := connector.Describe(ctx, j.target.DB, targetOn(j.target.DB, parent).SQL.View())
+		view, err := connector.Describe(ctx, j.target.DB, store.On(j.target.DB, parent).SQL.View())
 		if err != nil {
 			return err
 		}
@@ -207,15 +208,15 @@ func (j *job) apply(ctx context.Context) error {
 		steps = append([]sqlgen.Step{sqlgen.Begin(d)}, steps...)
 	}
 	j.isApplying = true
-	return j.target.runNeeded(ctx, steps)
+	return j.target.RunNeeded(ctx, steps)
 }
 
 func (j *job) commit(ctx context.Context) (err error) {
 	t, d := j.target, j.target.DB.Dialect()
 	if j.options.DryRun {
-		return t.run(ctx, j.load.Close())
+		return t.Run(ctx, j.load.Close())
 	}
-	if j.batch, err = t.batch(ctx, t.SQL.LoggedBatch(j.batch.Number)); err != nil {
+	if j.batch, err = t.ReadBatch(ctx, t.SQL.LoggedBatch(j.batch.Number)); err != nil {
 		return err
 	}
 	steps := []sqlgen.Step{j.load.Close(), sqlgen.Commit(d)}
@@ -223,7 +224,7 @@ func (j *job) commit(ctx context.Context) (err error) {
 		steps = []sqlgen.Step{sqlgen.Commit(d), j.load.Close()}
 	}
 	// An interrupt in the middle of a commit would leave its outcome unknown.
-	return t.run(context.WithoutCancel(ctx), steps...)
+	return t.Run(context.WithoutCancel(ctx), steps...)
 }
 
 // fail logs the cause where the target can be reached, on a new session because the old one may be broken.
@@ -249,14 +250,14 @@ func (j *job) fail(ctx context.Context, cause error) error {
 	if j.batch.Number == 0 {
 		// The run has no entry yet. It gets one only if that creates nothing, and waits for nobody.
 		j.options.Patience = 0
-		if found, err := j.target.survey(ctx); err != nil || found.isNew || j.start(ctx) != nil {
+		if found, err := j.target.Inspect(ctx); err != nil || found.IsNew || j.start(ctx) != nil {
 			return cause
 		}
 	}
-	if j.target.run(ctx, j.target.SQL.LogFailure(j.batch.Number, cause.Error())) != nil {
+	if j.target.Run(ctx, j.target.SQL.LogFailure(j.batch.Number, cause.Error())) != nil {
 		return cause
 	}
-	if logged, err := j.target.batch(ctx, j.target.SQL.LoggedBatch(j.batch.Number)); err == nil && logged.Status == sqlgen.OK {
+	if logged, err := j.target.ReadBatch(ctx, j.target.SQL.LoggedBatch(j.batch.Number)); err == nil && logged.Status == sqlgen.OK {
 		j.batch = logged
 		return nil
 	}

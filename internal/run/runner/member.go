@@ -15,6 +15,7 @@ import (
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/export"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -32,7 +33,7 @@ type member struct {
 	// It may be due if a commit gave no answer.
 	mayBeDue, isDue, isOut, isDone bool
 
-	recovered *FileReport
+	recovered *store.FileReport
 	bad, log  string
 }
 
@@ -54,13 +55,13 @@ func (m *member) openOutbox(ctx context.Context) (*member, error) {
 	t := m.target
 	m.outbox, m.created = m.newOutbox(), m.batch.StartedAt
 	m.file.Path = m.feed.Target.File.Expand(m.batch.Number, m.created)
-	last, err := t.loggedFiles(ctx, 1)
+	last, err := t.LoggedFiles(ctx, 1)
 	if m.file.Sequence = 1; err != nil {
 		return nil, err
 	} else if len(last) == 0 {
 		return nil, t.Transact(ctx, t.SQL.CreateFileLog(), t.SQL.AbandonPending())
 	}
-	if m.file.Sequence = last[0].Sequence + 1; !last[0].isPending {
+	if m.file.Sequence = last[0].Sequence + 1; !last[0].IsPending {
 		return nil, t.Transact(ctx, t.SQL.AbandonPending())
 	}
 	earlier := &member{job: m.job, outbox: m.outbox, file: last[0].File}
@@ -70,7 +71,7 @@ func (m *member) openOutbox(ctx context.Context) (*member, error) {
 		m.file.Sequence-- // This run's file has all that the lost one had.
 		return nil, t.Transact(ctx, t.SQL.AbandonPending())
 	case errors.Is(err, export.ErrLost):
-		err = fmt.Errorf("%w; if the receiver does not, delete the batch's row from %s, and the next file has its changes", err, t.nameOf(t.SQL.FileLog()))
+		err = fmt.Errorf("%w; if the receiver does not, delete the batch's row from %s, and the next file has its changes", err, t.NameOf(t.SQL.FileLog()))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is pending from batch %d, but %w", earlier.path(), earlier.file.Batch, err)
@@ -119,7 +120,7 @@ func (m *member) loadAndStage(ctx context.Context) error {
 	if m.target.DB.Dialect().Traits().CommitsDDL {
 		return m.commit(ctx)
 	}
-	return m.target.run(ctx, m.load.Close())
+	return m.target.Run(ctx, m.load.Close())
 }
 
 func (m *member) stage(ctx context.Context) error {
@@ -138,12 +139,12 @@ func (m *member) stage(ctx context.Context) error {
 func (j *job) contents(ctx context.Context, sequence int64, created time.Time) (export.Contents, error) {
 	t, query := j.target, j.target.SQL.FileRows()
 	if j.feed.Incremental {
-		through, err := t.sentThrough(ctx)
+		through, err := t.SentThrough(ctx)
 		if err != nil {
 			return export.Contents{}, err
 		}
 		if through >= j.batch.Number {
-			return export.Contents{}, fmt.Errorf("%s has rows of batch %d, which the log lacks; restore the log", t.nameOf(t.SQL.Sent()), through)
+			return export.Contents{}, fmt.Errorf("%s has rows of batch %d, which the log lacks; restore the log", t.NameOf(t.SQL.Sent()), through)
 		}
 		query = t.SQL.FileChanges(through)
 	}
@@ -158,7 +159,7 @@ func (j *job) rehearse(ctx context.Context) error {
 	if d := j.target.DB.Dialect(); j.feed.Target.File == nil || d.Traits().CommitsDDL || len(sqlgen.Rollback(d).Statements) == 0 {
 		return nil
 	}
-	if err := j.target.run(ctx, j.load.Apply()...); err != nil {
+	if err := j.target.Run(ctx, j.load.Apply()...); err != nil {
 		return err
 	}
 	contents, err := j.contents(ctx, 1, j.batch.StartedAt)
@@ -174,7 +175,7 @@ func (m *member) logPending(ctx context.Context) error {
 	}
 	// Without transactions, the first statement is as good as a commit.
 	m.mayBeDue = len(sqlgen.Commit(m.target.DB.Dialect()).Statements) == 0
-	return m.target.run(ctx, m.target.SQL.LogPending(m.file.Batch, pendingRow(&m.file)))
+	return m.target.Run(ctx, m.target.SQL.LogPending(m.file.Batch, store.PendingRow(&m.file)))
 }
 
 func (m *member) logPublished(ctx context.Context) error {
@@ -190,19 +191,19 @@ func (m *member) logPublished(ctx context.Context) error {
 			return err
 		}
 		columns := slices.DeleteFunc(slices.Clone(m.feed.Columns), func(c *compiler.Column) bool { _, found := sent.Find(c.Name); return !found })
-		through, err := t.sentThrough(ctx)
+		through, err := t.SentThrough(ctx)
 		if err != nil {
 			return err
 		}
 		steps = append(steps, t.SQL.RecordSent(columns, through))
 	}
 	if err := t.Transact(ctx, append(steps, t.SQL.LogPublished(m.file.Batch))...); err != nil {
-		_ = t.run(ctx, sqlgen.Rollback(t.DB.Dialect())) // The session has other feeds to serve, if it still works.
+		_ = t.Run(ctx, sqlgen.Rollback(t.DB.Dialect())) // The session has other feeds to serve, if it still works.
 		return err
 	}
 	m.isDone = true
 	m.outbox.Tidy(&m.file)
-	if logged, err := t.batch(ctx, t.SQL.LoggedBatch(m.file.Batch)); err == nil && m.file.Batch == m.batch.Number {
+	if logged, err := t.ReadBatch(ctx, t.SQL.LoggedBatch(m.file.Batch)); err == nil && m.file.Batch == m.batch.Number {
 		m.batch = logged
 	}
 	return nil
@@ -254,11 +255,11 @@ func (m *member) explain(culprit *member) {
 	}
 }
 
-func (m *member) report() *FileReport {
-	return &FileReport{Path: m.path(), Batch: m.file.Batch, Sequence: m.file.Sequence, Digest: m.file.Digest, Seconds: m.duration.Seconds()}
+func (m *member) report() *store.FileReport {
+	return &store.FileReport{Path: m.path(), Batch: m.file.Batch, Sequence: m.file.Sequence, Digest: m.file.Digest, Seconds: m.duration.Seconds()}
 }
 
-func (m *member) outcome() Result {
+func (m *member) outcome() store.Result {
 	if m.err == nil && m.outbox != nil {
 		m.batch.Status = sqlgen.OK
 	}

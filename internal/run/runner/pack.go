@@ -3,12 +3,11 @@ package runner
 import (
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -61,7 +60,7 @@ func (p *packer) pack(source connector.Row) connector.Row {
 			}
 			fits = false
 		}
-		if c.Type.Kind != value.Bytes && !isStorable(text, p.traits) {
+		if c.Type.Kind != value.Bytes && !store.IsStorable(text, p.traits) {
 			text, fits = strconv.Quote(text), false
 			if c.isKey {
 				*escaped = value.Of(sqlgen.EscapedKey)
@@ -76,8 +75,4 @@ func (p *packer) pack(source connector.Row) connector.Row {
 		}
 	}
 	return p.row
-}
-
-func isStorable(text string, traits sqlgen.Traits) bool {
-	return utf8.ValidString(text) && (traits.StoresNUL || strings.IndexByte(text, 0) < 0)
 }

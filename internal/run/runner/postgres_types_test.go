@@ -7,6 +7,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 	"gatec/sqlgen"
 )
@@ -33,7 +34,7 @@ func TestPostgresSpellingsConvert(t *testing.T) {
 	  (4, 0, 0, 0, '2023-02-03', '2024-02-03'), (5, 0, 0, 0, '2024-02-03', '2023-02-03'),
 	  (6, 'Infinity', 1e-300, 0, '2024-02-03', '2024-02-03')`))
 
-	runner.Run(ctx, project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) {
+	runner.Run(ctx, project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) {
 		if got, want := r.Error+r.Counts(), "2 extracted, 1 inserted, 1 quarantined"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -11,6 +11,7 @@ import (
 	"gatec/internal/ops/reconcile"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/testdb"
 )
 
@@ -77,7 +78,7 @@ func TestLeastPrivileges(t *testing.T) {
 				if len(findings) > 0 {
 					t.Fatal(findings[0].Message)
 				}
-				runner.Run(t.Context(), project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r runner.Result) {
+				runner.Run(t.Context(), project.Feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) {
 					if must(t, r.Err); !strings.Contains(r.Counts(), step.want) {
 						t.Errorf("got %s, want %s", r.Counts(), step.want)
 					}

@@ -8,6 +8,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -53,7 +54,7 @@ func stages(feeds []*compiler.Feed) (before, together, after []*compiler.Feed) {
 }
 
 // publish returns a result for each feed.
-func publish(ctx context.Context, feeds []*compiler.Feed, options Options, blocked func(*compiler.Feed) error) []Result {
+func publish(ctx context.Context, feeds []*compiler.Feed, options Options, blocked func(*compiler.Feed) error) []store.Result {
 	p := &publication{blocked: blocked}
 	for _, feed := range feeds {
 		p.members = append(p.members, &member{job: &job{feed: feed, options: options}})
@@ -108,7 +109,7 @@ func (p *publication) join(ctx context.Context, m *member) (err error) {
 		return err
 	}
 	if i := slices.IndexFunc(p.sessions, func(first *member) bool { return first.address.SameAs(m.address) }); i >= 0 {
-		m.target = targetOn(p.sessions[i].target.DB, m.feed)
+		m.target = store.On(p.sessions[i].target.DB, m.feed)
 		return nil
 	}
 	if err = m.openTarget(ctx, connector.Create); err == nil {
@@ -131,7 +132,7 @@ func (p *publication) recover(ctx context.Context, earlier []*member) {
 
 func (p *publication) load(ctx context.Context) bool {
 	for _, first := range p.sessions {
-		if d := first.target.DB.Dialect(); !d.Traits().CommitsDDL && !p.try(ctx, first, first.target.run(ctx, sqlgen.BeginSnapshot(d))) {
+		if d := first.target.DB.Dialect(); !d.Traits().CommitsDDL && !p.try(ctx, first, first.target.Run(ctx, sqlgen.BeginSnapshot(d))) {
 			return false
 		}
 	}
@@ -150,7 +151,7 @@ func (p *publication) commit(ctx context.Context) bool {
 	}
 	// Every database does all that can still be refused before any commits.
 	for _, first := range p.sessions {
-		if d := first.target.DB.Dialect(); d.Traits().CommitsDDL && !p.try(ctx, first, first.target.run(ctx, sqlgen.Begin(d))) {
+		if d := first.target.DB.Dialect(); d.Traits().CommitsDDL && !p.try(ctx, first, first.target.Run(ctx, sqlgen.Begin(d))) {
 			return false
 		}
 		for _, m := range on(first) {
@@ -167,7 +168,7 @@ func (p *publication) commit(ctx context.Context) bool {
 		for _, m := range on(first) {
 			m.mayBeDue = true
 		}
-		if !p.try(ctx, first, first.target.run(ctx, sqlgen.Commit(first.target.DB.Dialect()))) {
+		if !p.try(ctx, first, first.target.Run(ctx, sqlgen.Commit(first.target.DB.Dialect()))) {
 			return false
 		}
 		for _, m := range on(first) {
@@ -193,7 +194,7 @@ func (p *publication) release(ctx context.Context, members []*member) {
 }
 
 // finish leaves word of a failure beside the files while it has the locks, and then in the log.
-func (p *publication) finish(ctx context.Context) (results []Result) {
+func (p *publication) finish(ctx context.Context) (results []store.Result) {
 	for _, m := range p.members {
 		if p.culprit != nil && !m.isDone && m.err == nil {
 			m.err = fmt.Errorf("%w, and the files of a run appear together", heldBack{p.culprit.feed.Name})

@@ -11,6 +11,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/export"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -50,20 +51,9 @@ func (silence) Read(int)              {}
 func (silence) Loading(string)        {}
 func (silence) Finished(string)       {}
 
-// Result is how a feed's run ended.
-type Result struct {
-	Batch
-	Files
-	DryRun bool `json:"dry_run,omitempty"`
-	// Late is set when the batch missed the feed's SLA.
-	Late bool `json:"late"`
-	// Err is nil if the batch committed, or would have.
-	Err error `json:"-"`
-}
-
 // Run runs feeds one after another, each after those that its rules look at. A failure stops only the
 // feeds that depend on the one that failed, except that files succeed or fail together. Each result goes to report as soon as it is known.
-func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, Result)) {
+func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, store.Result)) {
 	if options.Progress == nil {
 		options.Progress = silence{}
 	}
@@ -76,7 +66,7 @@ func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report fu
 		}
 		return ctx.Err()
 	}
-	finish := func(feed *compiler.Feed, result Result) {
+	finish := func(feed *compiler.Feed, result store.Result) {
 		options.Progress.Finished(feed.Name)
 		if result.Err != nil {
 			failed = append(failed, feed)

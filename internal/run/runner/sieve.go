@@ -36,7 +36,7 @@ func (j *job) sift(ctx context.Context, c carrier, rows sqlgen.Selection, intake
 	if siftsTrap {
 		steps = append(steps, j.load.LeftInTrap(s.trap.omitted))
 	}
-	return j.target.run(ctx, steps...)
+	return j.target.Run(ctx, steps...)
 }
 
 // sieve merges streams of rows that are in key order.

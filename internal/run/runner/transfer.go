@@ -40,12 +40,12 @@ type keyPart struct {
 // With isWhole, the rows are all that the source has, so a live row that is not among them is gone.
 func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen.Intake, isWhole bool) error {
 	if j.sharesSession() {
-		return j.target.run(ctx, intake.Move(rows))
+		return j.target.Run(ctx, intake.Move(rows))
 	}
 	encoder, canEncode := j.target.DB.(connector.Encoder)
 	canEncode = canEncode && j.source.DB.Dialect() == j.target.DB.Dialect() && j.source.SQL.IsNative(intake.Columns) &&
 		!slices.ContainsFunc(j.feed.Key, func(c *compiler.Column) bool { return encoder.EncodedOrder(c.Type.Kind) == nil })
-	if canEncode && j.layout.isNew && j.load.CanLoadInPlace() {
+	if canEncode && j.layout.IsNew && j.load.CanLoadInPlace() {
 		if isLoaded, err := j.loadInPlace(ctx, encoder, rows); isLoaded || err != nil {
 			return err
 		}
@@ -56,11 +56,11 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 	} else {
 		c = j.textCarrier(intake)
 	}
-	if err := j.target.run(ctx, c.before); err != nil {
+	if err := j.target.Run(ctx, c.before); err != nil {
 		return err
 	}
 	sorted, canSort := rows.InKeyOrder()
-	if canSort && !canEncode && j.layout.isNew && !j.options.DryRun && j.load.CanLoadDirectly() && !intake.NeedsSQL() {
+	if canSort && !canEncode && j.layout.IsNew && !j.options.DryRun && j.load.CanLoadDirectly() && !intake.NeedsSQL() {
 		if isLoaded, err := j.loadDirectly(ctx, c, sorted); isLoaded || err != nil {
 			return err
 		}
@@ -69,14 +69,14 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 		if err := j.sift(ctx, c, sorted, intake); !errors.Is(err, errCannotSift) {
 			return err
 		}
-		if err := j.target.run(ctx, c.inlet.Clear()); err != nil {
+		if err := j.target.Run(ctx, c.inlet.Clear()); err != nil {
 			return err
 		}
 	}
 	if err := c.insert(ctx, c.inlet, mapRows(c.source(ctx, rows), c.stored)); err != nil {
 		return err
 	}
-	return j.target.run(ctx, c.after)
+	return j.target.Run(ctx, c.after)
 }
 
 // loadInPlace sends the rows straight to the new table of rows, and reports false if it had to take them back.
@@ -91,9 +91,9 @@ func (j *job) loadInPlace(ctx context.Context, encoder connector.Encoder, rows s
 	case err != nil:
 		return false, err
 	case len(found) > 0:
-		return false, j.target.run(ctx, takeBack)
+		return false, j.target.Run(ctx, takeBack)
 	default:
-		return true, j.target.run(ctx, j.load.SortOut(extracted))
+		return true, j.target.Run(ctx, j.load.SortOut(extracted))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -24,13 +25,13 @@ func (s *Sandbox) Try(ctx context.Context, feed *compiler.Feed, rows connector.R
 		return nil, err
 	}
 	source, create, inlet := sqlgen.NewCopy(&plain)
-	t, d := targetOn(s.to, &plain), s.to.Dialect()
+	t, d := store.On(s.to, &plain), s.to.Dialect()
 	j := &job{
 		feed: &plain, options: Options{Progress: silence{}}, source: &connector.Source{DB: s.from, SQL: source}, target: t,
 		load: t.SQL.NewLoad(sqlgen.Options{Managed: true, Batch: 1, UniqueKeys: true}), isMigrating: true,
 	}
 	defer func() {
-		if err != nil || errors.Join(t.run(ctx, sqlgen.Rollback(d)), connector.Run(ctx, s.from, sqlgen.Rollback(d))) != nil {
+		if err != nil || errors.Join(t.Run(ctx, sqlgen.Rollback(d)), connector.Run(ctx, s.from, sqlgen.Rollback(d))) != nil {
 			s.Close()
 		}
 	}()
@@ -38,7 +39,7 @@ func (s *Sandbox) Try(ctx context.Context, feed *compiler.Feed, rows connector.R
 	for _, table := range t.SQL.Stored() {
 		steps = append(steps, t.SQL.Create(table, false))
 	}
-	if err := errors.Join(connector.Run(ctx, s.from, sqlgen.Begin(d), create), t.run(ctx, append(steps, j.load.Open()...)...)); err != nil {
+	if err := errors.Join(connector.Run(ctx, s.from, sqlgen.Begin(d), create), t.Run(ctx, append(steps, j.load.Open()...)...)); err != nil {
 		return nil, err
 	}
 	if err := s.from.Insert(ctx, inlet, rows); err != nil {
@@ -48,7 +49,7 @@ func (s *Sandbox) Try(ctx context.Context, feed *compiler.Feed, rows connector.R
 		return nil, err
 	}
 	steps, query := j.load.JudgeEach()
-	if err := t.run(ctx, steps...); err != nil {
+	if err := t.Run(ctx, steps...); err != nil {
 		return nil, err
 	}
 	judgements = map[int]sqlgen.Judgement{}
@@ -72,7 +73,7 @@ func (s *Sandbox) open(ctx context.Context, feed *compiler.Feed) (err error) {
 		return errors.Join(err, from.Close())
 	}
 	s.from, s.to = from, to
-	t := targetOn(to, feed)
+	t := store.On(to, feed)
 	if err = t.Transact(ctx, t.SQL.CreateShared()...); err != nil {
 		s.Close()
 	}

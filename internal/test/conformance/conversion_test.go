@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"gatec/compiler/value"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 var (
@@ -74,7 +74,7 @@ func convertsAs(t *testing.T, s site, spec string, types typing, texts []string,
 		r.source = s.source
 		r.createSource(types).fill(rows)
 	}
-	batch := runner.Batch{Extracted: int64(len(texts)), Inserted: int64(len(live)), Quarantined: int64(len(quarantined))}
+	batch := store.Batch{Extracted: int64(len(texts)), Inserted: int64(len(live)), Quarantined: int64(len(quarantined))}
 	for _, by := range s.routes() {
 		if r.route, r.source = by, s.target; by == byRun {
 			r.source = s.source

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -49,7 +50,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 func (r *rig) continuesLedger(spec string) {
 	t := r.t
 	r.declare(spec).createSource(asText).has(ledgerSource...)
-	stored, err := runner.OpenTarget(t.Context(), r.feed, r.book())
+	stored, err := store.OpenTarget(t.Context(), r.feed, r.book())
 	must(t, err)
 	for _, place := range []sqlgen.Place{sqlgen.Trap, sqlgen.Quarantine} {
 		if rows := heldRows(t, stored, place); len(rows) != 2 || rows[0].Since.IsZero() {
@@ -69,7 +70,7 @@ func (r *rig) continuesLedger(spec string) {
 		`== "England"`, `in ["England", "Wales"]`, "amount > 0", "amount != 0", "incremental", "deletes ignore").Replace(spec))
 	r.has(ledgerDeleted).loads("1 extracted, 1 inserted, 3 released").hasTrapped().hasQuarantined(ledgerFaulty[1]+" [type]").
 		hasLive(ledgerFull, ledgerFlagged+" [dated]", ledgerDeleted, ledgerTrapped[0], ledgerTrapped[1], ledgerFaulty[0])
-	expectRows(t, "the log", each(r.history(9)[2:], func(b runner.Batch) string {
+	expectRows(t, "the log", each(r.history(9)[2:], func(b store.Batch) string {
 		return fmt.Sprintf("%d %s %s: %s %v %d %.20s", b.Number, b.Status, b.Mode, counts(b), b.Violations, b.Discarded, b.Error)
 	}), []string{
 		"1 ok full: 8 extracted, 4 inserted, 2 trapped, 2 quarantined, 1 flagged map[dated:1 positive:1 type:1] 0 ",

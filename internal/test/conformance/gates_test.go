@@ -8,7 +8,7 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/internal/test/randfeed"
 )
 
@@ -62,7 +62,7 @@ func TestGatesAgreeWithTheProver(t *testing.T) {
 					trapped = append(trapped, show(cells))
 				}
 			}
-			want := runner.Batch{Inserted: int64(len(live)), Trapped: int64(len(trapped)), Quarantined: int64(len(quarantined))}
+			want := store.Batch{Inserted: int64(len(live)), Trapped: int64(len(trapped)), Quarantined: int64(len(quarantined))}
 			want.Extracted = want.Inserted + want.Trapped + want.Quarantined
 			r.loads(counts(want)).hasLive(live...).hasTrapped(trapped...).hasQuarantined(quarantined...)
 		})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -103,7 +104,7 @@ func (h *history) step(options runner.Options) bool {
 	slices.Sort(rows)
 	fmt.Fprintf(&h.diary, "source, run with full %v, allow-deletes %v, accept-stale %v:\n  %s\n",
 		options.Full, options.AllowDeletes, options.AcceptStale, strings.Join(rows, "\n  "))
-	var want runner.Batch
+	var want store.Batch
 	h.model, want = h.model.run(h.world.rows, options)
 	got, err := h.load(options)
 	if (err != nil) != (want.Error != "") || err != nil && !strings.Contains(err.Error(), want.Error) {

@@ -12,6 +12,7 @@ import (
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 // model is what docs/runs.md says of a run, one row at a time. It always reads the whole source, because an
@@ -196,13 +197,13 @@ func (m *model) broken(cells row) (rules []string, action compiler.Action) {
 type modelBatch struct {
 	before, after *model
 	options       runner.Options
-	counts        runner.Batch
+	counts        store.Batch
 	// These are sets of keys.
 	seen, written, accepted, hasHeldVersion, marked map[string]bool
 }
 
 // run gives the model after a batch, or itself if the guard refuses the batch.
-func (m *model) run(source []row, options runner.Options) (after *model, counts runner.Batch) {
+func (m *model) run(source []row, options runner.Options) (after *model, counts store.Batch) {
 	b := modelBatch{
 		before: m, after: &model{feed: m.feed, seesBothHalves: m.seesBothHalves, stored: maps.Clone(m.stored)}, options: options,
 		seen: map[string]bool{}, written: map[string]bool{}, accepted: map[string]bool{}, hasHeldVersion: map[string]bool{}, marked: map[string]bool{},
@@ -220,7 +221,7 @@ func (m *model) run(source []row, options runner.Options) (after *model, counts 
 		}
 	}
 	if deleted := b.counts.Deleted; !options.AllowDeletes && deleted > 0 && (deleted == live || deleted > 10 && deleted*100 > live*int64(m.feed.GuardPercent)) {
-		return m, runner.Batch{Error: "would retire " + strconv.FormatInt(deleted, 10) + " of " + strconv.FormatInt(live, 10)}
+		return m, store.Batch{Error: "would retire " + strconv.FormatInt(deleted, 10) + " of " + strconv.FormatInt(live, 10)}
 	}
 	return b.after, b.counts
 }

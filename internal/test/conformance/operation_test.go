@@ -12,6 +12,7 @@ import (
 	"gatec/internal/ops/held"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -203,7 +204,7 @@ func TestFaults(t *testing.T) {
 			r.loaded().has("1|A|2", "4|A|1").keeps(func() {
 				ctx, cancel := context.WithCancel(r.t.Context())
 				defer cancel()
-				runner.Run(ctx, r.project.Feeds, runner.Options{Book: r.book(), Progress: hooks{loading: cancel}}, func(*compiler.Feed, runner.Result) {})
+				runner.Run(ctx, r.project.Feeds, runner.Options{Book: r.book(), Progress: hooks{loading: cancel}}, func(*compiler.Feed, store.Result) {})
 			}).loggedFailure("interrupted").loadsWith(runner.Options{Patience: time.Minute}, recovered)
 		},
 		"target_dropped": dropping(func(r *rig) *database { return r.target }, func(drop func()) hooks { return hooks{loading: drop} }),
@@ -220,7 +221,7 @@ func TestFaults(t *testing.T) {
 				feed child { source src: s  target dst: b  columns { id int } key id include { when true } rule r: exists(id in broken.id) else flag }`,
 				"columns { id int } key id include { when true }")).createSource(asNative).has("1")
 			errs := map[string]string{}
-			runner.Run(r.t.Context(), r.project.Feeds, runner.Options{Book: r.book()}, func(feed *compiler.Feed, result runner.Result) { errs[feed.Name] = result.Error })
+			runner.Run(r.t.Context(), r.project.Feeds, runner.Options{Book: r.book()}, func(feed *compiler.Feed, result store.Result) { errs[feed.Name] = result.Error })
 			if !strings.Contains(errs["broken"], "has no table") || !strings.Contains(errs["child"], "depends on feed broken") || errs["f"] != "" {
 				r.t.Errorf("the errors are %q", errs)
 			}
@@ -229,7 +230,7 @@ func TestFaults(t *testing.T) {
 	})
 }
 
-func heldRows(t *testing.T, target *runner.Target, place sqlgen.Place) (rows []held.Row) {
+func heldRows(t *testing.T, target *store.Target, place sqlgen.Place) (rows []held.Row) {
 	t.Helper()
 	must(t, held.Each(t.Context(), target, place, sqlgen.Choice{})(func(row held.Row) error {
 		rows = append(rows, row)
@@ -241,7 +242,7 @@ func heldRows(t *testing.T, target *runner.Target, place sqlgen.Place) (rows []h
 func TestListingAndDiscarding(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
 		r := s.rig(t, byRun).declare(gated(`"B"`, `"A"`, "n int", "deletes ignore rule positive: n > 0 else quarantine")).createSource(asText)
-		if _, err := runner.OpenTarget(t.Context(), r.feed, r.book()); !errors.Is(err, runner.ErrNeverRun) {
+		if _, err := store.OpenTarget(t.Context(), r.feed, r.book()); !errors.Is(err, store.ErrNeverRun) {
 			t.Errorf("before the first run, the error is %v", err)
 		}
 		r.has("1|A|1", "2|A|1").loads("2 extracted, 2 inserted")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -141,7 +142,7 @@ func TestFullEvery(t *testing.T) {
 		longAgo := s.literal(r.feed.Modified[0].Type, time.Now().UTC().AddDate(0, 0, -8).Format(time.DateTime))
 		s.target.exec(t, "UPDATE gatec_batches SET started_at = "+longAgo+" WHERE batch = 1")
 		r.loads("1 extracted, 1 unchanged").loads("")
-		modes := each(r.history(4), func(b runner.Batch) string { return b.Mode })
+		modes := each(r.history(4), func(b store.Batch) string { return b.Mode })
 		if want := strings.Repeat(sqlgen.IncrementalMode+sqlgen.FullMode, 2); strings.Join(modes, "") != want {
 			t.Errorf("the modes, newest first, are %v", modes)
 		}

@@ -22,6 +22,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -51,15 +52,15 @@ func (r *rig) command(arguments ...string) *exec.Cmd {
 	return cmd
 }
 
-func batchOf(t *testing.T, cmd *exec.Cmd) runner.Batch {
+func batchOf(t *testing.T, cmd *exec.Cmd) store.Batch {
 	t.Helper()
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
-	var report struct{ Feeds []runner.Batch }
+	var report struct{ Feeds []store.Batch }
 	if err != nil || json.Unmarshal(output, &report) != nil {
 		t.Errorf("%v: %s%s", err, output, &stderr)
-		return runner.Batch{}
+		return store.Batch{}
 	}
 	return report.Feeds[0]
 }
@@ -162,7 +163,7 @@ func TestKills(t *testing.T) {
 			if batchOf(t, g.command()); g.loadedGeneration() != g.newest {
 				t.Error("the run after the kills did not catch up")
 			}
-			if slices.ContainsFunc(g.history(1000), func(b runner.Batch) bool { return b.Status == sqlgen.Running }) {
+			if slices.ContainsFunc(g.history(1000), func(b store.Batch) bool { return b.Status == sqlgen.Running }) {
 				t.Error("the log still has a killed batch as running")
 			}
 		}
@@ -175,7 +176,7 @@ func TestConcurrentStarts(t *testing.T) {
 		// Two feeds also race to make the tables that they share.
 		feeds := []*generations{newGenerations(s.rig(t, byRun), ""), newGenerations(s.rig(t, byRun), "incremental")}
 		starts := setting(t, "GATEC_STARTS", 3)
-		batches, commands := make([]runner.Batch, 2*starts), make([]*exec.Cmd, 2*starts)
+		batches, commands := make([]store.Batch, 2*starts), make([]*exec.Cmd, 2*starts)
 		for i := range commands {
 			commands[i] = feeds[i/starts].command()
 		}
@@ -186,7 +187,7 @@ func TestConcurrentStarts(t *testing.T) {
 		running.Wait()
 		for i, g := range feeds {
 			g.loadedGeneration()
-			got := each(batches[i*starts:][:starts], func(b runner.Batch) string { return fmt.Sprint(b.Number-1, b.Inserted+b.Updated+b.Deleted) })
+			got := each(batches[i*starts:][:starts], func(b store.Batch) string { return fmt.Sprint(b.Number-1, b.Inserted+b.Updated+b.Deleted) })
 			expectRows(t, "the list of batches and their changes", got, append(numbered(starts, "%d 0")[1:], "0 1400"))
 		}
 	})
@@ -226,7 +227,7 @@ func runAndStall(spec string) {
 		fmt.Println("stalled")
 		_, _ = io.Copy(io.Discard, os.Stdin) // This ends only if the test does.
 		os.Exit(1)
-	}}}, func(_ *compiler.Feed, result runner.Result) { fmt.Println(result.Error) })
+	}}}, func(_ *compiler.Feed, result store.Result) { fmt.Println(result.Error) })
 	os.Exit(1)
 }
 
@@ -242,7 +243,7 @@ func TestLockDiesWithItsRun(t *testing.T) {
 		must(t, first.Process.Kill())
 		_ = first.Wait()
 		must(t, second.Wait())
-		statuses := each(r.hasLive("1|A|2").history(9), func(b runner.Batch) string { return b.Status })
+		statuses := each(r.hasLive("1|A|2").history(9), func(b store.Batch) string { return b.Status })
 		if !slices.Equal(statuses, []string{sqlgen.OK, sqlgen.Failed, sqlgen.OK}) {
 			t.Errorf("the batches, newest first, are %v", statuses)
 		}

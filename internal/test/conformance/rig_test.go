@@ -14,6 +14,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -151,19 +152,19 @@ func (r *rig) has(lines ...string) *rig {
 
 func (r *rig) book() connector.Book { return connector.Book{"src": r.source.url, "dst": r.target.url} }
 
-func (r *rig) stored() *runner.Target {
-	return &runner.Target{Feed: r.feed, DB: r.target.session, SQL: sqlgen.NewTarget(r.feed, r.target.sql())}
+func (r *rig) stored() *store.Target {
+	return &store.Target{Feed: r.feed, DB: r.target.session, SQL: sqlgen.NewTarget(r.feed, r.target.sql())}
 }
 
 // load takes one batch along the rig's route.
-func (r *rig) load(options runner.Options) (runner.Batch, error) {
+func (r *rig) load(options runner.Options) (store.Batch, error) {
 	r.t.Helper()
 	if r.route == byFiles {
 		return r.loadByFiles(options)
 	}
-	var result runner.Result
+	var result store.Result
 	options.Book = r.book()
-	runner.Run(r.t.Context(), []*compiler.Feed{r.feed}, options, func(_ *compiler.Feed, ended runner.Result) { result = ended })
+	runner.Run(r.t.Context(), []*compiler.Feed{r.feed}, options, func(_ *compiler.Feed, ended store.Result) { result = ended })
 	return result.Batch, result.Err
 }
 
@@ -245,7 +246,7 @@ func (r *rig) runFile(files []sqlgen.File, name string) string {
 	return output
 }
 
-func (r *rig) loadByFiles(options runner.Options) (runner.Batch, error) {
+func (r *rig) loadByFiles(options runner.Options) (store.Batch, error) {
 	r.t.Helper()
 	files := r.files()
 	isSameSpec := slices.Equal(files, r.loadedBy)
@@ -267,10 +268,10 @@ func (r *rig) loadByFiles(options runner.Options) (runner.Batch, error) {
 	return r.loadStaged(files)
 }
 
-func (r *rig) loadStaged(files []sqlgen.File) (runner.Batch, error) {
+func (r *rig) loadStaged(files []sqlgen.File) (store.Batch, error) {
 	r.t.Helper()
 	if _, err := r.target.script(r.t, textOf(files, "load.sql")); err != nil {
-		return runner.Batch{}, err
+		return store.Batch{}, err
 	}
 	r.loadedBy = files
 	return r.history(1)[0], nil
@@ -289,7 +290,7 @@ func (r *rig) findChanges(files []sqlgen.File) string {
 }
 
 // history returns the last batches, newest first.
-func (r *rig) history(most int) []runner.Batch {
+func (r *rig) history(most int) []store.Batch {
 	r.t.Helper()
 	batches, err := r.stored().History(r.t.Context(), most)
 	must(r.t, err)

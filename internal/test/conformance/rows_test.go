@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gatec/compiler/value"
-	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 )
 
 type row = []value.Value
@@ -65,7 +65,7 @@ func expectRows(t *testing.T, what string, got, want []string) {
 }
 
 // counts spells a batch's counts, leaving out those that are zero.
-func counts(b runner.Batch) string {
+func counts(b store.Batch) string {
 	var parts []string
 	for _, count := range []struct {
 		name string

@@ -24,6 +24,7 @@ import (
 	"gatec/internal/ops/status"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/runner"
+	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
@@ -165,7 +166,7 @@ func TestTrinoMendsAfterAKill(t *testing.T) {
 				}
 				r.hasLive(live...)
 				time.Sleep(sqlgen.TrinoLease)
-				if found := r.status(); !c.isLogged && !strings.Contains(fmt.Sprint(found.Problems), runner.Undecided) {
+				if found := r.status(); !c.isLogged && !strings.Contains(fmt.Sprint(found.Problems), store.Undecided) {
 					t.Errorf("the status has the problems %v", found.Problems)
 				}
 				// A run that goes no further than the guard shows what was mended before it.

@@ -1,4 +1,5 @@
-package runner
+// Package store reads and keeps the tables of a target: their layout, their lock and their log. It runs no feed.
+package store
 
 import (
 	"context"
@@ -31,29 +32,29 @@ func OpenTarget(ctx context.Context, feed *compiler.Feed, book connector.Book) (
 	return t, err
 }
 
-func targetOn(db connector.DB, feed *compiler.Feed) *Target {
+func On(db connector.DB, feed *compiler.Feed) *Target {
 	return &Target{feed, db, sqlgen.NewTarget(feed, db.Dialect())}
 }
 
-func (t *Target) run(ctx context.Context, steps ...sqlgen.Step) error {
+func (t *Target) Run(ctx context.Context, steps ...sqlgen.Step) error {
 	return connector.Run(ctx, t.DB, steps...)
 }
 
 // Transact runs steps as one transaction.
 func (t *Target) Transact(ctx context.Context, steps ...sqlgen.Step) error {
 	d := t.DB.Dialect()
-	return t.run(ctx, append(append([]sqlgen.Step{sqlgen.Begin(d)}, steps...), sqlgen.Commit(d))...)
+	return t.Run(ctx, append(append([]sqlgen.Step{sqlgen.Begin(d)}, steps...), sqlgen.Commit(d))...)
 }
 
-func (t *Target) nameOf(table compiler.Table) string { return sqlgen.TableName(t.DB.Dialect(), table) }
+func (t *Target) NameOf(table compiler.Table) string { return sqlgen.TableName(t.DB.Dialect(), table) }
 
 // History returns the last batches, newest first.
 func (t *Target) History(ctx context.Context, most int) ([]Batch, error) {
 	return readBatches(ctx, t.DB, t.Feed.Name, t.SQL.History(most))
 }
 
-// batch returns the one batch that a query finds, or the zero Batch.
-func (t *Target) batch(ctx context.Context, query string) (Batch, error) {
+// ReadBatch returns the one batch that a query finds, or the zero Batch.
+func (t *Target) ReadBatch(ctx context.Context, query string) (Batch, error) {
 	batches, err := readBatches(ctx, t.DB, t.Feed.Name, query)
 	if err != nil || len(batches) == 0 {
 		return Batch{}, err
@@ -71,7 +72,7 @@ func (t *Target) Lock(ctx context.Context, patience time.Duration, waiting func(
 			return t.clearLeftovers(ctx)
 		}
 		if time.Since(start) >= patience {
-			return fmt.Errorf("another run has the lock on %s, and did not finish within %s; nothing was done", t.nameOf(t.SQL.View()), patience)
+			return fmt.Errorf("another run has the lock on %s, and did not finish within %s; nothing was done", t.NameOf(t.SQL.View()), patience)
 		}
 		if isFirstTry {
 			waiting()
@@ -84,47 +85,47 @@ func (t *Target) Lock(ctx context.Context, patience time.Duration, waiting func(
 	}
 }
 
-// trapPlace is where layout.tables has the trap, which follows the table of rows.
-const trapPlace = 1
+// TrapPlace is where Existing.Tables has the trap, which follows the table of rows.
+const TrapPlace = 1
 
-// layout is what the database has of a target.
-type layout struct {
-	hasShared bool
-	// tables is in the order of sqlgen.Target.Stored.
-	tables []connector.Catalog
-	view   connector.Catalog
-	// isNew is set when none of the tables exists.
-	isNew bool
+// Existing is what the database has of a target.
+type Existing struct {
+	HasShared bool
+	// Tables is in the order of sqlgen.Target.Stored.
+	Tables []compiler.Catalog
+	view   compiler.Catalog
+	// IsNew is set when none of the tables exists.
+	IsNew bool
 }
 
-// survey reads the layout, and refuses one that is not this feed's.
-func (t *Target) survey(ctx context.Context) (found layout, err error) {
+// Inspect reads the layout, and refuses one that is not this feed's.
+func (t *Target) Inspect(ctx context.Context) (found Existing, err error) {
 	registry, err := connector.Describe(ctx, t.DB, t.SQL.Registry())
 	if err != nil {
 		return found, err
 	}
 	var registration []connector.Row
-	if found.hasShared = registry.Exists(); found.hasShared {
+	if found.HasShared = registry.Exists(); found.HasShared {
 		if registration, err = t.DB.Query(ctx, t.SQL.Registration()).All(); err != nil {
 			return found, err
 		}
 	}
-	describe := func(table compiler.Table, holdsRows bool) (connector.Catalog, error) {
+	describe := func(table compiler.Table, holdsRows bool) (compiler.Catalog, error) {
 		catalog, err := connector.Describe(ctx, t.DB, table)
 		if _, isMarked := catalog.Find(sqlgen.BatchColumn); err == nil && catalog.Exists() && (len(registration) == 0 || holdsRows && !isMarked) {
-			err = fmt.Errorf("%s exists, but gatec did not create it; give the feed another target, or rename that table", t.nameOf(table))
+			err = fmt.Errorf("%s exists, but gatec did not create it; give the feed another target, or rename that table", t.NameOf(table))
 		}
 		return catalog, err
 	}
-	found.isNew = true
+	found.IsNew = true
 	for _, table := range t.SQL.Stored() {
 		catalog, err := describe(table.Table, table.Typed)
 		if err != nil {
 			return found, err
 		}
-		found.tables, found.isNew = append(found.tables, catalog), found.isNew && !catalog.Exists()
+		found.Tables, found.IsNew = append(found.Tables, catalog), found.IsNew && !catalog.Exists()
 	}
-	if !found.isNew {
+	if !found.IsNew {
 		if err := t.checkRegistration(registration[0]); err != nil {
 			return found, err
 		}
@@ -134,13 +135,13 @@ func (t *Target) survey(ctx context.Context) (found layout, err error) {
 }
 
 func (t *Target) checkRegistration(row connector.Row) error {
-	feed, key, name := row[0].Text, row[1].Text, t.nameOf(t.SQL.View())
+	feed, key, name := row[0].Text, row[1].Text, t.NameOf(t.SQL.View())
 	switch {
 	case row[2].Text != strconv.Itoa(sqlgen.FormatVersion):
 		return fmt.Errorf("%s has format version %s, and this gatec knows only version %d; upgrade gatec", name, row[2].Text, sqlgen.FormatVersion)
 	case feed != t.Feed.Name:
 		return fmt.Errorf("%s was made for feed %s; give this feed another target or, if it was only renamed, put its new name in %s",
-			name, feed, t.nameOf(t.SQL.Registry()))
+			name, feed, t.NameOf(t.SQL.Registry()))
 	case key != t.SQL.KeyNames():
 		return fmt.Errorf("%s was made for key %s, and the spec has key %s; give the feed a new target", name, key, t.SQL.KeyNames())
 	}

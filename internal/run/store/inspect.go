@@ -1,10 +1,12 @@
-package runner
+package store
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
@@ -23,23 +25,25 @@ func OpenLog(ctx context.Context, feed *compiler.Feed, book connector.Book) (t *
 	} else if err != nil {
 		return nil, false, err
 	}
-	t = targetOn(db, feed)
-	stored, err := t.survey(ctx)
-	if err == nil && !stored.hasShared {
+	t = On(db, feed)
+	stored, err := t.Inspect(ctx)
+	if err == nil && !stored.HasShared {
 		err = ErrNeverRun
 	}
 	if err != nil {
 		return nil, false, errors.Join(err, db.Close())
 	}
-	return t, stored.tables[0].Exists(), nil
+	return t, stored.Tables[0].Exists(), nil
 }
 
 // LastLoad returns the last batch that read the source and committed, or the zero Batch.
-func (t *Target) LastLoad(ctx context.Context) (Batch, error) { return t.batch(ctx, t.SQL.LastLoad()) }
+func (t *Target) LastLoad(ctx context.Context) (Batch, error) {
+	return t.ReadBatch(ctx, t.SQL.LastLoad())
+}
 
 // BeginRead makes all later queries see one moment, and keeps the session from writing where the engine can.
 func (t *Target) BeginRead(ctx context.Context) error {
-	return t.run(ctx, sqlgen.BeginRead(t.DB.Dialect()))
+	return t.Run(ctx, sqlgen.BeginRead(t.DB.Dialect()))
 }
 
 // MissingColumnError says that the spec has gained a column since the last run.
@@ -57,7 +61,7 @@ func (t *Target) RequireColumns(ctx context.Context, columns []*compiler.Column)
 	}
 	for _, c := range columns {
 		if _, found := catalog.Find(c.Name); !found {
-			return &MissingColumnError{t.nameOf(t.SQL.View()), c.Name}
+			return &MissingColumnError{t.NameOf(t.SQL.View()), c.Name}
 		}
 	}
 	return nil
@@ -65,7 +69,7 @@ func (t *Target) RequireColumns(ctx context.Context, columns []*compiler.Column)
 
 // Storable returns text as a target would hold it: quoted, if it has bytes that the engine cannot store.
 func Storable(text string, traits sqlgen.Traits) string {
-	if isStorable(text, traits) {
+	if IsStorable(text, traits) {
 		return text
 	}
 	return strconv.Quote(text)
@@ -74,4 +78,9 @@ func Storable(text string, traits sqlgen.Traits) string {
 // LastRuns is History without the discards.
 func (t *Target) LastRuns(ctx context.Context, most int) ([]Batch, error) {
 	return readBatches(ctx, t.DB, t.Feed.Name, t.SQL.LastRuns(most))
+}
+
+// IsStorable reports whether an engine can hold the text as it is.
+func IsStorable(text string, traits sqlgen.Traits) bool {
+	return utf8.ValidString(text) && (traits.StoresNUL || strings.IndexByte(text, 0) < 0)
 }

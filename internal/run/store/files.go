@@ -1,4 +1,4 @@
-package runner
+package store
 
 import (
 	"context"
@@ -31,13 +31,13 @@ type FileReport struct {
 	Seconds float64 `json:"seconds,omitempty"`
 }
 
-type loggedFile struct {
+type LoggedFile struct {
 	export.File
-	isPending bool
+	IsPending bool
 }
 
-// pendingRow is a file as a row of sqlgen's LoggedFiles.
-func pendingRow(f *export.File) []string {
+// PendingRow is a file as a row of sqlgen's LoggedFiles.
+func PendingRow(f *export.File) []string {
 	number, mode := func(n int64) string { return strconv.FormatInt(n, 10) }, sqlgen.FullMode
 	if f.Incremental {
 		mode = sqlgen.IncrementalMode
@@ -45,8 +45,8 @@ func pendingRow(f *export.File) []string {
 	return []string{number(f.Batch), number(f.Sequence), sqlgen.Pending, mode, f.Path, f.Staged, f.Format, number(f.Rows), number(f.OtherRecords), number(f.Bytes), f.SHA256}
 }
 
-// loggedFiles returns the last files, newest first, or all of them if most is 0.
-func (t *Target) loggedFiles(ctx context.Context, most int) (files []loggedFile, err error) {
+// LoggedFiles returns the last files, newest first, or all of them if most is 0.
+func (t *Target) LoggedFiles(ctx context.Context, most int) (files []LoggedFile, err error) {
 	if log, err := connector.Describe(ctx, t.DB, t.SQL.FileLog()); err != nil || !log.Exists() {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (t *Target) loggedFiles(ctx context.Context, most int) (files []loggedFile,
 			err = errors.Join(err, bad)
 			return n
 		}
-		files = append(files, loggedFile{isPending: row[2].Text == sqlgen.Pending, File: export.File{
+		files = append(files, LoggedFile{IsPending: row[2].Text == sqlgen.Pending, File: export.File{
 			Batch: number(0), Sequence: number(1), Incremental: row[3].Text == sqlgen.IncrementalMode, Path: row[4].Text, Staged: row[5].Text,
 			Format: row[6].Text, OtherRecords: number(8), Digest: export.Digest{Rows: number(7), Bytes: number(9), SHA256: row[10].Text},
 		}})
@@ -65,7 +65,7 @@ func (t *Target) loggedFiles(ctx context.Context, most int) (files []loggedFile,
 	return files, err
 }
 
-func (t *Target) sentThrough(ctx context.Context) (int64, error) {
+func (t *Target) SentThrough(ctx context.Context) (int64, error) {
 	rows, err := t.DB.Query(ctx, t.SQL.SentThrough()).All()
 	if err != nil {
 		return 0, err
@@ -101,7 +101,7 @@ func (t *Target) CheckFiles(ctx context.Context) (checks []FileCheck, err error)
 	if t.Feed.Target.File == nil {
 		return nil, nil
 	}
-	files, err := t.loggedFiles(ctx, 0)
+	files, err := t.LoggedFiles(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (t *Target) CheckFiles(ctx context.Context) (checks []FileCheck, err error)
 		}
 		replaced[path] = true
 		check := FileCheck{FileReport: FileReport{Path: path, Batch: file.Batch, Sequence: file.Sequence, Digest: file.Digest}, State: FileIntact}
-		if file.isPending {
+		if file.IsPending {
 			check.State, check.Difference = FilePending, "the next run finishes its publication"
 		} else if check.Difference, err = file.Compare(path); errors.Is(err, fs.ErrNotExist) {
 			check.State = FileShipped
