@@ -15,13 +15,17 @@ const defaultGuardPercent = 50
 var (
 	unitNames   = []string{"seconds", "minutes", "hours", "days", "weeks"}
 	unitLengths = []time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour, 7 * 24 * time.Hour}
-
-	// warnings are what `allow "CODE"` can accept.
-	warnings = []string{
-		string(finding.DeadClause), string(finding.RedundantClause), string(finding.LookalikeValue), string(finding.NullRule),
-		string(finding.Unused), string(finding.NoDomain), string(finding.ImplicitInclude),
-	}
 )
+
+// warningCodes are what `allow "CODE"` can accept.
+func warningCodes() (codes []string) {
+	for _, kind := range finding.Kinds {
+		if kind.Severity == finding.Warning {
+			codes = append(codes, string(kind.Code))
+		}
+	}
+	return codes
+}
 
 // option checks one of a feed's short statements.
 func (f *feedCompiler) option(statement lang.Statement) {
@@ -114,7 +118,7 @@ func (f *feedCompiler) allow(s *lang.Allow) {
 		f.feed.AllowedGaps = append(f.feed.AllowedGaps, f.clause(s, s.Gap, &s.Because))
 		return
 	}
-	code := s.Code.Value
+	code, warnings := s.Code.Value, warningCodes()
 	if slices.Contains(warnings, code) {
 		f.feed.AllowedWarnings = append(f.feed.AllowedWarnings, Waiver{f.file.Range(s), code, s.Because.Value})
 		return

@@ -13,20 +13,35 @@ func (p *pass) judged(h *half) *prove.Rows {
 	return p.space.WellFormed()
 }
 
-// checkDead finds clauses that match nothing.
+// deadClauses returns those of a half that match no row on which its answer matters.
+// An open clause is not among them: it has an error already.
+func (p *pass) deadClauses(h *half) map[*clause]bool {
+	if h.dead != nil {
+		return h.dead
+	}
+	h.dead = map[*clause]bool{}
+	open, judged := p.openClauses(h), p.judged(h)
+	for _, c := range h.clauses {
+		if !open.has[c] && !p.space.Any(p.space.And(c.rows, judged)) {
+			h.dead[c] = true
+		}
+	}
+	return h.dead
+}
+
 func checkDead(p *pass) {
 	for _, h := range p.halves() {
-		judged := p.judged(h)
+		dead := p.deadClauses(h)
 		for _, c := range h.clauses {
-			if c.open || p.space.Any(p.space.And(c.rows, judged)) {
+			if !dead[c] {
 				continue
 			}
-			c.spare = true
-			f := finding.Finding{Code: finding.DeadClause, Range: c.Range, Message: "this clause matches no row", Help: "correct it or remove it"}
+			f := finding.Finding{Range: c.Range, Message: "this clause matches no row", Help: "correct it or remove it"}
 			if p.space.Any(c.rows) {
-				f.Message, f.Help = "this clause matches no known row", "correct it or remove it; if it is about nulls, give the column's type a `?`"
+				f.Message = "this clause matches no known row"
+				f.Help = "correct it or remove it; if it is about nulls, give the column's type a `?`"
 			}
-			p.warn(f)
+			p.report(f)
 		}
 	}
 }

@@ -30,8 +30,8 @@ func checkDomainless(p *pass) {
 			return
 		}
 		seen[in.Column] = true
-		p.warn(finding.Finding{
-			Code: finding.NoDomain, Range: in.Range,
+		p.report(finding.Finding{
+			Range:   in.Range,
 			Message: fmt.Sprintf("%s has no domain, so every value counts as known and a new one is never trapped", lang.QuoteName(in.Column.Name)),
 			Related: []finding.Related{{Range: in.Column.Range, Message: "declared as a plain string"}},
 			Help:    fmt.Sprintf("list the values in `domain Name string { %s, … }`, and make that the column's type", shorten(lang.QuoteString(in.Values[0].Text))),

@@ -21,7 +21,7 @@ func checkGap(p *pass) {
 	for _, region := range regions {
 		where := prove.Format(region.Where())
 		f := finding.Finding{
-			Code: finding.Gap, Range: p.include.Range, Where: where, Example: region.Example(),
+			Range: p.include.Range, Where: where, Example: region.Example(),
 			Message: fmt.Sprintf("feed %s neither excludes nor includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),
 			Help:    fmt.Sprintf("add `when %s` to one half, or let the rows wait in the trap with `allow gap when … because \"…\"`", shorten(where)),
 			Fixes:   []finding.Fix{p.addToHalf(p.include, region.Where()), p.addToHalf(p.exclude, region.Where())},
@@ -41,7 +41,7 @@ func checkGap(p *pass) {
 			advice = cmp.Or(advice, p.newValue(column, listed.Text))
 		}
 		f.Help = advice + f.Help
-		p.fail(f)
+		p.report(f)
 	}
 	if more {
 		p.noteMore()

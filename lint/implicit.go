@@ -20,8 +20,8 @@ func checkImplicitInclude(p *pass) {
 			continue
 		}
 		name, domain := lang.QuoteName(column.Name), lang.QuoteName(column.Domain.Name)
-		p.warn(finding.Finding{
-			Code: finding.ImplicitInclude, Range: p.include.Range,
+		p.report(finding.Finding{
+			Range:   p.include.Range,
 			Message: fmt.Sprintf("the include half never mentions %s, so it admits each value that is added to %s", name, domain),
 			Related: []finding.Related{{Range: column.Range, Message: "the column has that domain"}},
 			Help:    fmt.Sprintf("list the wanted values, or add `and %s is known` to say that this is meant", name),

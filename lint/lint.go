@@ -43,9 +43,9 @@ func (m *Memo) Project(project *compiler.Project, feeds []*compiler.Feed, compil
 	parallel.For(len(feeds), func(i int) { byFeed[i] = checkFeed(feeds[i], hasLookalikes) })
 
 	findings := slices.Concat(byFeed...)
-	waived := domainsThatMayLookAlike(project)
+	waived, foreign := domainsThatMayLookAlike(project), domainsOfOtherFeeds(project, feeds)
 	for i, domain := range project.Domains {
-		if !waived[domain] {
+		if !waived[domain] && !foreign[domain] {
 			findings = append(findings, lookalikes[i]...)
 		}
 	}
@@ -57,6 +57,25 @@ func (m *Memo) Project(project *compiler.Project, feeds []*compiler.Feed, compil
 		return cmp.Or(strings.Compare(pathOf(a), pathOf(b)), a.Range.Start-b.Range.Start)
 	})
 	return findings
+}
+
+// domainsOfOtherFeeds returns the domains that some feed of the project uses, but none of the given ones.
+func domainsOfOtherFeeds(project *compiler.Project, feeds []*compiler.Feed) map[*compiler.Domain]bool {
+	if len(feeds) == len(project.Feeds) {
+		return nil
+	}
+	foreign := map[*compiler.Domain]bool{}
+	for _, feed := range project.Feeds {
+		for _, column := range feed.Columns {
+			foreign[column.Domain] = true
+		}
+	}
+	for _, feed := range feeds {
+		for _, column := range feed.Columns {
+			delete(foreign, column.Domain)
+		}
+	}
+	return foreign
 }
 
 // HasErrors reports whether any of the findings is an error.

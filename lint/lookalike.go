@@ -28,7 +28,7 @@ func checkLookalikeConstants(p *pass) {
 	p.eachDomainlessList(func(in *compiler.In) { listed[in.Column] = append(listed[in.Column], in.Values...) })
 	for _, column := range p.feed.Columns {
 		for _, f := range lookalikes(listed[column]) {
-			p.warn(f)
+			p.report(f)
 		}
 	}
 }

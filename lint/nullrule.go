@@ -35,11 +35,11 @@ func checkNullRules(p *pass) {
 			}
 			rejected[rule] = append(rejected[rule], column)
 			if slices.Contains(silentOnNull(rule), column) && space.Any(space.And(space.Null(column), admitted)) {
-				p.warn(nullRuleFinding(rule, column))
+				p.report(nullRuleFinding(rule, column))
 			}
 		}
 		if space.Exhausted() {
-			p.fail(tooComplex(p.feed, rule.Range))
+			p.add(finding.TooComplex, tooComplex(p.feed, rule.Range))
 			return
 		}
 	}
@@ -48,7 +48,7 @@ func checkNullRules(p *pass) {
 func nullRuleFinding(rule *compiler.Rule, column *compiler.Column) finding.Finding {
 	name := lang.QuoteName(column.Name)
 	return finding.Finding{
-		Code: finding.NullRule, Range: rule.Range, Where: name + " is null",
+		Range: rule.Range, Where: name + " is null",
 		Example: []finding.Cell{{Column: column.Name, Type: column.Type}},
 		Message: fmt.Sprintf("every row with a null %s breaks rule %s, because a test on null is false", name, lang.QuoteName(rule.Name)),
 		Related: []finding.Related{{Range: column.Range, Message: "the column allows null"}},

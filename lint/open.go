@@ -11,48 +11,84 @@ import (
 	"gatec/lang"
 )
 
-// checkOpen finds clauses that decide about values which nobody has seen, such as `country != "England"`.
-func checkOpen(p *pass) {
-	for _, h := range p.halves() {
-		for _, column := range p.feed.DomainColumns() {
-			p.checkOpenColumn(h, column)
+// openClauses are those that decide about values which nobody has seen, such as `country != "England"`.
+type openClauses struct {
+	has map[*clause]bool
+	// found has an entry for each such clause and column.
+	found []openClause
+}
+
+type openClause struct {
+	*clause
+	column *compiler.Column
+	region prove.Region
+	// isLastOfMany is set where the list for the column was cut short.
+	isLastOfMany bool
+}
+
+func checkOpenExclude(p *pass) { p.reportOpen(p.exclude) }
+
+func checkOpenInclude(p *pass) { p.reportOpen(p.include) }
+
+func (p *pass) reportOpen(h *half) {
+	for _, open := range p.openClauses(h).found {
+		p.report(openFinding(open.clause, open.column, open.region))
+		if open.isLastOfMany {
+			p.noteMore()
 		}
 	}
 }
 
-func (p *pass) checkOpenColumn(h *half, column *compiler.Column) {
-	suspects := slices.DeleteFunc(slices.Clone(h.clauses), func(c *clause) bool { return !p.space.MayBeOpen(c.rows, column) })
+func (p *pass) openClauses(h *half) *openClauses {
+	if h.open != nil {
+		return h.open
+	}
+	h.open = &openClauses{has: map[*clause]bool{}}
+	for _, column := range p.feed.DomainColumns() {
+		h.open.found = append(h.open.found, p.openOn(h, column)...)
+	}
+	for _, open := range h.open.found {
+		h.open.has[open.clause] = true
+	}
+	return h.open
+}
+
+func (p *pass) openOn(h *half, column *compiler.Column) (found []openClause) {
+	var suspects []*clause
+	for _, c := range h.clauses {
+		if p.space.MayBeOpen(c.rows, column) {
+			suspects = append(suspects, c)
+		}
+	}
 	if len(suspects) == 0 {
-		return
+		return nil
 	}
 	open := p.space.Open(h.rows, column)
 	if !p.space.Any(p.space.And(open, p.space.Or(rowsOf(suspects)...))) {
-		return
+		return nil
 	}
-	count := 0
 	for _, c := range suspects {
-		region, found := p.space.First(p.space.And(c.rows, open), p.space.WellFormed())
-		if !found {
+		region, isOpen := p.space.First(p.space.And(c.rows, open), p.space.WellFormed())
+		if !isOpen {
 			continue
 		}
-		if count++; count > mostFindings {
-			p.noteMore()
-			return
+		if len(found) == mostFindings {
+			found[mostFindings-1].isLastOfMany = true
+			break
 		}
-		c.open = true
-		p.fail(openFinding(c, column, region))
+		found = append(found, openClause{clause: c, column: column, region: region})
 	}
+	return found
 }
 
 func openFinding(c *clause, column *compiler.Column, region prove.Region) finding.Finding {
 	name := lang.QuoteName(column.Name)
 	f := finding.Finding{
-		Code: finding.OpenExclude, Range: c.Range, Where: prove.Format(region.Where()), Example: region.Example(),
+		Range: c.Range, Where: prove.Format(region.Where()), Example: region.Example(),
 		Message: fmt.Sprintf("this clause excludes unknown values of %s, so a new one would be dropped unseen", name),
 		Related: []finding.Related{{Range: column.Domain.Range, Message: "the known values are listed here"}},
 	}
 	if c.half.keyword == "include" {
-		f.Code = finding.OpenInclude
 		f.Message = fmt.Sprintf("this clause matches unknown values of %s, but a value must be known before it is included", name)
 	}
 	if slices.ContainsFunc(f.Example, func(cell finding.Cell) bool { return cell.Column == column.Name && cell.Value.State == value.Null }) {

@@ -26,8 +26,8 @@ func checkOverlap(p *pass) {
 				return
 			}
 			where := prove.Format(region.Where())
-			p.fail(finding.Finding{
-				Code: finding.Overlap, Range: included.Range, Where: where, Example: region.Example(),
+			p.report(finding.Finding{
+				Range: included.Range, Where: where, Example: region.Example(),
 				Message: fmt.Sprintf("feed %s both excludes and includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),
 				Related: []finding.Related{{Range: excluded.Range, Message: "this clause excludes them"}},
 				Help:    "take these rows out of one of the two clauses; as it is, only the source keeps them out of the target",

@@ -12,7 +12,7 @@ func checkOwners(p *pass) {
 		return
 	}
 	f := finding.Finding{
-		Code: finding.SameOwner, Range: *p.feed.DualKey,
+		Range:   *p.feed.DualKey,
 		Message: "`dual key` needs a different owner for each half",
 		Help:    "give each half its own, as in `owner \"@org/team\"`",
 	}
@@ -24,6 +24,6 @@ func checkOwners(p *pass) {
 		}
 	}
 	if f.Related != nil {
-		p.fail(f)
+		p.report(f)
 	}
 }

@@ -22,7 +22,9 @@ type pass struct {
 	known *prove.Rows
 
 	exclude, include *half
-	findings         []finding.Finding
+	// running is the code of the check at hand.
+	running  finding.Code
+	findings []finding.Finding
 }
 
 type half struct {
@@ -30,6 +32,9 @@ type half struct {
 	keyword string
 	clauses []*clause
 	rows    *prove.Rows
+	// open and dead keep the answers of pass.openClauses and pass.deadClauses.
+	open *openClauses
+	dead map[*clause]bool
 }
 
 type clause struct {
@@ -38,13 +43,11 @@ type clause struct {
 	rows *prove.Rows
 	// neighbours are the clauses of both halves that may share a row with this one.
 	neighbours []*clause
-	// open is set once the clause is found to be open, and spare once it is found dead or redundant.
-	open, spare bool
 }
 
-// neighboursIn returns the clause's neighbours in one half, but for those that can be removed.
+// neighboursIn returns the clause's neighbours in one half.
 func (c *clause) neighboursIn(h *half) []*clause {
-	return slices.DeleteFunc(slices.Clone(c.neighbours), func(other *clause) bool { return other.half != h || other.spare })
+	return slices.DeleteFunc(slices.Clone(c.neighbours), func(other *clause) bool { return other.half != h })
 }
 
 func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []finding.Finding {
@@ -52,11 +55,9 @@ func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []f
 		return nil
 	}
 	p := newPass(feed)
-	for _, check := range []func(*pass){
-		checkOwners, checkDomainless, checkImplicitInclude, checkLookalikeConstants, checkNullRules,
-		checkOverlap, checkGap, checkOpen, checkDead, checkRedundant, checkAllowedGaps,
-	} {
-		check(p)
+	for _, check := range checks {
+		p.running = check.code
+		check.run(p)
 	}
 	if p.space.Exhausted() {
 		p.findings = append(p.findings, tooComplex(feed, feed.Range))
@@ -96,16 +97,17 @@ func rowsOf(clauses []*clause) []*prove.Rows {
 	return rows
 }
 
-func (p *pass) fail(f finding.Finding) { p.report(finding.Error, f) }
-
-func (p *pass) warn(f finding.Finding) { p.report(finding.Warning, f) }
-
-// report drops a finding that rests on there being no such row once the budget has run out, because the search then misses rows.
-func (p *pass) report(severity finding.Severity, f finding.Finding) {
+// report adds a finding of the running check. Once the budget has run out it drops one that has no example,
+// because that rests on there being no such row, and the search then misses rows.
+func (p *pass) report(f finding.Finding) {
 	if f.Example != nil || !p.space.Exhausted() {
-		f.Severity, f.Feed = severity, p.feed.Name
-		p.findings = append(p.findings, f)
+		p.add(p.running, f)
 	}
+}
+
+func (p *pass) add(code finding.Code, f finding.Finding) {
+	f.Code, f.Severity, f.Feed = code, code.Kind().Severity, p.feed.Name
+	p.findings = append(p.findings, f)
 }
 
 // noteMore tells the reader of the last finding that the list was cut short.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 
 	"gatec/compiler/finding"
@@ -12,10 +13,11 @@ import (
 func checkRedundant(p *pass) {
 	count := 0
 	for _, h := range p.halves() {
-		judged := p.judged(h)
+		judged, open := p.judged(h), p.openClauses(h)
+		removable := maps.Clone(p.deadClauses(h))
 		for _, c := range slices.Backward(h.clauses) {
-			others := c.neighboursIn(h)
-			if c.spare || c.open || len(others) == 0 {
+			others := slices.DeleteFunc(c.neighboursIn(h), func(other *clause) bool { return removable[other] })
+			if removable[c] || open.has[c] || len(others) == 0 {
 				continue
 			}
 			rows := p.space.And(c.rows, judged)
@@ -26,9 +28,9 @@ func checkRedundant(p *pass) {
 				p.noteMore()
 				return
 			}
-			c.spare = true
-			p.warn(finding.Finding{
-				Code: finding.RedundantClause, Range: c.Range, Related: p.cover(rows, others),
+			removable[c] = true
+			p.report(finding.Finding{
+				Range: c.Range, Related: p.cover(rows, others),
 				Message: "other clauses of the " + h.keyword + " half already match every row that this one does",
 				Help:    "remove it, or correct it if it was meant to match more",
 			})

@@ -37,8 +37,8 @@ func unusedDeclarations(project *compiler.Project) (findings []finding.Finding) 
 func checkAllowedGaps(p *pass) {
 	for _, allowed := range p.feed.AllowedGaps {
 		if !p.space.Any(p.space.Minus(p.space.And(p.space.Of(allowed.When), p.known), p.exclude.rows, p.include.rows)) {
-			p.warn(finding.Finding{
-				Code: finding.Unused, Range: allowed.Range,
+			p.report(finding.Finding{
+				Range:   allowed.Range,
 				Message: "the halves decide every known row that this waiver matches", Help: "remove it",
 			})
 		}

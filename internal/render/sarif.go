@@ -30,7 +30,13 @@ type (
 		Results    []sarifResult `json:"results"`
 	}
 	sarifRule struct {
-		ID finding.Code `json:"id"`
+		ID            finding.Code `json:"id"`
+		Short         sarifMessage `json:"shortDescription"`
+		Full          sarifMessage `json:"fullDescription"`
+		Help          sarifMessage `json:"help"`
+		Configuration struct {
+			Level finding.Severity `json:"level"`
+		} `json:"defaultConfiguration"`
 	}
 	sarifResult struct {
 		RuleID           finding.Code     `json:"ruleId"`
@@ -65,8 +71,8 @@ func (r Report) writeSARIF(w io.Writer) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "gatec", r.Version, []sarifRule{}
 	for _, f := range r.Findings {
-		if !slices.Contains(driver.Rules, sarifRule{f.Code}) {
-			driver.Rules = append(driver.Rules, sarifRule{f.Code})
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Code }) {
+			driver.Rules = append(driver.Rules, sarifRuleOf(f.Code.Kind()))
 		}
 		result := sarifResult{RuleID: f.Code, Level: f.Severity, Message: sarifText(details(f))}
 		if f.Range.Source != nil {
@@ -82,6 +88,17 @@ func (r Report) writeSARIF(w io.Writer) error {
 		run.Results = append(run.Results, result)
 	}
 	return JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func sarifRuleOf(kind finding.Kind) sarifRule {
+	rule := sarifRule{
+		ID:    kind.Code,
+		Short: sarifText(kind.Summary),
+		Full:  sarifText(kind.Summary + " " + kind.Help),
+		Help:  sarifText(kind.Help),
+	}
+	rule.Configuration.Level = kind.Severity
+	return rule
 }
 
 // sarifText keeps a value from being read as a link, which SARIF spells [text](target) even in plain text.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -65,9 +66,7 @@ func diagnostic(f finding.Finding) protocol.Diagnostic {
 	if len(f.Example) > 0 {
 		message += "\nexample: " + render.Row(f.Example).String()
 	}
-	if f.Help != "" {
-		message += "\nhelp: " + f.Help
-	}
+	message += "\nhelp: " + cmp.Or(f.Help, f.Code.Kind().Help)
 	d := protocol.Diagnostic{
 		Range: rangeOf(f.Range), Severity: protocol.DiagnosticSeverityError,
 		Code: protocol.String(f.Code), Source: protocol.NewOptional("gatec"), Message: protocol.String(message),

@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"gatec/compiler"
+	"gatec/compiler/finding"
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/internal/render"
@@ -26,12 +27,34 @@ func (s *server) hover(params *protocol.HoverParams) *protocol.Hover {
 		lines = c.outcomes()
 	}
 	if lines == nil {
+		lines = s.findingKindsAt(c)
+	}
+	if lines == nil {
 		return nil
 	}
 	return &protocol.Hover{
 		Contents: &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: strings.Join(lines, "\n")},
 		Range:    new(rangeOf(lang.Range{Source: c.source, Start: c.token.Start, End: c.token.End})),
 	}
+}
+
+// findingKindsAt describes the code that a waiver names, or else those of the findings at the cursor.
+func (s *server) findingKindsAt(c *cursor) (lines []string) {
+	var codes []finding.Code
+	if c.back(1).Text == "allow" {
+		codes = append(codes, finding.Code(c.token.Value()))
+	}
+	for _, f := range s.projectOf[c.source.Path].lint() {
+		if f.Range.Source.Path == c.source.Path && f.Range.Start <= c.token.Start && c.token.Start < f.Range.End {
+			codes = append(codes, f.Code)
+		}
+	}
+	for _, kind := range finding.Kinds {
+		if slices.Contains(codes, kind.Code) {
+			lines = append(lines, string(kind.Code)+": "+kind.Summary+" "+kind.Help)
+		}
+	}
+	return lines
 }
 
 // outcomes says what becomes of the value at the cursor: in the feed around it, or in each feed that uses its domain or set.
