@@ -38,8 +38,11 @@ func Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.F
 }
 
 // Memo compiles a project again and again, and keeps the sound domains of the files that stay the same.
-// It does not see a change to a CSV file. The zero Memo is ready.
-type Memo struct{ domains map[*lang.Domain]*Domain }
+// It does not see a change to a CSV file or to sources.lock. The zero Memo is ready.
+type Memo struct {
+	domains map[*lang.Domain]*Domain
+	lock    *loadedLock
+}
 
 // Compile is the function Compile.
 func (m *Memo) Compile(fsys fs.FS, root string, files []*lang.File) (*Project, []finding.Finding) {
@@ -74,7 +77,12 @@ func (m *Memo) Compile(fsys fs.FS, root string, files []*lang.File) (*Project, [
 	c.checkFiles()
 	c.checkFeedOrder()
 
-	problems := c.problems
+	if m.lock == nil {
+		m.lock = loadLock(fsys, root)
+	}
+	c.project.Pin(m.lock.Lock)
+
+	problems := append(c.problems, m.lock.problems...)
 	m.domains = make(map[*lang.Domain]*Domain, len(domains))
 	for _, d := range domains {
 		if problems = append(problems, d.problems...); len(d.problems) == 0 {

@@ -20,6 +20,8 @@ type Project struct {
 	Domains     []*Domain
 	Sets        []*Set
 	Feeds       []*Feed
+	// Lock is nil unless the project has a sound sources.lock.
+	Lock Lock
 }
 
 // Connection names a database. Its Range, like that of every named declaration, covers the name.
