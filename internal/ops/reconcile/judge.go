@@ -39,6 +39,7 @@ type leftover struct {
 	tally
 	// These are of one of the rows.
 	hash     uint64
+	place    place
 	modified []value.Value
 	// mustGo is set if a row would not outlive the source.
 	mustGo bool
@@ -48,7 +49,7 @@ type leftover struct {
 type keyState struct {
 	fault
 	source, marker, live, held, retired leftover
-	isExcluded, isSent, isHeld          bool
+	isSent, isHeld                      bool
 	misplaced                           Kind
 }
 
@@ -60,6 +61,18 @@ type fault struct {
 	key []value.Value
 	// sourceHash and targetHash are those of the rows to show, or 0.
 	sourceHash, targetHash uint64
+	// targetPlace is where the row of targetHash is.
+	targetPlace place
+	// isExcluded is set if the source excludes a row that has the key.
+	isExcluded bool
+}
+
+// show chooses the rows to show: one of the source's, and one from the first of the target's places that has any.
+func (f *fault) show(source leftover, target ...leftover) {
+	f.sourceHash = source.hash
+	if i := slices.IndexFunc(target, func(l leftover) bool { return l.rows > 0 }); i >= 0 {
+		f.targetHash, f.targetPlace = target[i].hash, target[i].place
+	}
 }
 
 // faultList counts faults, and keeps those with the first keys.
@@ -128,7 +141,8 @@ func (j *judge) judgeAll(ctx context.Context) error {
 // take is given the entries in order.
 func (j *judge) take(e entry) {
 	if last := j.copies.first; j.copies.started && (e.identity != last.identity || e.hash != last.hash) {
-		if j.pairCopies(); e.identity != last.identity {
+		j.pairCopies()
+		if e.identity != last.identity {
 			j.judgeKey()
 		}
 	}
@@ -155,11 +169,12 @@ func (j *judge) pairCopies() {
 			j.noteHeldMarkers(c.last[marker], pairs)
 		}
 		if e := c.last[at]; e.isMisplaced {
-			if k.misplaced = NotIncluded; at == trapped {
+			k.misplaced = NotIncluded
+			if at == trapped {
 				k.misplaced = Unreleased
 			}
 			k.key, _, _ = j.details(e)
-			k.targetHash = e.hash
+			k.targetHash, k.targetPlace = e.hash, at
 		}
 	}
 	if j.feed.Journal && from == atSource && sent > 1 {
@@ -194,7 +209,7 @@ func (j *judge) tallyOf(e entry, count int64) (t tally) {
 func (j *judge) leave(left *leftover, e entry, count int64) {
 	var amounts []value.Value
 	j.key.key, left.modified, amounts = j.details(e)
-	left.hash, left.mustGo = e.hash, left.mustGo || !e.outlivesSource
+	left.hash, left.place, left.mustGo = e.hash, e.place, left.mustGo || !e.outlivesSource
 	for range count {
 		left.add(e.hash, amounts)
 	}

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"gatec/compiler/value"
+	"gatec/internal/ops/spill"
 	"gatec/sqlgen"
 )
 
@@ -62,7 +63,7 @@ func (l *ledger) appendDetails(out []byte, row []value.Value) []byte {
 		if cell.State != value.Valid || mayBeLong && len(cell.Text) > longest {
 			cell = value.Value{}
 		}
-		out = appendCell(out, cell)
+		out = spill.AppendCell(out, cell)
 	}
 	for _, c := range l.feed.Key {
 		add(row[c.Index], true)
@@ -78,7 +79,7 @@ func (l *ledger) appendDetails(out []byte, row []value.Value) []byte {
 
 // details undoes appendDetails.
 func (s *shape) details(e entry) (key, modified, amounts []value.Value) {
-	cells, keyEnd := cutCells(e.details), len(s.feed.Key)
+	cells, keyEnd := spill.Cells(e.details), len(s.feed.Key)
 	modifiedEnd := keyEnd + len(s.feed.Modified)
 	return cells[:keyEnd], cells[keyEnd:modifiedEnd], cells[modifiedEnd:]
 }

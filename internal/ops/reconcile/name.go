@@ -18,7 +18,6 @@ import (
 
 // sighting is a row of a fault, with its long values cut.
 type sighting struct {
-	place  place
 	row    []value.Value
 	hashes []uint64
 }
@@ -46,25 +45,28 @@ func (s sides) name(ctx context.Context, faults []fault) ([]Difference, error) {
 }
 
 // find asks for the rows by key, and reads all of a side only for those that SQL cannot find so.
+// A server may log its statements, so they name only keys that the source sends, and none that an excluded row shares.
 func (s sides) find(ctx context.Context, faults []fault, hashOf func(fault) uint64,
 	read func(context.Context, sqlgen.KeyValues, visitor) error,
 ) (map[uint64]*sighting, error) {
 	found, lacking := map[uint64]*sighting{}, map[uint64]bool{}
 	var keys sqlgen.KeyValues
 	for _, f := range faults {
-		if hashOf(f) == 0 {
+		key, isLiteral := s.literalKey(f.key)
+		hasBothRows := f.sourceHash != 0 && f.targetHash != 0
+		if hashOf(f) == 0 || isLiteral && !hasBothRows {
 			continue
 		}
 		lacking[hashOf(f)] = true
-		if key, ok := s.literalKey(f.key); ok {
+		if isLiteral && !f.isExcluded {
 			keys = append(keys, key)
 		}
 	}
 	h := hasher{shape: s.shape}
-	visit := func(at place, _ sqlgen.Standing, row []value.Value) error {
+	visit := func(_ place, _ sqlgen.Standing, row []value.Value) error {
 		if _, hash := h.hash(row); lacking[hash] {
 			delete(lacking, hash)
-			found[hash] = sight(at, row)
+			found[hash] = sight(row)
 		}
 		return nil
 	}
@@ -90,9 +92,9 @@ func (s *shape) literalKey(key []value.Value) (texts []string, ok bool) {
 	return texts, true
 }
 
-func sight(at place, row []value.Value) *sighting {
+func sight(row []value.Value) *sighting {
 	const longest = 120
-	seen := &sighting{place: at, row: slices.Clone(row)}
+	seen := &sighting{row: slices.Clone(row)}
 	for i, cell := range row {
 		seen.hashes = append(seen.hashes, xxhash.Sum64String(cell.Text)+uint64(cell.State))
 		seen.row[i].Text = strings.Clone(render.Shorten(cell.Text, longest))
@@ -111,9 +113,7 @@ func (s *shape) describe(f fault, source, target *sighting) Difference {
 		}
 		d.Key = append(d.Key, cellOf(c, part))
 	}
-	if target != nil {
-		d.Place = [places]string{live: "live", trapped: "trap", quarantined: "quarantine", retired: "retired"}[target.place]
-	}
+	d.Place = [places]string{live: "live", trapped: "trap", quarantined: "quarantine", retired: "retired"}[f.targetPlace]
 	for i, c := range s.feed.Columns {
 		if source != nil && target != nil && source.hashes[i] != target.hashes[i] {
 			d.Columns = append(d.Columns, c.Name)

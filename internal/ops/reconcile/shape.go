@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"encoding/binary"
 	"hash/maphash"
 	"math/big"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/ops/spill"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
@@ -36,7 +36,8 @@ func newShape(feed *compiler.Feed, traits sqlgen.Traits, now time.Time) *shape {
 		}
 	}
 	if of := feed.Deletes.Of; of != nil {
-		if s.windowStart = value.FormatTime(now.Add(-feed.Deletes.Within)); of.Type.Kind == value.Date {
+		s.windowStart = value.FormatTime(now.Add(-feed.Deletes.Within))
+		if of.Type.Kind == value.Date {
 			s.windowStart = s.windowStart[:len(time.DateOnly)]
 		}
 	}
@@ -52,7 +53,8 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 		case c.Type.Kind == value.String:
 			row[c.Index] = value.Of(store.Storable(cell.Text, s.traits))
 		default:
-			if row[c.Index] = c.Type.Read(cell.Text); row[c.Index].State == value.Misfit {
+			row[c.Index] = c.Type.Read(cell.Text)
+			if row[c.Index].State == value.Misfit {
 				row[c.Index].Text = store.Storable(cell.Text, s.traits)
 			}
 		}
@@ -62,7 +64,8 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 // readStored is read for a row of the target, whose text needs no escaping.
 func (s *shape) readStored(row []value.Value, cells connector.Row) {
 	for i, c := range s.feed.Columns {
-		if row[i] = cells[i]; row[i].State != value.Null && c.Type.Kind != value.String {
+		row[i] = cells[i]
+		if row[i].State != value.Null && c.Type.Kind != value.String {
 			row[i] = c.Type.Read(row[i].Text)
 		}
 	}
@@ -105,28 +108,12 @@ func areValid(columns []*compiler.Column, row []value.Value) bool {
 	return true
 }
 
-const stateBits = 2
-
 // appendCells writes cells so that no two lists of them give the same bytes.
 func appendCells(out []byte, columns []*compiler.Column, row []value.Value) []byte {
 	for _, c := range columns {
-		out = appendCell(out, row[c.Index])
+		out = spill.AppendCell(out, row[c.Index])
 	}
 	return out
-}
-
-func appendCell(out []byte, cell value.Value) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(cell.Text))<<stateBits|uint64(cell.State)), cell.Text...)
-}
-
-// cutCells undoes appendCells.
-func cutCells(text []byte) (cells []value.Value) {
-	for len(text) > 0 {
-		head, width := binary.Uvarint(text)
-		end := width + int(head>>stateBits)
-		cells, text = append(cells, value.Value{State: value.State(head & (1<<stateBits - 1)), Text: string(text[width:end])}), text[end:]
-	}
-	return cells
 }
 
 // isNewer reports whether one list of modified values comes after another. It is false where one is lacking.

@@ -3,10 +3,9 @@ package reconcile
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
-	"os"
 	"slices"
+
+	"gatec/internal/ops/spill"
 )
 
 // entry stands for one row.
@@ -38,9 +37,8 @@ const (
 
 // spool keeps entries in parts, by identity. What outgrows memory goes to a private temporary file.
 type spool struct {
-	parts [1 << partBits]part
-	file  *os.File
-	size  int64
+	parts  [1 << partBits]part
+	chunks spill.Buffer
 }
 
 // part is a chain of chunks. Each starts with the place of the one before, so memory holds only the last.
@@ -56,7 +54,7 @@ func (s *spool) add(e entry) error {
 	const entryHeader = 3*8 + 1 + binary.MaxVarintLen32
 	if len(p.chunk)+entryHeader+len(e.details) > chunkBytes {
 		if err := s.flush(p); err != nil {
-			return fmt.Errorf("cannot write a temporary file (set TMPDIR to a folder with room): %w", err)
+			return err
 		}
 	}
 	flags := byte(e.place)
@@ -73,20 +71,13 @@ func (s *spool) add(e entry) error {
 	return nil
 }
 
-func (s *spool) flush(p *part) (err error) {
-	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "gatec-reconcile-"); err != nil {
-			return err
-		}
-		// Where an open file can lose its name, not even a kill leaves it behind. Elsewhere close removes it.
-		_ = os.Remove(s.file.Name())
-	}
-	if _, err := s.file.Write(p.chunk); err != nil {
+func (s *spool) flush(p *part) error {
+	offset, length := s.chunks.Size(), len(p.chunk)
+	if _, err := s.chunks.Write(p.chunk); err != nil {
 		return err
 	}
-	length := len(p.chunk)
-	p.chunk = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(p.chunk[:0], uint64(s.size)), uint64(length))
-	s.size += int64(length)
+	p.chunk = binary.LittleEndian.AppendUint64(p.chunk[:0], uint64(offset))
+	p.chunk = binary.LittleEndian.AppendUint64(p.chunk, uint64(length))
 	return nil
 }
 
@@ -110,23 +101,14 @@ func (s *spool) read(index int, visit func(entry)) error {
 			break
 		}
 		buffer = slices.Grow(buffer[:0], length)[:length]
-		if _, err := s.file.ReadAt(buffer, offset); err != nil {
+		if _, err := s.chunks.ReadAt(buffer, offset); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *spool) close() error {
-	if s.file == nil {
-		return nil
-	}
-	err := s.file.Close()
-	if removeErr := os.Remove(s.file.Name()); !errors.Is(removeErr, os.ErrNotExist) {
-		err = errors.Join(err, removeErr)
-	}
-	return err
-}
+func (s *spool) close() error { return s.chunks.Close() }
 
 // sorter puts the entries of a part in order. If they take more than its room, it reads the part again for each roomful.
 type sorter struct {
@@ -149,7 +131,9 @@ func (s *sorter) each(index int, isWanted func(identity) bool, visit func(entry)
 				return
 			}
 			e.details = slices.Clone(e.details)
-			if s.batch, size = append(s.batch, e), size+entryBytes+len(e.details); size > s.room && len(s.batch) > 1 {
+			s.batch = append(s.batch, e)
+			size += entryBytes + len(e.details)
+			if size > s.room && len(s.batch) > 1 {
 				slices.SortFunc(s.batch, compareEntries)
 				half := len(s.batch) / 2
 				before = new(s.batch[half])

@@ -1,7 +1,5 @@
 package reconcile
 
-import "cmp"
-
 // judgeKey sets aside the rows of a key that rightly have no equal, as the load would have left them.
 // Whatever is then left over is a fault.
 func (j *judge) judgeKey() {
@@ -35,8 +33,9 @@ func (j *judge) judgeKey() {
 	case isGone && !k.live.mustGo:
 		setAside(&k.live, j.target, &j.kept)
 	}
-	if k.kind = k.verdict(); k.kind != "" {
-		k.sourceHash, k.targetHash = k.source.hash, cmp.Or(k.held.hash, k.live.hash, k.targetHash)
+	k.kind = k.verdict()
+	if k.kind != "" {
+		k.show(k.source, k.held, k.live)
 		j.faults.add(k.fault)
 	}
 }
@@ -64,7 +63,8 @@ func (j *judge) noteStale() {
 	j.staleSource.merge(k.source.tally, 1)
 	j.staleTarget.merge(k.live.tally, 1)
 	j.staleMarkers += k.marker.rows
-	k.kind, k.sourceHash, k.targetHash = Older, k.source.hash, cmp.Or(k.live.hash, k.retired.hash)
+	k.kind = Older
+	k.show(k.source, k.live, k.retired)
 	j.stale.add(k.fault)
 }
 
