@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -29,6 +30,9 @@ type Layout struct {
 	// Text is the format as the spec wrote it.
 	Text  string
 	Parts []LayoutPart
+	// Epoch is the unit of a format that counts from 1970-01-01 00:00 UTC, and zero for any other.
+	// The Parts are then those of an ISO date, which every format also accepts.
+	Epoch time.Duration
 }
 
 // LayoutPart is a Field, or else one Literal character.
@@ -39,6 +43,11 @@ type LayoutPart struct {
 
 // ParseLayout checks a format for a date or timestamp.
 func ParseLayout(text string, kind Kind) (*Layout, error) {
+	if unit := epochUnit(text); unit != 0 {
+		layout, err := ParseLayout("YYYY-MM-DD", kind)
+		layout.Text, layout.Epoch = text, unit
+		return layout, err
+	}
 	layout := &Layout{Text: text}
 	for rest := strings.ReplaceAll(text, "HH24", string(Hour)); rest != ""; {
 		part, width, err := layout.nextPart(rest)
@@ -56,6 +65,33 @@ func ParseLayout(text string, kind Kind) (*Layout, error) {
 		return nil, errors.New("YYYY-DD-MM cannot be told from an ISO 8601 date")
 	}
 	return layout, nil
+}
+
+func epochUnit(format string) time.Duration {
+	switch format {
+	case "unix":
+		return time.Second
+	case "unix-ms":
+		return time.Millisecond
+	default:
+		return 0
+	}
+}
+
+// ReadEpoch reads a count of the layout's units, which may have a fraction down to microseconds.
+// It returns false for other text, and for a moment outside the years 1 to 9999.
+func (l *Layout) ReadEpoch(raw string) (time.Time, bool) {
+	scale := 3
+	if l.Epoch == time.Second {
+		scale = 6
+	}
+	text, ok := canonicalDecimal(raw, 18, scale)
+	if !ok {
+		return time.Time{}, false
+	}
+	micros, err := strconv.ParseInt(strings.Replace(text, ".", "", 1), 10, 64)
+	moment := time.UnixMicro(micros).UTC()
+	return moment, err == nil && moment.Year() >= 1 && moment.Year() <= 9999
 }
 
 func (l *Layout) nextPart(rest string) (part LayoutPart, width int, err error) {

@@ -19,6 +19,15 @@ type Source struct {
 	// UniqueKeys is set when a constraint keeps any key from coming twice.
 	UniqueKeys bool
 
+	// Remembered is the Reading of the feed's last committed batch, if any. It is set before Snapshot.
+	Remembered string
+	// AllowsCut accepts a file that seems to have lost rows, as --allow-deletes does. It is set before Snapshot.
+	AllowsCut bool
+	// Reading says how a file was read, for the target to remember. It holds no cell. Snapshot sets it.
+	Reading string
+	// Skipped counts a file's rows that are not data, such as titles and totals. Snapshot sets it.
+	Skipped int64
+
 	// snapshot fixes the rows that all later queries see.
 	snapshot func(context.Context) error
 }
