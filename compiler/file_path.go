@@ -87,8 +87,9 @@ func (c *compilation) claimedPaths() []claimedPath {
 		}
 	}
 	for _, feed := range c.project.Feeds {
-		if source := feed.Source; source.Connection != nil && source.Connection.Engine == CSVEngine && source.Connection.Default != "" {
-			claim(source.Range, filepath.Join(local(source.Connection), source.Table[len(source.Table)-1]+".csv"), "the source of feed "+quote(feed.Name), nil)
+		if source := feed.Source; source.Connection != nil && IsFolder(source.Connection.Engine) && source.Connection.Default != "" {
+			path := filepath.Join(local(source.Connection), FileInFolder(source.Connection.Engine, source.Table))
+			claim(source.Range, path, "the source of feed "+quote(feed.Name), nil)
 		}
 		if file := feed.Target.File; file != nil {
 			claim(feed.Target.Range, file.Locate(file.Path), "the file of feed "+quote(feed.Name), feed)

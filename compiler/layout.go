@@ -4,17 +4,29 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"gatec/compiler/finding"
 	"gatec/lang"
 )
 
+// FileFormat is how a file holds its rows, named by the word after `format`.
+type FileFormat string
+
+// The formats.
+const (
+	CSVFormat     FileFormat = "csv"
+	FixedFormat   FileFormat = "fixed"
+	ParquetFormat FileFormat = "parquet"
+)
+
 // Layout is how a file extract spells its rows. Every default is filled in.
 type Layout struct {
-	// Fixed is set for fixed width. The file is otherwise CSV.
+	Format FileFormat
+	// Fixed is set if Format is FixedFormat.
 	Fixed bool
-	// Delimiter is empty in a fixed-width file.
+	// Gzip is set if the path ends in .gz.
+	Gzip bool
+	// Delimiter is empty unless the file is CSV.
 	Delimiter           string
 	NullMarker, LineEnd string
 	// Headings is set when a line of names stands above the rows.
@@ -23,8 +35,12 @@ type Layout struct {
 	Row               Record
 	// GroupBy has the columns that the rows are in order of before their key.
 	GroupBy []*Column
+	// GroupHeaders and GroupTrailers stand around each run of rows that agree in GroupBy.
+	GroupHeaders, GroupTrailers []Record
 	// HoldsFormulas is set when the built-in rule `formula` quarantines text that a spreadsheet would run.
 	HoldsFormulas bool
+	// EscapesFormulas is set by `formulas escape`, which puts an apostrophe before such text.
+	EscapesFormulas bool
 	// HoldsUpdates is set by `updates hold`, which quarantines a change to a row that has been sent.
 	HoldsUpdates bool
 }
@@ -47,10 +63,29 @@ func (r Record) Columns() (columns []*Column) {
 	return columns
 }
 
-// Frame is the fields of all headers and trailers.
-func (l *Layout) Frame() Record { return slices.Concat(slices.Concat(l.Headers, l.Trailers)...) }
+// Frame is the fields of all headers and trailers, of the file and of its groups.
+func (l *Layout) Frame() Record {
+	return slices.Concat(slices.Concat(l.Headers, l.GroupHeaders, l.GroupTrailers, l.Trailers)...)
+}
 
-// layout checks the block of a `target`, once the feed's columns and options are known.
+// Shown lists the columns whose values stand in the file, in a row's record or in its group's headers and trailers.
+func (l *Layout) Shown() []*Column {
+	isFigure := func(f Field) bool { return f.Kind != ColumnField }
+	return slices.DeleteFunc(slices.Concat(l.Row, l.Frame()), isFigure).Columns()
+}
+
+// layoutCompiler checks the block of a file's `target`.
+type layoutCompiler struct {
+	*feedCompiler
+	layout *Layout
+	target *lang.Target
+	// given has the keyword of each statement in the block that may stand only once.
+	given map[string]lang.Range
+}
+
+func (l *layoutCompiler) isGiven(keyword string) bool { return l.given[keyword].Source != nil }
+
+// layout needs the feed's columns and options.
 func (f *feedCompiler) layout() {
 	i := slices.IndexFunc(f.syntax.Statements, func(s lang.Statement) bool { _, ok := s.(*lang.Target); return ok })
 	if i < 0 {
@@ -59,89 +94,105 @@ func (f *feedCompiler) layout() {
 	target := f.syntax.Statements[i].(*lang.Target)
 	if target.File == nil {
 		if target.Block.End > 0 {
-			f.errorf(target.Block.Extent, finding.Type, "only a file has a layout").help("write `target CONNECTION: file \"PATH\" { … }`, or remove the block")
+			f.errorf(target.Block.Extent, finding.Type, "only a file has a layout").
+				help("write `target CONNECTION: file \"PATH\" { … }`, or remove the block")
 		}
 		return
 	}
-	layout, stated := &f.feed.Target.File.Layout, map[string]lang.Range{}
-	f.layoutOptions(layout, target.Statements, stated)
-	for _, statement := range target.Statements {
-		switch s, ok := statement.(*lang.Record); {
-		case !ok:
-		case s.Kind == "header":
-			layout.Headers = append(layout.Headers, f.record(layout, s))
-		case s.Kind == "trailer":
-			layout.Trailers = append(layout.Trailers, f.record(layout, s))
-		case f.first(stated, s, s.Kind):
-			layout.Row = f.record(layout, s)
+	l := layoutCompiler{f, &f.feed.Target.File.Layout, target, map[string]lang.Range{}}
+	l.options()
+	l.records()
+	if target.Damaged {
+		return
+	}
+	if !l.isGiven("record") {
+		l.defaultRecord()
+	}
+	l.checkLoneField()
+	l.checkParquetNames()
+	l.checkGroupFields()
+	l.checkUpdates()
+}
+
+func (l *layoutCompiler) records() {
+	for _, statement := range l.target.Statements {
+		switch s := statement.(type) {
+		case *lang.GroupBy:
+			if l.first(l.given, s, "group") && l.allows(s, "group") {
+				l.group(s)
+			}
+		case *lang.Record:
+			if s.Kind != "record" {
+				l.frame(s, &l.layout.Headers, &l.layout.Trailers)
+			} else if l.first(l.given, s, s.Kind) {
+				l.layout.Row = l.record(l.layout, s)
+			}
 		}
 	}
+}
+
+func (l *layoutCompiler) frame(s *lang.Record, headers, trailers *[]Record) {
 	switch {
-	case stated["record"].Source != nil, target.Damaged:
-	case layout.Fixed:
-		f.errorAt(stated["format"], finding.Undefined, "a fixed-width file needs a `record`").help("add `record { field COLUMN width 10 … }`")
+	case !l.allows(s, s.Kind):
+	case s.Kind == "header":
+		*headers = append(*headers, l.record(l.layout, s))
 	default:
-		for _, c := range f.feed.Columns {
-			layout.Row = append(layout.Row, newField(ColumnField, c, c.Range))
-		}
+		*trailers = append(*trailers, l.record(l.layout, s))
 	}
-	if row := layout.Row; !layout.Fixed && layout.NullMarker == "" && len(row) == 1 && stated["record"].Source != nil &&
-		row[0].Column != nil && row[0].Column.Nullable && !slices.Contains(f.feed.Key, row[0].Column) {
-		f.errorAt(row[0].Range, finding.Type, "a null in a file of one field would be an empty line, which most readers skip").
+}
+
+func (l *layoutCompiler) defaultRecord() {
+	if l.layout.Format == FixedFormat {
+		l.errorAt(l.given["format"], finding.Undefined, "a fixed-width file needs a `record`").
+			help("add `record { field COLUMN width 10 … }`")
+		return
+	}
+	for _, c := range l.feed.Columns {
+		l.layout.Row = append(l.layout.Row, newField(ColumnField, c, c.Range))
+	}
+}
+
+func (l *layoutCompiler) checkLoneField() {
+	row := l.layout.Row
+	if l.layout.Format != CSVFormat || l.layout.NullMarker != "" || len(row) != 1 || !l.isGiven("record") {
+		return
+	}
+	if c := row[0].Column; c != nil && c.Nullable && !slices.Contains(l.feed.Key, c) {
+		l.errorAt(row[0].Range, finding.Type, "a null in a file of one field would be an empty line, which most readers skip").
 			help("add a marker, like `null \"NULL\"`, or another field")
 	}
 }
 
-func (f *feedCompiler) layoutOptions(layout *Layout, statements []lang.Statement, stated map[string]lang.Range) {
-	*layout = Layout{Delimiter: ",", Headings: true}
-	for _, statement := range statements {
-		switch s := statement.(type) {
-		case *lang.Option:
-			if f.first(stated, s, s.Name) && s.Name == "null" {
-				layout.NullMarker = s.Value.Value
-			} else if s.Name == "delimiter" {
-				layout.Delimiter = s.Value.Value
-			}
-		case *lang.Choice:
-			switch f.first(stated, s, s.Name); s.Name {
-			case "format":
-				layout.Fixed = f.isFirstOf(s, "fixed", "csv")
-			case "headings":
-				layout.Headings = f.isFirstOf(s, "on", "off")
-			default:
-				if layout.LineEnd = "\n"; f.isFirstOf(s, "crlf", "lf") {
-					layout.LineEnd = "\r\n"
-				}
-			}
+// checkParquetNames ignores letter case, as most readers of Parquet do.
+func (l *layoutCompiler) checkParquetNames() {
+	if l.layout.Format != ParquetFormat {
+		return
+	}
+	named := map[string]lang.Range{}
+	for _, field := range l.layout.Row {
+		name := strings.ToLower(field.Heading)
+		if first, repeated := named[name]; repeated {
+			l.duplicate(field.Range, first, "column "+quote(field.Heading)).help("give one of the two another name, with `as \"NAME\"`")
+		} else if name == "" {
+			l.errorAt(field.Range, finding.Type, "a column of a Parquet file needs a name")
 		}
-	}
-	lineEnd := "\r\n" // as RFC 4180 has it
-	if layout.Fixed {
-		for _, word := range []string{"delimiter", "headings"} {
-			if at := stated[word]; at.Source != nil {
-				f.errorAt(at, finding.Type, "a fixed-width file has no %s", word).help("remove this; a `text` field or a `header` can hold any constant")
-			}
-		}
-		layout.Delimiter, layout.Headings, lineEnd = "", false, "\n"
-	} else if utf8.RuneCountInString(layout.Delimiter) != 1 || !utf8.ValidString(layout.Delimiter) || strings.ContainsAny(layout.Delimiter, "\"\r\n\x00") {
-		f.errorAt(stated["delimiter"], finding.Type, "a delimiter is one character, and not a quote or a line break").help(`write it like ";" or "\t"`)
-		layout.Delimiter = ","
-	}
-	if layout.LineEnd == "" {
-		layout.LineEnd = lineEnd
-	}
-	if marker := layout.NullMarker; BreaksRecord(marker) || marker == `\.` || !layout.Fixed && strings.ContainsAny(marker, `"`+layout.Delimiter) {
-		f.errorAt(stated["null"], finding.Type, "this null marker would need quotes, which make it a string").help(`write it like "NULL" or "\\N"`)
+		named[name] = field.Range
 	}
 }
 
-// isFirstOf reads a choice between two words.
-func (f *feedCompiler) isFirstOf(s *lang.Choice, words ...string) bool {
-	if !slices.Contains(words, s.Value.Text) {
-		f.errorf(s.Value, finding.Undefined, "there is no %s", quote(s.Name+" "+s.Value.Text)).
-			help("write `%s` or `%s`", words[0], words[1]).suggest(s.Value.Text, slices.Values(words), lang.QuoteName)
+// checkUpdates finds a file of changes whose receiver would take a changed row for a new one.
+func (l *layoutCompiler) checkUpdates() {
+	switch {
+	case l.syntax.Damaged:
+	case !l.feed.Incremental && l.isGiven("updates"):
+		l.errorAt(l.given["updates"], finding.Undefined, "`updates` needs `incremental`").
+			help("add `incremental`, or remove this statement: a full file has every live row each time")
+	case l.feed.Incremental && !l.isGiven("updates") && !l.layout.Row.Has(OperationField):
+		l.errorAt(l.feed.Target.Range, finding.Undefined, "this file of changes would send a changed row again, looking like a new one").
+			see(l.stated["incremental"], "the feed is incremental").
+			help("add `operation` to the record, which also sends deletes; or add to the layout `updates hold`, to quarantine " +
+				"a change to a row that was sent, or `updates resend`, if the receiver replaces rows by their key (as before)")
 	}
-	return s.Value.Text == words[0]
 }
 
 func (f *feedCompiler) record(layout *Layout, s *lang.Record) (record Record) {
@@ -159,4 +210,15 @@ func (f *feedCompiler) record(layout *Layout, s *lang.Record) (record Record) {
 // BreaksRecord reports whether text has a character that some reader of a fixed-width file takes for the end of a line or file.
 func BreaksRecord(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r != '\t' && unicode.IsControl(r) || r == '\u2028' || r == '\u2029' })
+}
+
+// The built-in rules that a layout turns on.
+const (
+	FormulaRule = "formula"
+	UpdateRule  = "update"
+)
+
+// hasRule reports whether the layout turns a built-in rule on. The target of a table is nil, and has none.
+func (t *FileTarget) hasRule(name string) bool {
+	return t != nil && (name == FormulaRule && t.Layout.HoldsFormulas || name == UpdateRule && t.Layout.HoldsUpdates)
 }

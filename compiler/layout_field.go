@@ -24,6 +24,9 @@ const (
 	CreatedField  FieldKind = "created"
 	CountField    FieldKind = "count"
 	TotalField    FieldKind = "total"
+	// GroupField is a group's number in its file, from 1, and GroupsField is how many the file has.
+	GroupField  FieldKind = "group"
+	GroupsField FieldKind = "groups"
 )
 
 // Field is one place in a record.
@@ -68,7 +71,7 @@ func newField(kind FieldKind, column *Column, at lang.Range) Field {
 	switch kind {
 	case ColumnField, TotalField:
 		field.Type, field.Heading = column.Type, column.Name
-	case BatchField, SequenceField, CountField:
+	case BatchField, SequenceField, CountField, GroupField, GroupsField:
 		field.Type.Kind = value.Int
 	case CreatedField:
 		field.Type.Kind = value.Timestamp
@@ -106,11 +109,14 @@ func (f *feedCompiler) field(layout *Layout, s *lang.Field) (Field, bool) {
 		}
 		if first, repeated := stated[word]; repeated {
 			f.duplicate(at, first, word)
-		} else if stated[word] = at; f.takes(layout, &field, setting) {
+			continue
+		}
+		stated[word] = at
+		if f.takes(layout, &field, setting) {
 			f.setting(&field, setting)
 		}
 	}
-	if layout.Fixed && len(f.problems) == known {
+	if layout.Format == FixedFormat && len(f.problems) == known {
 		f.fitField(layout, &field)
 	}
 	return field, true
@@ -119,7 +125,15 @@ func (f *feedCompiler) field(layout *Layout, s *lang.Field) (Field, bool) {
 // takes reports whether a setting suits the field's type and the file's format.
 func (f *feedCompiler) takes(layout *Layout, field *Field, s lang.Setting) bool {
 	kind := field.Type.Kind
-	suits, takers := layout.Fixed, "a field of a fixed-width file"
+	if layout.Format == ParquetFormat {
+		suits := s.Name == "as" || s.Name == "values" && field.Kind == OperationField
+		if !suits {
+			f.errorf(s, finding.Type, "a Parquet file keeps each value in its own type, so this field takes no %s", quote(s.Name)).
+				help("remove it")
+		}
+		return suits
+	}
+	suits, takers := layout.Format == FixedFormat, "a field of a fixed-width file"
 	switch s.Name {
 	case "implied":
 		suits, takers = kind == value.Decimal, "a decimal"
@@ -142,7 +156,8 @@ func (f *feedCompiler) takes(layout *Layout, field *Field, s lang.Setting) bool 
 }
 
 func (f *feedCompiler) setting(field *Field, s lang.Setting) {
-	switch text := s.Text.Value; s.Name {
+	text := s.Text.Value
+	switch s.Name {
 	case "width":
 		field.Width, _ = f.whole(s.Number, "a width", 1, widestField)
 	case "left", "right":
@@ -188,7 +203,8 @@ func (f *feedCompiler) fitField(layout *Layout, field *Field) {
 	if field.Kind == ColumnField && field.Column.Nullable {
 		least = max(least, len(layout.NullMarker))
 	}
-	switch isDigit := strings.ContainsRune("0123456789.+-", rune(field.Pad)); {
+	isDigit := strings.ContainsRune("0123456789.+-", rune(field.Pad))
+	switch {
 	case field.Width == 0:
 		f.errorAt(field.Range, finding.Undefined, "this field needs a width").help("add `width N`, in bytes")
 	case field.Width < least:

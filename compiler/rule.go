@@ -27,7 +27,7 @@ func (f *feedCompiler) rules(statements []*lang.Rule) {
 		case first != nil:
 			f.duplicate(rule.Range, first.Range, "rule "+quote(rule.Name)).help("rename one of the two")
 			continue
-		case slices.Contains(builtInRules, rule.Name):
+		case slices.Contains(builtInRules, rule.Name), f.feed.Target.File.hasRule(rule.Name):
 			f.errorf(s.Name, finding.Duplicate, "%s is the name of a built-in rule", quote(rule.Name)).help("rename this one")
 		case strings.Contains(rule.Name, ","):
 			f.errorf(s.Name, finding.Syntax, "a rule's name has no comma, because commas separate the rules that a row breaks")

@@ -18,6 +18,13 @@ type (
 		Block
 	}
 
+	// GroupBy is `group by a, b`, and holds the headers and trailers of each group of rows.
+	GroupBy struct {
+		Extent
+		Columns Names `parser:"'group' 'by' @@"`
+		Block
+	}
+
 	// Field is one place in a record. A `field` or `total` has a Column, and a `text` has Text.
 	Field struct {
 		Extent
@@ -50,29 +57,38 @@ var FieldSettings = []string{"width", "left", "right", "pad", "implied", "signed
 
 func layoutGrammar(option func(cursor) (Statement, error)) *grammar {
 	choice, record := tagged[Choice](), tagged[Record]()
+	field := func(keyword, rest string) form {
+		return form{keyword: keyword, usage: keyword + " " + rest, parse: parseField}
+	}
 	fields := func(place string, own ...form) *grammar {
 		return &grammar{place: place, forms: append(own,
-			form{keyword: "text", usage: `text "H" width 2`, parse: parseField},
-			form{keyword: "batch", usage: `batch width 6 pad "0"`, parse: parseField},
-			form{keyword: "sequence", usage: `sequence width 6 pad "0"`, parse: parseField},
-			form{keyword: "created", usage: `created format "YYYYMMDD"`, parse: parseField})}
+			field("text", `"H" width 2`), field("batch", `width 6 pad "0"`),
+			field("sequence", `width 6 pad "0"`), field("created", `format "YYYYMMDD"`))}
 	}
-	inRecord := fields("in a file's record",
-		form{keyword: "field", usage: `field amount width 12 pad "0" implied`, parse: parseField},
-		form{keyword: "operation", usage: `operation values ["I", "U", "D"]`, parse: parseField})
-	inFrame := fields("in a file's header or trailer",
-		form{keyword: "count", usage: `count width 8 pad "0"`, parse: parseField},
-		form{keyword: "total", usage: `total amount width 15 pad "0" implied`, parse: parseField})
-	return &grammar{place: "in a file's layout", forms: []form{
-		{keyword: "format", usage: "format csv` or `format fixed", parse: choice},
+	frames := func(body *grammar) []form {
+		return []form{
+			{keyword: "header", usage: `header { text "H"  batch }`, parse: record, body: body},
+			{keyword: "trailer", usage: `trailer { text "T"  count  total amount }`, parse: record, body: body},
+		}
+	}
+	column, group := field("field", `amount width 12 pad "0" implied`), field("group", `width 4 pad "0"`)
+	count, total := field("count", `width 8 pad "0"`), field("total", `amount width 15 pad "0" implied`)
+	inRecord := fields("in a file's record", column, field("operation", `values ["I", "U", "D"]`), group)
+	inFrame := fields("in a file's header or trailer", count, total, field("groups", `width 4 pad "0"`))
+	inGroupFrame := fields("in a group's header or trailer", column, count, total, group)
+	inGroup := &grammar{place: "in a group", forms: frames(inGroupFrame)}
+	return &grammar{place: "in a file's layout", forms: slices.Concat([]form{
+		{keyword: "format", usage: "format csv`, `format fixed` or `format parquet", parse: choice},
 		{keyword: "delimiter", usage: `delimiter ";"`, parse: option},
 		{keyword: "null", usage: `null "NULL"`, parse: option},
 		{keyword: "newline", usage: "newline lf` or `newline crlf", parse: choice},
 		{keyword: "headings", usage: "headings on` or `headings off", parse: choice},
-		{keyword: "header", usage: `header { text "H"  batch }`, parse: record, body: inFrame},
+		{keyword: "formulas", usage: "formulas keep` or `formulas escape", parse: choice},
+		{keyword: "updates", usage: "updates resend` or `updates hold", parse: choice},
 		{keyword: "record", usage: "record { field id  field amount }", parse: record, body: inRecord},
-		{keyword: "trailer", usage: `trailer { text "T"  count  total amount }`, parse: record, body: inFrame},
-	}}
+	}, frames(inFrame), []form{
+		{keyword: "group", usage: "group by merchant { trailer { count } }", parse: tagged[GroupBy](), body: inGroup},
+	})}
 }
 
 func parseField(c cursor) (_ Statement, err error) {

@@ -25,8 +25,8 @@ func TestWhatCountsAsAChange(t *testing.T) {
 			{"a revival", "1,a,11,2026-01-03 2,a,20,2026-01-01", "I,2,20", nil},
 			{"a row that becomes excluded", "1,a,11,2026-01-03 2,b,99,2026-01-04", "D,2,20", nil},
 			{"a new field", "1,a,11,2026-01-03 4,a,40,2026-01-05", "I,4,40,2026-01-05", []string{"field amount", "field amount field at"}},
-			{"a delete with no operation", "1,a,11,2026-01-03", "", []string{"operation", ""}},
-			{"its revival", "1,a,11,2026-01-03 4,a,40,2026-01-05", "4,40", []string{"operation", ""}},
+			{"a delete with no operation", "1,a,11,2026-01-03", "", []string{"record { operation", "updates resend record {"}},
+			{"its revival", "1,a,11,2026-01-03 4,a,40,2026-01-05", "4,40", []string{"record { operation", "updates resend record {"}},
 		} {
 			p.setSpec(strings.NewReplacer(step.edits...).Replace(feed))
 			p.write("data/f.csv", "id,kind,amount,at\n"+strings.ReplaceAll(step.rows, " ", "\n"))

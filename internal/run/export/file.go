@@ -1,18 +1,11 @@
 package export
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
-)
-
-// The formats.
-const (
-	CSV   = "csv"
-	Fixed = "fixed"
 )
 
 // File is a batch's file as the log has it. Its paths are as the spec would write them.
@@ -23,6 +16,7 @@ type File struct {
 	Path        string
 	// Staged is where the file waits until it is published.
 	Staged string
+	// Format is as in csv, fixed.gz or parquet.
 	Format string
 	// OtherRecords counts the headings, headers and trailers.
 	OtherRecords int64
@@ -36,33 +30,23 @@ func (f *File) Compare(path string) (difference string, err error) {
 		return "", err
 	}
 	defer in.Close()
-	hash, records := sha256.New(), recordCounter{hasQuotes: f.Format == CSV}
-	if _, err := bufio.NewReaderSize(in, bufferSize).WriteTo(io.MultiWriter(hash, &records)); err != nil {
+	hash := sha256.New()
+	if _, err := io.Copy(hash, in); err != nil {
 		return "", err
 	}
-	switch rows, sum := max(records.count-f.OtherRecords, 0), hex.EncodeToString(hash.Sum(nil)); {
-	case rows != f.Rows:
+	if _, err := in.Seek(0, io.SeekStart); err != nil {
+		return "", err
+	}
+	sum := hex.EncodeToString(hash.Sum(nil))
+	// A file that was changed may be past counting. Its checksum then tells.
+	records, err := formatNamed(f.Format).count(in)
+	rows := max(records-f.OtherRecords, 0)
+	switch {
+	case err == nil && rows != f.Rows:
 		return fmt.Sprintf("its count of rows is %d, and the log has %d", rows, f.Rows), nil
 	case sum != f.SHA256:
 		return fmt.Sprintf("its SHA-256 is %s, and the log has %s", sum, f.SHA256), nil
 	default:
-		return "", nil
+		return "", err
 	}
-}
-
-// recordCounter counts the line ends that are not inside a value.
-type recordCounter struct {
-	hasQuotes, inQuotes bool
-	count               int64
-}
-
-func (c *recordCounter) Write(text []byte) (int, error) {
-	for _, b := range text {
-		if b == '"' && c.hasQuotes {
-			c.inQuotes = !c.inQuotes
-		} else if b == '\n' && !c.inQuotes {
-			c.count++
-		}
-	}
-	return len(text), nil
 }

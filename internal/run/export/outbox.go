@@ -46,19 +46,15 @@ func (o *Outbox) witness(file *File) string {
 
 // Stage writes and syncs the file that is to have file.Path, and fills in the rest of file.
 func (o *Outbox) Stage(file *File, contents Contents) error {
-	layout := &o.target.Layout
 	file.Batch, file.Sequence, file.Incremental = contents.Batch, contents.Sequence, contents.Feed.Incremental
-	if file.Format, file.OtherRecords = CSV, int64(len(layout.Headers)+len(layout.Trailers)); layout.Fixed {
-		file.Format = Fixed
-	} else if layout.Headings {
-		file.OtherRecords++
-	}
+	file.Format = formatName(&o.target.Layout)
 	if err := o.makeRoom(file); err != nil {
 		return err
 	}
 	file.Staged = filepath.Join(o.folder, o.prefix+strings.ToLower(rand.Text()[:12])+stagedSuffix)
-	err := o.create(o.target.Locate(file.Staged), func(out io.Writer) (err error) {
-		file.Digest, err = Write(out, contents)
+	err := o.create(o.target.Locate(file.Staged), func(out io.Writer) error {
+		written, err := Write(out, contents)
+		file.Digest, file.OtherRecords = written.Digest, written.OtherRecords
 		return err
 	})
 	if err == nil {
@@ -67,8 +63,9 @@ func (o *Outbox) Stage(file *File, contents Contents) error {
 	if err == nil {
 		err = o.disk.SyncFolder(o.target.Locate(o.folder))
 	}
-	if failure := (*fs.PathError)(nil); errors.As(err, &failure) {
-		return fmt.Errorf("cannot write %s: %w", o.target.Locate(file.Path), failure.Err) // The hidden name would tell nobody anything.
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		// The hidden name would tell nobody anything.
+		return fmt.Errorf("cannot write %s: %w", o.target.Locate(file.Path), failure.Err)
 	}
 	return err
 }
@@ -78,7 +75,8 @@ func (o *Outbox) create(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = write(out); err == nil {
+	err = write(out)
+	if err == nil {
 		err = out.Sync()
 	}
 	if closeErr := out.Close(); err == nil {
@@ -93,7 +91,8 @@ func (o *Outbox) makeRoom(file *File) error {
 	if err := o.disk.MakeFolder(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	switch there, err := os.Lstat(path); {
+	there, err := os.Lstat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
@@ -113,7 +112,8 @@ var ErrLost = errors.New("it is gone, and nothing shows whether it was published
 // Inspect reports whether a file that an earlier run left pending still has to be published.
 func (o *Outbox) Inspect(file *File) (waits bool, err error) {
 	staged := o.target.Locate(file.Staged)
-	switch difference, err := file.Compare(staged); {
+	difference, err := file.Compare(staged)
+	switch {
 	case err == nil && difference != "":
 		return false, fmt.Errorf("%s was changed: %s; delete it and %s", staged, difference, o.witness(file))
 	case !errors.Is(err, fs.ErrNotExist):

@@ -2,44 +2,15 @@ package export
 
 import (
 	"encoding/hex"
-	"errors"
-	"fmt"
 	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
 )
 
-// speller writes single fields. encoding/csv cannot serve: it does not tell "" from an empty field,
-// and it rewrites the line breaks inside values.
-type speller struct {
-	layout *compiler.Layout
-	// special marks the bytes that may put a CSV field in quotes.
-	special [256]bool
-}
-
-func newSpeller(layout *compiler.Layout) *speller {
-	s := &speller{layout: layout, special: [256]bool{'"': true, '\r': true, '\n': true}}
-	if !layout.Fixed {
-		s.special[layout.Delimiter[0]] = true
-	}
-	return s
-}
-
-func (s *speller) field(line []byte, field *compiler.Field, cell value.Value) ([]byte, error) {
-	switch {
-	case cell.State == value.Null && s.layout.Fixed:
-		// Zeros would turn a null into a number.
-		return pad(line, s.layout.NullMarker, &compiler.Field{Width: field.Width, AlignsRight: field.AlignsRight, Pad: ' '})
-	case cell.State == value.Null:
-		return append(line, s.layout.NullMarker...), nil
-	case !s.layout.Fixed:
-		return s.quote(line, spell(field, cell.Text)), nil
-	case field.Type.Kind == value.String && compiler.BreaksRecord(cell.Text):
-		return nil, errors.New("it holds a line break or a control character, which would break a fixed-width record")
-	default:
-		return pad(line, spell(field, cell.Text), field)
-	}
+// speller adds one field to a line of text.
+type speller interface {
+	field(line []byte, field *compiler.Field, cell value.Value) ([]byte, error)
 }
 
 // spell turns canonical text into what the field shows.
@@ -77,43 +48,4 @@ func spellNumber(field *compiler.Field, text string) string {
 		}
 	}
 	return sign + whole + fraction
-}
-
-func pad(line []byte, text string, field *compiler.Field) ([]byte, error) {
-	room := field.Width - len(text)
-	if room < 0 {
-		return nil, fmt.Errorf("it takes %d bytes, and the field has %d", len(text), field.Width)
-	}
-	before := ""
-	switch {
-	case !field.AlignsRight:
-		before, text = text, ""
-	case field.Pad == '0' && field.Type.Kind != value.String && text != "" && (text[0] == '-' || text[0] == '+'):
-		before, text = text[:1], text[1:]
-	}
-	line = append(line, before...)
-	for range room {
-		line = append(line, field.Pad)
-	}
-	return append(line, text...), nil
-}
-
-func (s *speller) quote(line []byte, text string) []byte {
-	if !s.needsQuotes(text) {
-		return append(line, text...)
-	}
-	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
-}
-
-// needsQuotes also holds for `\.`, which alone on a line ends PostgreSQL's COPY, and for spaces that a reader might trim.
-func (s *speller) needsQuotes(text string) bool {
-	if text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || text == s.layout.NullMarker || text == `\.` {
-		return true
-	}
-	for i := range len(text) {
-		if s.special[text[i]] {
-			return true
-		}
-	}
-	return false
 }

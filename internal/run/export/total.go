@@ -11,6 +11,8 @@ import (
 // total sums a column exactly, in units of its last digit. Nulls add nothing.
 type total struct {
 	column *compiler.Column
+	// place is that of the column in a row.
+	place int
 	// The sum is recent plus rest. Most rows touch only the first.
 	recent int64
 	rest   *big.Int
@@ -31,7 +33,8 @@ func (t *total) add(cell value.Value) {
 			units = units*10 + int64(c-'0')
 		}
 	}
-	if t.recent += sign * units; t.recent > safeSum || t.recent < -safeSum {
+	t.recent += sign * units
+	if t.recent > safeSum || t.recent < -safeSum {
 		t.rest, t.recent = t.sum(), 0
 	}
 }
