@@ -29,7 +29,7 @@ type alerter struct {
 func addAlertFlags(cmd *cobra.Command) *alerter {
 	a := &alerter{cmd: cmd}
 	cmd.Flags().StringVar(&a.location, "alert", "", "post failures and alerts to this webhook `URL`, in place of "+alert.Variable)
-	cmd.Flags().DurationVar(&a.timeout, "alert-timeout", 10*time.Second, "how long the webhook has to answer")
+	cmd.Flags().DurationVar(&a.timeout, "alert-timeout", 10*time.Second, "how long the webhook has to take the message")
 	return a
 }
 
@@ -69,7 +69,8 @@ func (a *alerter) open() (*alert.Webhook, error) {
 func (a *alerter) noting(book connector.Book, report func(*compiler.Feed, store.Result)) func(*compiler.Feed, store.Result) {
 	return func(feed *compiler.Feed, result store.Result) {
 		report(feed, result)
-		if a.hasStarted = true; a.webhook == nil {
+		a.hasStarted = true
+		if a.webhook == nil {
 			return
 		}
 		if notice := alert.NoticeOf(a.cmd.Context(), feed, result, book); len(notice.Alerts) > 0 {

@@ -67,10 +67,7 @@ func newHeldCommand(place sqlgen.Place, cmd *cobra.Command) *cobra.Command {
 		if c.book, err = connections.book(project); err != nil {
 			return err
 		}
-		if c.rows {
-			return held.Spooled(cmd.OutOrStdout(), func(w io.Writer) error { return c.runOn(w, feeds) })
-		}
-		return c.runOn(cmd.OutOrStdout(), feeds)
+		return held.Spooled(cmd.OutOrStdout(), func(w io.Writer) error { return c.runOn(w, feeds) })
 	}
 	return cmd
 }
@@ -104,7 +101,7 @@ func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed, show func(h
 	}
 	target, err := store.OpenTarget(ctx, feed, c.book)
 	if errors.Is(err, store.ErrNeverRun) && !c.discard {
-		return show(held.Listing{Feed: feed.Name, Place: c.place, Groups: []held.Group{}, NeverRun: true}, nil)
+		return show(held.Listing{Feed: feed.Name, Place: c.place, Groups: &held.Groups{}, NeverRun: true}, nil)
 	} else if err != nil {
 		return err
 	}
@@ -117,12 +114,12 @@ func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed, show func(h
 		act = held.Discard
 	}
 	listing, err := act(ctx, target, c.place, choice)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.rows:
-		return show(listing, held.Each(ctx, target, c.place, choice))
-	default:
-		return show(listing, nil)
 	}
+	defer listing.Groups.Close()
+	if c.rows {
+		return show(listing, held.Each(ctx, target, c.place, choice))
+	}
+	return show(listing, nil)
 }

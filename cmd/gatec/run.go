@@ -18,7 +18,8 @@ func newRunCommand() *cobra.Command {
 		Use:   "run [path]",
 		Short: "Move each feed's rows through its gates",
 		Long: `Read each feed's source and load its target, all or nothing. Exits 0 when every batch has
-committed, with an alert on stderr if rows are held, stale or late, and 2 when one has failed.`,
+committed, with an alert on stderr if rows are held, stale or late, or many are retired, and 2 when
+one has failed.`,
 		Example: `  gatec run specs
   gatec run --feed invoices --conn dwh=sqlite:try.db --dry-run
   gatec run --fail-on trap,quarantine,sla`,
@@ -30,12 +31,12 @@ committed, with an alert on stderr if rows are held, stale or late, and 2 when o
 	cmd.Flags().BoolVar(&options.AllowDeletes, "allow-deletes", false, "let this run retire more rows than the guard allows")
 	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
 	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for another run of the same feed")
-	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla, deletes")
 	alerts := addAlertFlags(cmd)
 	cmd.RunE = alerts.around(&options.DryRun, func(cmd *cobra.Command, args []string) error {
 		for _, kind := range *failOn {
 			if !slices.Contains(alert.Kinds(), alert.Kind(kind)) {
-				return fmt.Errorf("--fail-on takes trap, quarantine, stale and sla, not %q", kind)
+				return fmt.Errorf("--fail-on takes trap, quarantine, stale, sla and deletes, not %q", kind)
 			}
 		}
 		project, feeds, err := flags.loadClean(cmd, pathOf(args))

@@ -23,17 +23,43 @@ func Parts(parts ...Part) string {
 	return strings.Join(texts, ", ")
 }
 
-// Span writes a length of time in one unit, rounded down, as in "90 minutes" or "3 days".
+// Span writes a length of time in one or two units, rounded down, as in "90 minutes" or "4 hours 40 minutes".
 func Span(d time.Duration) string {
-	for _, unit := range []struct {
-		name string
-		size time.Duration
-	}{{"day", 24 * time.Hour}, {"hour", time.Hour}, {"minute", time.Minute}} {
-		if d >= 3*unit.size || d > 0 && d%unit.size == 0 {
-			return Count(int(d/unit.size), unit.name)
+	names := []string{"day", "hour", "minute", "second"}
+	sizes := []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second}
+	for i, size := range sizes[:len(sizes)-1] {
+		next := sizes[i+1]
+		switch whole, rest := int(d/size), int(d%size/next); {
+		case whole <= 0:
+		case rest == 0:
+			return Count(whole, names[i])
+		case whole < 3 && d%next == 0:
+			return Count(int(d/next), names[i+1])
+		default:
+			return Count(whole, names[i]) + " " + Count(rest, names[i+1])
 		}
 	}
 	return Count(int(max(d, 0)/time.Second), "second")
+}
+
+// SpanAgainst is Span for a time that is shown beside a limit. One that is over the limit never reads as equal to it.
+func SpanAgainst(d, limit time.Duration) string {
+	if limit > 0 && d > limit && d.Truncate(unitOf(d)) <= limit {
+		return "just over " + Span(limit)
+	}
+	return Span(d)
+}
+
+// unitOf is the smallest unit that Span has for a time.
+func unitOf(d time.Duration) time.Duration {
+	switch {
+	case d >= 24*time.Hour:
+		return time.Hour
+	case d >= time.Hour:
+		return time.Minute
+	default:
+		return time.Second
+	}
 }
 
 // Count writes a number with its noun, such as "1 row" or "2 rows".

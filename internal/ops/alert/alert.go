@@ -19,6 +19,7 @@ const (
 	Quarantine Kind = "quarantine"
 	Stale      Kind = "stale"
 	SLA        Kind = "sla"
+	Deletes    Kind = "deletes"
 )
 
 // The kinds that no committed batch has.
@@ -28,7 +29,7 @@ const (
 )
 
 // Kinds lists the kinds that For gives.
-func Kinds() []Kind { return []Kind{Trap, Quarantine, Stale, SLA} }
+func Kinds() []Kind { return []Kind{Trap, Quarantine, Stale, SLA, Deletes} }
 
 // Alert is one thing to see to.
 type Alert struct {
@@ -53,7 +54,18 @@ func For(feed *compiler.Feed, batch store.Batch) (alerts []Alert) {
 	count(Quarantine, batch.InQuarantine, "in the quarantine; see gatec quarantine")
 	count(Stale, batch.Stale, "not loaded, as the target has a newer version; if the source was restored, run with --accept-stale")
 	if batch.IsLate(feed.SLA) {
-		alerts = append(alerts, Alert{SLA, fmt.Sprintf("a change took %s to load, and the SLA is %s", render.Span(batch.Delay()), render.Span(feed.SLA))})
+		delay, sla := render.SpanAgainst(batch.Delay(), feed.SLA), render.Span(feed.SLA)
+		alerts = append(alerts, Alert{SLA, fmt.Sprintf("a change took %s to load, and the SLA is %s", delay, sla)})
+	}
+	const usualRows, usualPercent = 10, 10
+	if live := couldRetire(batch); batch.Deleted > usualRows && batch.Deleted*100 > live*usualPercent {
+		const message = "%d of %d rows retired; if that was not meant, check that the source is whole"
+		alerts = append(alerts, Alert{Deletes, fmt.Sprintf(message, batch.Deleted, live)})
 	}
 	return alerts
+}
+
+// couldRetire counts the live rows that a batch looked for at the source.
+func couldRetire(batch store.Batch) int64 {
+	return batch.Deleted + batch.Updated + batch.Unchanged + batch.Stale
 }

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -24,7 +25,7 @@ type Webhook struct {
 	timeout time.Duration
 }
 
-// NewWebhook checks a URL. A message that takes longer than the timeout fails.
+// NewWebhook checks a URL. A message that takes longer than the timeout, with all of its tries, fails.
 func NewWebhook(location string, timeout time.Duration) (*Webhook, error) {
 	address, err := url.Parse(strings.TrimSpace(location))
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
@@ -33,14 +34,40 @@ func NewWebhook(location string, timeout time.Duration) (*Webhook, error) {
 	return &Webhook{address, timeout}, nil
 }
 
-// Send posts a message once.
+// Send posts a message. It tries again only if the server says that it has not taken it, so none arrives twice.
 func (w *Webhook) Send(ctx context.Context, message Message) error {
+	const mostTries = 4
 	body, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, w.timeout)
+	deadline := time.Now().Add(w.timeout)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
+	for try := 1; ; try++ {
+		err := w.post(ctx, body)
+		var busy busyError
+		if !errors.As(err, &busy) || try == mostTries {
+			return err
+		}
+		if busy.wait >= time.Until(deadline) {
+			return fmt.Errorf("%w, and asked for a wait of %s; a longer --alert-timeout would allow that", err, busy.wait)
+		}
+		select {
+		case <-time.After(busy.wait):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// busyError is an answer that asks for the message again later.
+type busyError struct {
+	error
+	wait time.Duration
+}
+
+func (w *Webhook) post(ctx context.Context, body []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url.String(), bytes.NewReader(body))
 	if err != nil {
 		return w.explain(err)
@@ -51,14 +78,29 @@ func (w *Webhook) Send(ctx context.Context, message Message) error {
 		return w.explain(err)
 	}
 	defer response.Body.Close()
-	switch code := response.StatusCode; code / 100 {
-	case 2:
+	code, retryAfter := response.StatusCode, response.Header.Get("Retry-After")
+	refusal := fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+	switch {
+	case code/100 == 2:
 		return nil
-	case 3:
+	case code/100 == 3:
 		return fmt.Errorf("the server answered with a redirect (%d) that gatec does not follow; give the final URL", code)
+	case code == http.StatusTooManyRequests, code == http.StatusServiceUnavailable && retryAfter != "":
+		return busyError{refusal, waitOf(retryAfter)}
 	default:
-		return fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+		return refusal
 	}
+}
+
+// waitOf reads a Retry-After header, which has seconds or a date.
+func waitOf(retryAfter string) time.Duration {
+	if seconds, err := strconv.ParseUint(retryAfter, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(retryAfter); err == nil {
+		return time.Until(date).Round(time.Second)
+	}
+	return time.Second
 }
 
 // mayFollow allows only a redirect that stays on the server, and keeps the message.

@@ -27,7 +27,7 @@ func rowsThenError(count int) Rows {
 
 func TestEachRowIsWrittenOnce(t *testing.T) {
 	for _, count := range []int{0, 1, alignedRows - 1, 2*alignedRows + 1} {
-		listing := Listing{Feed: "f\n    }", Place: sqlgen.Trap, Held: 1}
+		listing := Listing{Feed: "f\n    }", Place: sqlgen.Trap, Held: 1, Groups: &Groups{}}
 		var text strings.Builder
 		if err := listing.Write(&text, rowsThenError(count)); !errors.Is(err, errBroken) || strings.Count(text.String(), "id = ") != count {
 			t.Errorf("the text has %d of %d rows, and the error is %v", strings.Count(text.String(), "id = "), count, err)

@@ -42,25 +42,28 @@ func (j *JSON) Add(listing Listing, rows Rows) error {
 		return err
 	}
 	_ = j.put(j.separator + strings.TrimSuffix(text, end))
-	if j.separator = ","; rows != nil {
-		err = j.addRows(rows)
+	j.separator = ","
+	err = addList(j, "groups", listing.Groups.Each)
+	if err == nil && rows != nil {
+		err = addList(j, "rows", rows)
 	}
 	_ = j.put(end)
 	return err
 }
 
-func (j *JSON) addRows(rows Rows) error {
-	_ = j.put(",\n      \"rows\": [")
-	separator := ""
-	err := rows(func(row Row) error {
-		text, err := nested(row, 4)
+// addList writes a member of a listing, an element at a time.
+func addList[T any](j *JSON, name string, each func(visit func(T) error) error) error {
+	_ = j.put(",\n      \"" + name + "\": [")
+	separator, end := "", "]"
+	err := each(func(element T) error {
+		text, err := nested(element, 4)
 		if err != nil {
 			return err
 		}
-		text, separator = separator+text, ","
+		text, separator, end = separator+text, ",", "\n      ]"
 		return j.put(text)
 	})
-	_ = j.put("\n      ]")
+	_ = j.put(end)
 	return err
 }
 

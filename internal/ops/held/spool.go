@@ -3,22 +3,15 @@ package held
 import (
 	"errors"
 	"io"
-	"os"
+
+	"gatec/internal/ops/spill"
 )
 
-// Spooled passes output through a file, so that a pager cannot keep a query open, and a run waiting behind it.
+// Spooled holds output back until it is whole, so that a pager cannot keep a query open, and a run waiting behind it.
 func Spooled(w io.Writer, write func(io.Writer) error) error {
-	file, err := os.CreateTemp("", "gatec-rows")
-	if err != nil {
-		return err
-	}
-	if os.Remove(file.Name()) != nil { // Where an open file can be removed, even a broken pipe leaves none behind.
-		defer os.Remove(file.Name())
-	}
-	defer file.Close()
-	writeErr := write(file)
-	if _, err = file.Seek(0, io.SeekStart); err == nil {
-		_, err = io.Copy(w, file)
-	}
+	var output spill.Buffer
+	defer output.Close()
+	writeErr := write(&output)
+	_, err := io.Copy(w, output.Since(0))
 	return errors.Join(writeErr, err)
 }

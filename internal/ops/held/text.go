@@ -31,7 +31,8 @@ func (l Listing) Write(w io.Writer, rows Rows) error {
 		fmt.Fprintf(w, "%s: batch %d: discarded %s, leaving %s in the %s\n", feed, l.Batch, render.Count(l.Discarded, "row"), held, l.Place)
 		return nil
 	}
-	if fmt.Fprintf(w, "%s: %s in the %s\n", feed, held, l.Place); l.Held == 0 {
+	fmt.Fprintf(w, "%s: %s in the %s\n", feed, held, l.Place)
+	if l.Held == 0 {
 		return nil
 	}
 	if rows != nil {
@@ -51,7 +52,8 @@ func writeRows(w io.Writer, rows Rows) error {
 		if len(row.Rules) > 0 {
 			why = strings.Join(row.Rules, ", ") + ": " + why
 		}
-		table = append(table, []string{"", render.Shorten(row.Key.String(), longestValue), render.Shorten(row.Values.String(), longestValue), why})
+		key, values := render.Shorten(row.Key.String(), longestValue), render.Shorten(row.Values.String(), longestValue)
+		table = append(table, []string{"", key, values, why})
 		if len(table) < alignedRows {
 			return nil
 		}
@@ -65,18 +67,22 @@ func (l Listing) writeGroups(w io.Writer) error {
 	if l.Place == sqlgen.Trap {
 		subject = "VALUES"
 	}
+	groups, err := l.Groups.Largest(mostGroups, longestValue)
+	if err != nil {
+		return err
+	}
 	var table [][]string
-	for _, group := range l.Groups[:min(len(l.Groups), mostGroups)] {
-		table = append(table, []string{"", strconv.FormatInt(group.Rows, 10), group.Since.Format(time.DateTime), render.Shorten(group.subject(), longestValue), group.Why})
+	for _, group := range groups {
+		table = append(table, []string{
+			"", strconv.FormatInt(group.Rows, 10), group.Since.Format(time.DateTime),
+			render.Shorten(group.subject(), longestValue), group.Why,
+		})
 	}
 	if err := render.Table(w, []string{"", "ROWS", "SINCE (UTC)", subject, "WHY"}, table); err != nil {
 		return err
 	}
-	if more := len(l.Groups) - mostGroups; more > 0 {
+	if more := l.Groups.Count - mostGroups; more > 0 {
 		fmt.Fprintf(w, "  and %s; --format json lists them all\n", render.Count(more, "more group"))
 	}
 	return nil
 }
-
-// subject is what a group's rows have in common.
-func (g Group) subject() string { return g.Values.String() + strings.Join(g.Rules, ", ") }

@@ -72,7 +72,7 @@ func (p *Page) AddLive(ctx context.Context, book connector.Book, history int) er
 func liveOf(state status.Feed, sla time.Duration) *live {
 	l := &live{
 		NeverRun: state.NeverRun, Rows: state.Live, Trapped: state.Trap.Rows, Quarantined: state.Quarantine.Rows,
-		MoreHeld: int64(state.Trap.MoreGroups + state.Quarantine.MoreGroups),
+		MoreHeld: state.Trap.MoreGroups + state.Quarantine.MoreGroups,
 	}
 	for _, problem := range state.Problems {
 		// Held rows have a table of their own.

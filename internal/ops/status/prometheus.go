@@ -74,6 +74,7 @@ func (g *gauges) addState(f Feed) {
 		g.set("held_rows", "Rows that are held.", float64(h.Rows), "feed", f.Feed, "place", place)
 		g.set("held_age_seconds", "How long the oldest held row has waited.", float64(h.AgeSeconds), "feed", f.Feed, "place", place)
 	}
+	g.set("dropped_columns", "Columns that have left the spec, and are still stored.", float64(len(f.DroppedColumns)), "feed", f.Feed)
 	if f.SLASeconds > 0 {
 		g.set("sla_seconds", "The longest allowed delay from a change to its load.", f.SLASeconds, "feed", f.Feed)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gatec/compiler"
@@ -26,6 +27,8 @@ type Feed struct {
 	Live       int64         `json:"live"`
 	Trap       Held          `json:"trap"`
 	Quarantine Held          `json:"quarantine"`
+	// DroppedColumns have left the spec, and are still stored.
+	DroppedColumns []string `json:"dropped_columns,omitempty"`
 	// SLASeconds is 0 for a feed that has none.
 	SLASeconds float64 `json:"sla_seconds,omitempty"`
 	// LastRun is the last that has ended, and LastLoad the last that committed. Either may be nil.
@@ -44,7 +47,7 @@ type Held struct {
 	AgeSeconds int64     `json:"age_seconds"`
 	// Groups lists the largest causes, and MoreGroups counts the rest.
 	Groups     []held.Group `json:"groups"`
-	MoreGroups int          `json:"more_groups,omitempty"`
+	MoreGroups int64        `json:"more_groups,omitempty"`
 }
 
 // Batch is an entry of the log, with how it did against the SLA.
@@ -52,14 +55,26 @@ type Batch struct {
 	store.Batch
 	DelaySeconds float64 `json:"delay_seconds"`
 	Late         bool    `json:"late"`
+
+	sla time.Duration
 }
 
 // Dead is the status of a batch that the log has as running, although no run has the lock.
 const Dead = "dead"
 
 // Of reads a feed's state, with at most so many batches of history.
-func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history int) (f Feed, err error) {
-	f = Feed{Feed: feed.Name, Problems: []alert.Alert{}, Batches: []Batch{}, SLASeconds: feed.SLA.Seconds(), CheckedAt: time.Now().UTC().Truncate(time.Second)}
+func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history int) (Feed, error) {
+	return WithGroups(ctx, feed, book, history, func(held.Listing) error { return nil })
+}
+
+// WithGroups is Of for a caller that wants more than the largest groups. It gives each place's listing to visit.
+func WithGroups(ctx context.Context, feed *compiler.Feed, book connector.Book, history int,
+	visit func(held.Listing) error,
+) (f Feed, err error) {
+	f = Feed{
+		Feed: feed.Name, Problems: []alert.Alert{}, Batches: []Batch{},
+		SLASeconds: feed.SLA.Seconds(), CheckedAt: time.Now().UTC().Truncate(time.Second),
+	}
 	f.Trap.Groups, f.Quarantine.Groups = []held.Group{}, []held.Group{}
 	target, hasTables, err := store.OpenLog(ctx, feed, book)
 	if errors.Is(err, store.ErrNeverRun) {
@@ -80,7 +95,7 @@ func Of(ctx context.Context, feed *compiler.Feed, book connector.Book, history i
 		return f, err
 	}
 	if hasTables {
-		if err := f.readRows(ctx, target); err != nil {
+		if err := f.readRows(ctx, target, visit); err != nil {
 			return f, err
 		}
 	}
@@ -114,7 +129,7 @@ func (f *Feed) readLog(ctx context.Context, target *store.Target, history int, d
 			if b.Number == dead && b.Status == sqlgen.Running {
 				b.Status = Dead
 			}
-			list = append(list, Batch{b, b.Delay().Seconds(), b.IsLate(target.Feed.SLA)})
+			list = append(list, Batch{b, b.Delay().Seconds(), b.IsLate(target.Feed.SLA), target.Feed.SLA})
 		}
 		return list
 	}
@@ -137,29 +152,53 @@ func (f *Feed) readLog(ctx context.Context, target *store.Target, history int, d
 	return err
 }
 
-func (f *Feed) readRows(ctx context.Context, target *store.Target) (err error) {
+func (f *Feed) readRows(ctx context.Context, target *store.Target, visit func(held.Listing) error) (err error) {
 	if f.Live, err = target.DB.Query(ctx, target.SQL.LiveCount()).Count(); err != nil {
 		return err
 	}
-	if err := target.RequireColumns(ctx, target.SQL.GateColumns()); err != nil {
+	if f.DroppedColumns, err = droppedColumns(ctx, target); err != nil {
 		return err
 	}
-	if f.Trap, err = readHeld(ctx, target, sqlgen.Trap, f.CheckedAt); err != nil {
+	if f.Trap, err = f.readHeld(ctx, target, sqlgen.Trap, visit); err != nil {
 		return err
 	}
-	f.Quarantine, err = readHeld(ctx, target, sqlgen.Quarantine, f.CheckedAt)
+	f.Quarantine, err = f.readHeld(ctx, target, sqlgen.Quarantine, visit)
 	return err
 }
 
-func readHeld(ctx context.Context, target *store.Target, place sqlgen.Place, now time.Time) (Held, error) {
-	const mostGroups = 20
-	listing, err := held.List(ctx, target, place, sqlgen.Choice{})
-	if err != nil || listing.Held == 0 {
-		return Held{Groups: []held.Group{}}, err
+// droppedColumns lists the stored columns that are neither the spec's nor gatec's own.
+func droppedColumns(ctx context.Context, target *store.Target) (names []string, err error) {
+	catalog, err := connector.Describe(ctx, target.DB, target.SQL.Stored()[0].Table)
+	declared := map[string]bool{}
+	for _, c := range target.Feed.Columns {
+		stored, _ := catalog.Find(c.Name)
+		declared[stored.Name] = true
 	}
-	since := slices.MinFunc(listing.Groups, func(a, b held.Group) int { return a.Since.Compare(b.Since) }).Since
-	shown := min(len(listing.Groups), mostGroups)
-	return Held{listing.Held, since, int64(max(now.Sub(since), 0).Seconds()), slices.Clone(listing.Groups[:shown]), len(listing.Groups) - shown}, nil
+	for _, c := range catalog.Columns {
+		if !declared[c.Name] && !strings.HasPrefix(c.Name, "_gate_") {
+			names = append(names, c.Name)
+		}
+	}
+	return names, err
+}
+
+func (f *Feed) readHeld(ctx context.Context, target *store.Target, place sqlgen.Place,
+	visit func(held.Listing) error,
+) (Held, error) {
+	const mostGroups, longestValue = 20, 1000
+	listing, err := held.List(ctx, target, place, sqlgen.Choice{})
+	if err != nil {
+		return Held{}, err
+	}
+	defer listing.Groups.Close()
+	h := Held{Rows: listing.Held, Since: listing.Groups.Since, MoreGroups: max(listing.Groups.Count-mostGroups, 0)}
+	if h.Rows > 0 {
+		h.AgeSeconds = int64(max(f.CheckedAt.Sub(h.Since), 0).Seconds())
+	}
+	if h.Groups, err = listing.Groups.Largest(mostGroups, longestValue); err != nil {
+		return h, err
+	}
+	return h, visit(listing)
 }
 
 func (f *Feed) findProblems(target *store.Target) {
@@ -167,13 +206,15 @@ func (f *Feed) findProblems(target *store.Target) {
 	add := func(kind alert.Kind, format string, arguments ...any) {
 		f.Problems = append(f.Problems, alert.Alert{Kind: kind, Message: fmt.Sprintf(format, arguments...)})
 	}
-	if run := f.LastRun; run != nil && run.Status == Dead && target.SQL.Autocommits() {
+	switch run := f.LastRun; {
+	case run == nil:
+	case run.Status == Dead && target.SQL.Autocommits():
 		add(alert.Failure, "batch %d stopped; %s", run.Number, store.Undecided)
-	} else if run != nil && run.Status == Dead {
+	case run.Status == Dead:
 		add(alert.Failure, "batch %d stopped before it could commit, and changed nothing", run.Number)
-	} else if run != nil && run.Status == sqlgen.Failed {
+	case run.Status == sqlgen.Failed:
 		add(alert.Failure, "batch %d failed: %s", run.Number, run.Error)
-	} else if run != nil && run.Status == sqlgen.Pending {
+	case run.Status == sqlgen.Pending:
 		add(alert.Failure, "the file of batch %d is pending; the next run finishes its publication", run.Number)
 	}
 	if f.LastLoad == nil {
@@ -184,8 +225,13 @@ func (f *Feed) findProblems(target *store.Target) {
 	current.InTrap, current.InQuarantine = f.Trap.Rows, f.Quarantine.Rows
 	f.Problems = append(f.Problems, alert.For(feed, current)...)
 	if idle := f.CheckedAt.Sub(current.FinishedAt); feed.SLA > 0 && idle > feed.SLA {
-		add(alert.Overdue, "the last load was %s ago, and the SLA is %s", render.Span(idle), render.Span(feed.SLA))
+		add(alert.Overdue, "the last load was %s ago, and the SLA is %s", render.SpanAgainst(idle, feed.SLA), render.Span(feed.SLA))
 	}
+}
+
+// HasNeverLoaded reports whether the feed has had runs, and none of them has committed.
+func (f Feed) HasNeverLoaded() bool {
+	return f.LastRun != nil && f.LastLoad == nil && f.LastRun.Status != sqlgen.Pending
 }
 
 // Age is how long the oldest row has waited.

@@ -30,7 +30,14 @@ func (f Feed) WriteText(w io.Writer) error {
 	if f.SLASeconds > 0 {
 		fmt.Fprintf(w, "; the SLA is %s", render.Span(time.Duration(f.SLASeconds)*time.Second))
 	}
-	if fmt.Fprintln(w); len(f.Batches) == 0 {
+	fmt.Fprintln(w)
+	if f.HasNeverLoaded() {
+		fmt.Fprintln(w, "  nothing has been loaded, as every run has failed")
+	}
+	for _, column := range f.DroppedColumns {
+		fmt.Fprintf(w, "  column %s has left the spec, and is still stored; gatec migrate --drop-columns removes it\n", render.Safe(column))
+	}
+	if len(f.Batches) == 0 {
 		return nil
 	}
 	var table [][]string
@@ -59,7 +66,7 @@ func (b Batch) Took() string {
 func (b Batch) Lag() string {
 	switch {
 	case b.Late:
-		return render.Span(b.Delay()) + ", late"
+		return render.SpanAgainst(b.Delay(), b.sla) + ", late"
 	case b.Delay() > 0:
 		return render.Span(b.Delay())
 	default:

@@ -8,49 +8,38 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
-	"gatec/internal/run/connector"
 	"gatec/sqlgen"
 )
 
-// read makes a row of the feed from the first cells of a stored one.
-func read(feed *compiler.Feed, columns []*compiler.Column, stored connector.Row) []value.Value {
-	row := make([]value.Value, len(feed.Columns))
-	for i, c := range columns {
-		if stored[i].State != value.Null {
-			row[c.Index] = c.Type.Read(stored[i].Text)
-		}
-	}
-	return row
-}
-
-// whyTrapped judges by today's spec, which may have changed since the row was trapped.
-func whyTrapped(feed *compiler.Feed, row []value.Value) Cause {
-	domainColumns := feed.DomainColumns()
-	switch prove.Outcome(feed, row) {
-	case compiler.Included:
-		return Cause{Values: compiler.Cells(domainColumns, row), Why: "now included; the next run releases it"}
-	case compiler.Excluded:
-		return Cause{Values: compiler.Cells(domainColumns, row), Why: "now excluded; the next run drops it"}
-	}
-	if unknown := prove.UnknownColumns(feed, row); len(unknown) > 0 {
-		var domains []string
-		for _, c := range unknown {
-			domains = append(domains, c.Domain.Name)
-		}
-		return Cause{Values: compiler.Cells(unknown, row), Why: "not in domain " + strings.Join(domains, ", ")}
-	}
-	if gap := prove.FirstMatch(feed.AllowedGaps, row); gap != nil {
-		return Cause{Values: compiler.Cells(domainColumns, row), Why: "a decision is pending: " + gap.Because}
-	}
-	return Cause{Values: compiler.Cells(domainColumns, row), Why: "neither half matches"}
-}
-
 func splitRules(list string) []string { return strings.Split(list, ",") }
 
-var builtInRules = map[string]string{
-	sqlgen.TypeRule:      "a value does not fit its type",
-	sqlgen.RequiredRule:  "a required value is null",
-	sqlgen.DuplicateRule: "the key comes more than once",
+// describeBuiltIn is empty for a name that no built-in rule has.
+func describeBuiltIn(rule string) string {
+	switch rule {
+	case sqlgen.TypeRule:
+		return "a value does not fit its type"
+	case sqlgen.RequiredRule:
+		return "a required value is null"
+	case sqlgen.DuplicateRule:
+		return "the key comes more than once"
+	case "formula":
+		return "a spreadsheet would run a value as a formula"
+	case "update":
+		return "the row has changed since it was sent, and the file's layout holds updates"
+	case "short-row":
+		return "the line has fewer fields than the file's header"
+	case "lookup":
+		return "a lookup matches several rows"
+	case "expression":
+		return "a computed column cannot be worked out for the row"
+	default:
+		return ""
+	}
+}
+
+// whyBroken is the cause of all the rows that broke the same rules.
+func whyBroken(feed *compiler.Feed, rules []string) Cause {
+	return Cause{Rules: rules, Why: describeRules(feed, rules), Awaits: Correction}
 }
 
 func findRule(feed *compiler.Feed, name string) *compiler.Rule {
@@ -66,8 +55,8 @@ func describeRules(feed *compiler.Feed, names []string) string {
 		switch rule := findRule(feed, name); {
 		case rule != nil:
 			reasons[i] = "needs " + prove.Format(rule.Check)
-		case builtInRules[name] != "":
-			reasons[i] = builtInRules[name]
+		case describeBuiltIn(name) != "":
+			reasons[i] = describeBuiltIn(name)
 		default:
 			reasons[i] = "rule " + name + " is no longer in the spec"
 		}
@@ -95,7 +84,8 @@ func WhyQuarantined(feed *compiler.Feed, d sqlgen.Dialect, rules []string, row [
 		}
 	}
 	slices.SortFunc(faulty, func(a, b *compiler.Column) int { return a.Index - b.Index })
-	return Cause{Values: compiler.Cells(slices.Compact(faulty), row), Rules: rules, Why: strings.Join(reasons, "; ")}
+	values := compiler.Cells(slices.Compact(faulty), row)
+	return Cause{Values: values, Rules: rules, Why: strings.Join(reasons, "; "), Awaits: Correction}
 }
 
 func builtInFault(feed *compiler.Feed, d sqlgen.Dialect, rule string, c *compiler.Column, v value.Value, isEscaped bool) string {
