@@ -1,6 +1,23 @@
 package sqlgen
 
-import "gatec/compiler"
+import (
+	"gatec/compiler"
+	"gatec/sqlgen/session"
+)
+
+// SessionOf gives a dialect's statements about a session.
+func SessionOf(d Dialect) session.Engine { return session.For(d.Name(), NamesOf(d)) }
+
+// NamesOf gives a dialect's quoting.
+func NamesOf(d Dialect) session.Names { return quoting{d} }
+
+type quoting struct{ d Dialect }
+
+func (q quoting) Table(table compiler.Table) string { return tableName(q.d, table) }
+
+func (q quoting) Name(name string) string { return q.d.quote(name) }
+
+func (q quoting) Text(text string) string { return q.d.text(text) }
 
 const sessionPurpose = "Settings for this session alone, so that the server's defaults cannot change a result."
 
@@ -22,21 +39,8 @@ func Commit(d Dialect) Step { return step("", d.commit()...) }
 // Rollback undoes a transaction.
 func Rollback(d Dialect) Step { return step("", d.rollback()...) }
 
-// TryLock is a query that says whether it got the lock on a target, which lasts until the session ends.
-func TryLock(d Dialect, target compiler.Table) string { return d.tryLock(d.qualify(target)) }
-
-// ColumnsOf is a query for the name and type of each column of a table or view. It has no rows if there is none.
-func ColumnsOf(d Dialect, table compiler.Table) string { return d.columnsOf(d.qualify(table)) }
-
-// UniqueKeysOf is a query with a row for each column of each constraint that makes a table's rows unique:
-// something that identifies the constraint, then the column's name. It is empty if the engine proves no such thing.
-func UniqueKeysOf(d Dialect, table compiler.Table) string { return d.uniqueKeysOf(d.qualify(table)) }
-
 // TableName is a table's name as SQL spells it.
 func TableName(d Dialect, table compiler.Table) string { return tableName(d, table) }
 
 // Quote spells a column's name.
 func Quote(d Dialect, name string) string { return d.quote(name) }
-
-// Unlock frees the lock of TryLock before the session ends, on an engine whose locks outlive a transaction.
-func Unlock(d Dialect, target compiler.Table) Step { return step("", d.unlock(d.qualify(target))...) }

@@ -80,7 +80,7 @@ func Open(ctx context.Context, address Address, access Access) (DB, error) {
 	}
 	db, err := open(ctx, address, access)
 	if err == nil {
-		if err = Run(ctx, db, sqlgen.Session(db.Dialect())); err != nil {
+		if err = Run(ctx, db, sqlgen.Step{Statements: sqlgen.SessionOf(db.Dialect()).Settings()}); err != nil {
 			err = errors.Join(err, db.Close())
 		}
 	}
@@ -117,8 +117,8 @@ func IsTrue(cell value.Value) bool {
 }
 
 // lockByQuery is TryLock for an engine that has locks of its own.
-func lockByQuery(ctx context.Context, db DB, target compiler.Table) (bool, error) {
-	rows, err := db.Query(ctx, sqlgen.TryLock(db.Dialect(), target)).All()
+func lockByQuery(ctx context.Context, db DB, query string) (bool, error) {
+	rows, err := db.Query(ctx, query).All()
 	return err == nil && IsTrue(rows[0][0]), err
 }
 

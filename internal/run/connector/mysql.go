@@ -37,7 +37,7 @@ type mysqlDB struct {
 }
 
 func openMySQL(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, err := mysqlConfig(address.server)
+	config, err := mysqlConfig(address.Server())
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func openMySQL(ctx context.Context, address Address, _ Access) (DB, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	_ = db.Exec(ctx, sqlgen.MySQLNameSession(db.name)) // A cluster without locks can still be a source.
+	_ = db.Exec(ctx, mysqlSQL().NameSession(db.name)) // A cluster without locks can still be a source.
 	return db, nil
 }
 
@@ -141,18 +141,21 @@ func (db *mysqlDB) fromOutside(do func(context.Context, *mysqlDB)) {
 	defer cancel()
 	if other, err := connectMySQL(ctx, db.server); err == nil {
 		defer other.conn.Close()
-		if Run(ctx, other, sqlgen.Session(db.Dialect())) == nil {
+		if Run(ctx, other, sqlgen.Step{Statements: mysqlSQL().Settings()}) == nil {
 			do(ctx, other)
 		}
 	}
 }
 
 func (db *mysqlDB) kill(ctx context.Context, name string, onlyStatement bool) error {
-	session, err := db.number(ctx, sqlgen.MySQLFindSession(name))
+	session, err := db.number(ctx, mysqlSQL().FindSession(name))
 	if err != nil || session == 0 {
 		return err
 	}
-	return db.Exec(ctx, sqlgen.MySQLKill(session, onlyStatement))
+	if onlyStatement {
+		return db.Exec(ctx, mysqlSQL().KillStatement(session))
+	}
+	return db.Exec(ctx, mysqlSQL().Kill(session))
 }
 
 // number runs a query that gives one, or null for 0.
@@ -165,7 +168,7 @@ func (db *mysqlDB) number(ctx context.Context, query string) (int64, error) {
 }
 
 func (db *mysqlDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {
-	locked, err := lockByQuery(ctx, db, target)
+	locked, err := lockByQuery(ctx, db, mysqlSQL().TryLock(target))
 	if locked {
 		db.locked = append(db.locked, target)
 	}
@@ -174,7 +177,7 @@ func (db *mysqlDB) TryLock(ctx context.Context, target compiler.Table) (bool, er
 
 // tidy drops the scratch tables of this load, and any that a killed one left.
 func (db *mysqlDB) tidy(ctx context.Context, target compiler.Table) error {
-	drops, err := db.Query(ctx, sqlgen.MySQLLeftovers(target)).All()
+	drops, err := db.Query(ctx, mysqlSQL().Leftovers(target)).All()
 	for _, drop := range drops {
 		err = errors.Join(err, db.Exec(ctx, drop[0].Text))
 	}
@@ -185,7 +188,7 @@ func (db *mysqlDB) Close() error {
 	if !db.conn.IsValid() {
 		// When a context ends, the driver only closes the socket. That leaves the server at work, and holding the lock.
 		db.fromOutside(func(ctx context.Context, other *mysqlDB) {
-			if other.kill(ctx, db.name, false) == nil && other.Exec(ctx, sqlgen.MySQLAwaitSession(db.name)) == nil {
+			if other.kill(ctx, db.name, false) == nil && other.Exec(ctx, mysqlSQL().AwaitSession(db.name)) == nil {
 				for _, target := range db.locked {
 					_, _ = other.TryLock(ctx, target)
 				}
@@ -204,13 +207,13 @@ func (db *mysqlDB) Close() error {
 func (db *mysqlDB) release(ctx context.Context) error {
 	for _, target := range db.locked {
 		// Dropping a table would commit.
-		if err := Run(ctx, db, sqlgen.Rollback(db.Dialect())); err != nil {
+		if err := Run(ctx, db, sqlgen.Step{Statements: mysqlSQL().Rollback()}); err != nil {
 			return err
 		}
 		if err := db.tidy(ctx, target); err != nil {
 			return err
 		}
-		if err := Run(ctx, db, sqlgen.Unlock(db.Dialect(), target)); err != nil {
+		if err := Run(ctx, db, sqlgen.Step{Statements: mysqlSQL().Unlock(target)}); err != nil {
 			return err
 		}
 	}

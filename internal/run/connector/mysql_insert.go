@@ -18,7 +18,7 @@ const (
 )
 
 func (db *mysqlDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
-	packet, err := db.number(ctx, sqlgen.MySQLPacketLimit)
+	packet, err := db.number(ctx, mysqlSQL().PacketLimit())
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ const (
 )
 
 func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, err := pgconn.ParseConfig(address.server.String())
+	config, err := pgconn.ParseConfig(address.Server().String())
 	if err != nil {
 		// The outer error quotes the URL.
 		if cause := errors.Unwrap(err); cause != nil {
@@ -141,7 +141,7 @@ var errCopyEnded = errors.New("the target has stopped taking rows")
 
 func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
 	escape := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
-	return db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "text"), func(w *bufio.Writer) error {
+	return db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "text"), func(w *bufio.Writer) error {
 		var line []byte
 		return rows(func(row Row) error {
 			line = line[:0]
@@ -166,7 +166,7 @@ func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows)
 }
 
 func (db *postgresDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {
-	return lockByQuery(ctx, db, target)
+	return lockByQuery(ctx, db, postgresSQL().TryLock(target))
 }
 
 func (db *postgresDB) Close() error {

@@ -29,12 +29,12 @@ type messageFunc func([]byte) error
 func (f messageFunc) Write(message []byte) (int, error) { return len(message), f(message) }
 
 func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (rows int64, err error) {
-	err = db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "binary"), func(w *bufio.Writer) error {
+	err = db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "binary"), func(w *bufio.Writer) error {
 		tag, err := from.(*postgresDB).conn.CopyTo(ctx, messageFunc(func(message []byte) error {
 			moved()
 			_, err := w.Write(message)
 			return err
-		}), sqlgen.CopyTo(query))
+		}), postgresSQL().CopyTo(query))
 		rows = tag.RowsAffected()
 		return err
 	})
@@ -57,7 +57,7 @@ func (db *postgresDB) blocks(ctx context.Context, query string) Rows {
 			}
 			block.Write(message)
 			return err
-		}), sqlgen.CopyTo(query))
+		}), postgresSQL().CopyTo(query))
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func appendStarts(starts []int, text string) []int {
 
 func (db *postgresDB) InsertEncoded(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
 	count := binary.BigEndian.AppendUint16(nil, uint16(len(inlet.Fields))) //nolint:gosec // A table has at most 1,600 columns.
-	return db.copyFrom(ctx, sqlgen.CopyFrom(inlet, "binary"), func(w *bufio.Writer) error {
+	return db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "binary"), func(w *bufio.Writer) error {
 		// A bufio.Writer keeps its first error, and gives it again on each later write.
 		_, _ = w.WriteString(copyHeader)
 		err := rows(func(row Row) error {

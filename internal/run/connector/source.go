@@ -69,13 +69,13 @@ func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) 
 	if missing != nil {
 		return nil, &MissingColumnsError{sqlgen.TableName(d, table), missing, catalog}
 	}
-	keys, err := UniqueKeys(ctx, db, table)
-	if err != nil {
-		return nil, err
-	}
 	source := &Source{DB: db, SQL: sqlgen.NewSource(feed, d).WithCatalog(types), Catalog: catalog}
-	source.UniqueKeys = source.SQL.IsNative(feed.Key) && slices.ContainsFunc(keys, func(names []string) bool { return allInKey(names, feed) })
-	source.snapshot = func(ctx context.Context) error { return Run(ctx, db, sqlgen.BeginRead(d)) }
+	// In a column without a type, 1 and '1' are two keys, which a feed reads as one.
+	source.UniqueKeys = !d.Traits().Untyped && source.SQL.IsNative(feed.Key) &&
+		slices.ContainsFunc(catalog.UniqueKeys, func(names []string) bool { return allInKey(names, feed) })
+	source.snapshot = func(ctx context.Context) error {
+		return Run(ctx, db, sqlgen.Step{Statements: sqlgen.SessionOf(d).BeginRead()})
+	}
 	return source, nil
 }
 

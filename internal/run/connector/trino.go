@@ -28,7 +28,7 @@ type trinoDB struct {
 }
 
 func openTrino(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, link, err := trinoConfig(address.server)
+	config, link, err := trinoConfig(address.Server())
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func (db *trinoDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) er
 		if len(list) == 0 {
 			return nil
 		}
-		statement := sqlgen.TrinoInsert(inlet, "["+string(list[1:])+"]")
+		statement := trinoSQL().Insert(inlet.Table, fieldNames(inlet), fieldTypes(inlet), "["+string(list[1:])+"]")
 		list, size = list[:0], 0
 		return db.Exec(ctx, statement)
 	}
@@ -201,7 +201,7 @@ func (db *trinoDB) Close() error {
 	defer cancel()
 	if db.link.inTransaction() {
 		// The server would end it in a few minutes, and it has only read.
-		_ = Run(ctx, db, sqlgen.Rollback(db.Dialect()))
+		_ = Run(ctx, db, sqlgen.Step{Statements: trinoSQL().EndRead()})
 	}
 	db.release(ctx)
 	db.link.transport.CloseIdleConnections()

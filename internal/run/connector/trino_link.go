@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"github.com/trinodb/trino-go-client/trino"
-
-	"gatec/compiler"
 )
 
 // trinoSettings are the driver's parameters that a URL may have, beside SSL. The first ones call for TLS.
@@ -86,17 +84,6 @@ func trinoEndpoint(server *url.URL) (*url.URL, error) {
 		Scheme: scheme, User: cmp.Or(server.User, url.User("gatec")), Host: net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), port)),
 		Path: strings.TrimSuffix(server.Path, "/"), RawQuery: settings.Encode(),
 	}, nil
-}
-
-// trinoNames gives a table of one URL the name that it has at another, if they differ only in catalog and schema.
-func trinoNames(server, other url.URL, table compiler.Table) (compiler.Table, bool) {
-	const wholeName = 3
-	defaults := strings.FieldsFunc(server.Path, func(r rune) bool { return r == '/' })
-	server.Path, server.RawPath, other.Path, other.RawPath = "", "", "", ""
-	if missing := wholeName - len(table); server.String() == other.String() && missing >= 0 && missing <= len(defaults) {
-		return append(defaults[:missing], table...), true
-	}
-	return nil, false
 }
 
 const trinoIdleSource = "gatec"

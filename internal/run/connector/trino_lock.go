@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/sqlgen"
+	"gatec/sqlgen/session"
 )
 
-// trinoLock is a session's claim on a target: see sqlgen.TrinoLease. A claim becomes the lock when a query that
+// trinoLock is a session's claim on a target: see session.TrinoLease. A claim becomes the lock when a query that
 // carries it finds no other. That query is listed before it reads the list, so of two runs at least one sees the other.
 type trinoLock struct {
 	target        compiler.Table
@@ -22,7 +22,7 @@ type trinoLock struct {
 	lost error
 }
 
-// trinoClaim is a row of sqlgen.TrinoClaims.
+// trinoClaim is a row of session.Trino.Claims.
 type trinoClaim struct {
 	token      string
 	counts     bool
@@ -34,7 +34,7 @@ func (c trinoClaim) isInTheWay() bool { return c.counts || len(c.unfinished) > 0
 // rivals returns the claims that are older than this session's, and those that are younger.
 func (db *trinoDB) rivals(ctx context.Context) (older, younger []trinoClaim, err error) {
 	isPastOwn := false
-	err = db.Query(ctx, sqlgen.TrinoClaims(db.lock.target))(func(row Row) error {
+	err = db.Query(ctx, trinoSQL().Claims(db.lock.target))(func(row Row) error {
 		switch claim := (trinoClaim{row[0].Text, IsTrue(row[1]), strings.Fields(row[2].Text)}); {
 		case claim.token == db.lock.token:
 			isPastOwn = true
@@ -54,7 +54,7 @@ func (db *trinoDB) rivals(ctx context.Context) (older, younger []trinoClaim, err
 func (db *trinoDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {
 	if !slices.Equal(target, db.lock.target) {
 		db.release(ctx)
-		rows, err := db.Query(ctx, sqlgen.TrinoClaimPrefix(target)).All()
+		rows, err := db.Query(ctx, trinoSQL().ClaimPrefix(target)).All()
 		if err != nil {
 			return false, err
 		}
@@ -86,7 +86,7 @@ func (db *trinoDB) clearWay(ctx context.Context, rivals []trinoClaim) error {
 		for _, id := range rival.unfinished {
 			if !rival.counts {
 				// If this is refused, the query stays in the way until it ends, or the server finds it abandoned.
-				_ = db.Exec(ctx, sqlgen.TrinoKill(id))
+				_ = db.Exec(ctx, trinoSQL().Kill(id))
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func (db *trinoDB) confirmLock(ctx context.Context) error {
 	}
 	if silence := db.link.takeSilence(); silence > remembered {
 		db.lock.lost = errLockLost
-	} else if silence > sqlgen.TrinoLease/2 {
+	} else if silence > session.TrinoLease/2 {
 		_, younger, err := db.rivals(ctx)
 		if db.lock.lost = err; len(younger) > 0 {
 			db.lock.lost = errLockLost
@@ -117,7 +117,7 @@ func (db *trinoDB) confirmLock(ctx context.Context) error {
 // release can fail without harm, as the claim then runs out.
 func (db *trinoDB) release(ctx context.Context) {
 	if db.lock.token != "" {
-		db.link.setSource(db.lock.prefix + db.lock.token + sqlgen.TrinoReleased)
+		db.link.setSource(db.lock.prefix + db.lock.token + session.TrinoReleased)
 		_ = db.ping(ctx)
 		db.link.setSource(trinoIdleSource)
 		db.lock.token, db.lock.isHeld = "", false
@@ -126,7 +126,7 @@ func (db *trinoDB) release(ctx context.Context) {
 
 // pulse sends a query whenever the session has been quiet for a while, as when it waits for a slow source.
 func (db *trinoDB) pulse() (stop func()) {
-	const interval = sqlgen.TrinoLease / 5
+	const interval = session.TrinoLease / 5
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {

@@ -36,7 +36,7 @@ func TestTrinoURLs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if endpoint, err := trinoEndpoint(address.server); err == nil && endpoint.String() != want {
+		if endpoint, err := trinoEndpoint(address.Server()); err == nil && endpoint.String() != want {
 			t.Errorf("%s leads to %s; want %s", given, endpoint, want)
 		} else if err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2")) {
 			t.Errorf("%s gives the error %v; want %s", given, err, want)
