@@ -15,6 +15,8 @@ const (
 	// inGate is a half, a waived gap or a delete marker: what the prover has to decide exactly.
 	inGate setting = iota
 	inRule
+	// inColumn is the expression of a computed column, which the source works out from one row.
+	inColumn
 )
 
 // checker types the predicates of a feed. Where one is in error it gives a Constant, so no tree has a hole.
@@ -65,7 +67,7 @@ func (c checker) test(expr lang.Expr, at lang.Range) Predicate {
 		if strings.EqualFold(e.Function.Text, "unique") {
 			return c.unique(e, at)
 		}
-		if c.inRuleOnly(e, "a function") && c.operand(e, value.String) == nil || c.setting == inGate {
+		if c.outsideGates(e, "a function") && c.operand(e, value.String) == nil || c.setting == inGate {
 			return nil
 		}
 	case *lang.Binary:
@@ -80,10 +82,20 @@ func (c checker) test(expr lang.Expr, at lang.Range) Predicate {
 	return nil
 }
 
-func (c checker) inRuleOnly(node lang.Node, what string) bool {
+func (c checker) outsideGates(node lang.Node, what string) bool {
 	if c.setting == inGate {
+		c.errorf(node, finding.Type, "%s can stand only in a rule or a computed column", what).
+			help("here a test compares one column with constants, which keeps the proof exact; " +
+				"to gate on more, test a computed column")
+	}
+	return c.setting != inGate
+}
+
+// seesOtherRows reports whether a test may look beyond its own row.
+func (c checker) seesOtherRows(node lang.Node, what string) bool {
+	if c.setting != inRule {
 		c.errorf(node, finding.Type, "%s can stand only in a rule", what).
-			help("here a test compares one column with constants, which keeps the proof exact")
+			help("it looks at other rows; to gate on another table, use `lookup` or `follows`")
 	}
 	return c.setting == inRule
 }
@@ -105,7 +117,7 @@ func asLiteral(expr lang.Expr) *lang.Literal {
 
 // subject checks what a test is about. It gives the column too if the prover can reason about the test.
 func (c checker) subject(expr lang.Expr) (Operand, *Column) {
-	if _, isName := ungrouped(expr).(*lang.Name); !isName && !c.inRuleOnly(expr, "a test of anything but a column") {
+	if _, isName := ungrouped(expr).(*lang.Name); !isName && !c.outsideGates(expr, "a test of anything but a column") {
 		return nil, nil
 	}
 	operand := c.operand(expr, value.String)
@@ -190,11 +202,11 @@ func (c checker) comparison(e *lang.Binary, at lang.Range) Predicate {
 func (c checker) otherOperand(other lang.Expr, subject Operand) bool {
 	name, isName := ungrouped(other).(*lang.Name)
 	if !isName {
-		return c.inRuleOnly(other, "a comparison with anything but a constant")
+		return c.outsideGates(other, "a comparison with anything but a constant")
 	}
 	before := len(c.problems)
-	if c.column(*name) != nil {
-		return c.inRuleOnly(other, "a comparison of two columns")
+	if c.named(name) != nil {
+		return c.outsideGates(other, "a comparison of two columns")
 	}
 	if len(c.problems) > before && KindOf(subject) == value.String && c.problems[before].Fixes == nil {
 		p := c.problems[before]
@@ -305,6 +317,10 @@ func (c checker) is(e *lang.Is, at lang.Range) Predicate {
 		return &IsNull{at, read.Column}
 	case !e.Known:
 		return &Missing{at, subject}
+	case c.setting == inColumn:
+		c.errorAt(at, finding.Type, "`is known` cannot stand in a computed column, which would change with the domain").
+			help("list the values with `in`")
+		return nil
 	case column == nil || column.Domain == nil:
 		c.errorf(e.Subject, finding.Type, "`is known` needs a column whose type is a domain").help("give the column a domain, or write `is not null`")
 		return nil
@@ -314,7 +330,7 @@ func (c checker) is(e *lang.Is, at lang.Range) Predicate {
 
 func (c checker) match(e *lang.Binary, at lang.Range) Predicate {
 	kind := MatchKind(e.Operator)
-	if kind != StartsWith && !c.inRuleOnly(e, quote(e.Operator)) {
+	if kind != StartsWith && !c.outsideGates(e, quote(e.Operator)) {
 		return nil
 	}
 	subject, column := c.subject(e.Left)
@@ -339,7 +355,7 @@ func (c checker) match(e *lang.Binary, at lang.Range) Predicate {
 }
 
 func (c checker) unique(e *lang.Call, at lang.Range) Predicate {
-	if !c.inRuleOnly(e, "`unique`") {
+	if !c.seesOtherRows(e, "`unique`") {
 		return nil
 	}
 	if e.Function.Text != "unique" {
@@ -359,7 +375,7 @@ func (c checker) unique(e *lang.Call, at lang.Range) Predicate {
 }
 
 func (c checker) exists(e *lang.Exists, at lang.Range) Predicate {
-	if !c.inRuleOnly(e, "`exists`") {
+	if !c.seesOtherRows(e, "`exists`") {
 		return nil
 	}
 	column, other := c.column(e.Column), c.scope.feedsByName[e.Feed.Text]

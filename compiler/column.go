@@ -22,6 +22,7 @@ const sqlTypes = " text:string varchar:string char:string str:string uuid:string
 func (f *feedCompiler) declareColumns(s *lang.Columns) {
 	columns := make([]Column, len(s.Statements))
 	f.columns, f.feed.Columns = make(map[string]*Column, len(columns)), make([]*Column, 0, len(columns))
+	var computed []computedColumn
 	for i, statement := range s.Statements {
 		syntax, column := statement.(*lang.Column), &columns[i]
 		name := syntax.Name.Text
@@ -35,7 +36,12 @@ func (f *feedCompiler) declareColumns(s *lang.Columns) {
 			f.errorf(syntax.Name, finding.Duplicate, "names that start with %s are for gatec's own columns", quote(ReservedPrefix)).
 				help("rename the column, and add `from %s` after its type", lang.QuoteString(name))
 		}
-		f.columns[folded], f.feed.Columns = column, append(f.feed.Columns, column)
+		f.columns[folded], column.Private = column, syntax.Private
+		if column.Private {
+			f.feed.Private = append(f.feed.Private, column)
+		} else {
+			f.feed.Columns = append(f.feed.Columns, column)
+		}
 		if !f.columnType(column, syntax) {
 			if f.untyped == nil {
 				f.untyped = map[*Column]bool{}
@@ -44,7 +50,14 @@ func (f *feedCompiler) declareColumns(s *lang.Columns) {
 			continue
 		}
 		f.columnOptions(column, syntax)
+		if syntax.Computed != nil {
+			computed = append(computed, computedColumn{column, syntax})
+		}
 	}
+	for i, column := range f.feed.Private {
+		column.Index = len(f.feed.Columns) + i
+	}
+	f.computeColumns(computed)
 }
 
 func (f *feedCompiler) columnType(column *Column, s *lang.Column) bool {
@@ -121,6 +134,21 @@ func (f *feedCompiler) unknownType(s *lang.Column) {
 }
 
 func (f *feedCompiler) columnOptions(column *Column, s *lang.Column) {
+	if column.Private && column.Domain != nil {
+		f.errorf(s.Type, finding.Type, "a private column never reaches the trap, so it cannot have a domain").
+			write(column.Type.String())
+	}
+	if s.Computed != nil {
+		column.From = ""
+		if s.From != nil || s.Lookup != nil || s.Format != nil {
+			f.errorf(s.Name, finding.Type, "column %s is computed, so it takes no `from` or `format`", quote(column.Name)).
+				help("give those to a private column, and compute this one from it")
+		}
+		return
+	}
+	if s.Lookup != nil {
+		column.Lookup, column.From = f.lookup(*s.Lookup.Lookup), s.Lookup.Column.Text
+	}
 	if s.From != nil {
 		if column.From = s.From.Value; column.From == "" || strings.Contains(column.From, "\x00") {
 			f.errorf(s.From, finding.Type, "this is not the name of a source column")
@@ -141,6 +169,19 @@ func (f *feedCompiler) columnOptions(column *Column, s *lang.Column) {
 func (f *feedCompiler) column(name lang.Name) *Column { return f.columnOf(f, name) }
 
 func (f *feedCompiler) columnOf(owner *feedCompiler, name lang.Name) *Column {
+	column := f.declaredIn(owner, name)
+	if column == nil || !column.Private {
+		return column
+	}
+	f.feed.Broken = true
+	f.errorf(name, finding.Type, "column %s is private, so only a computed column can read it", quote(name.Text)).
+		see(column.Range, "it is declared here").
+		help("compute a column from it and use that, or remove `private` to let it leave the source")
+	return nil
+}
+
+// declaredIn is columnOf for private columns too.
+func (f *feedCompiler) declaredIn(owner *feedCompiler, name lang.Name) *Column {
 	column := owner.columns[strings.ToLower(name.Text)]
 	if column != nil && column.Name == name.Text && !owner.untyped[column] {
 		return column
@@ -154,7 +195,7 @@ func (f *feedCompiler) columnOf(owner *feedCompiler, name lang.Name) *Column {
 		p.write(lower)
 		return nil
 	}
-	p.help("add it to `columns`").suggest(name.Text, namesOf(owner.feed.Columns), lang.QuoteName)
+	p.help("add it to `columns`").suggest(name.Text, namesOf(owner.feed.Declared()), lang.QuoteName)
 	return nil
 }
 

@@ -38,6 +38,10 @@ func inputs(operands ...Operand) (columns []*Column) {
 			columns = append(columns, inputs(o.Left, o.Right)...)
 		case *Call:
 			columns = append(columns, inputs(o.Arguments...)...)
+		case *Shift:
+			columns = append(columns, inputs(o.Operand)...)
+		case *Truth:
+			columns = append(columns, ColumnsRead(o.Predicate)...)
 		}
 	}
 	return columns

@@ -76,6 +76,7 @@ func (m *Memo) Compile(fsys fs.FS, root string, files []*lang.File) (*Project, [
 	c.checkTargets()
 	c.checkFiles()
 	c.checkFeedOrder()
+	c.checkParents()
 
 	if m.lock == nil {
 		m.lock = loadLock(fsys, root)

@@ -26,6 +26,9 @@ type feedCompiler struct {
 	stated map[string]lang.Range
 	// columns are by lower-case name.
 	columns map[string]*Column
+	lookups map[string]*Lookup
+	// computing is the column whose expression is at hand.
+	computing *Column
 	// untyped are the columns whose type is in error, on which nothing more is reported.
 	untyped map[*Column]bool
 	// outOfStep is set when a column lacks its type, so that those after it were misread.
@@ -59,6 +62,7 @@ func (f *feedCompiler) has(keyword string) bool { return f.stated[keyword].Sourc
 // shape checks what other feeds may depend on: the source, the target and the columns.
 func (f *feedCompiler) shape() {
 	f.stated = map[string]lang.Range{}
+	f.declareLookups()
 	for _, statement := range f.syntax.Statements {
 		switch s := statement.(type) {
 		case *lang.From:
@@ -109,6 +113,8 @@ func (f *feedCompiler) meaning() {
 		f.half(half.syntax)
 	}
 	f.file = home
+	f.implyInclude()
+	f.checkHashedUses()
 	if (!f.has("exclude") || !f.has("include")) && (f.scope.strayHalf || f.scope.mayExist(f.feed.Name)) {
 		f.feed.Broken = true // A gap would only repeat the finding about the lost half.
 	}

@@ -116,6 +116,8 @@ type Feed struct {
 	Columns []*Column
 	// Private are inputs that only computed columns read.
 	Private []*Column
+	// Computed has those of Columns and Private that are computed, each after the ones that it reads.
+	Computed []*Column
 	// Lookups are in an order in which each follows those that it joins on.
 	Lookups []*Lookup
 	// Follows may be nil.
@@ -204,8 +206,10 @@ type FileTarget struct {
 type Column struct {
 	lang.Range
 	Name string
-	// Index is the column's place in Feed.Columns.
+	// Index is the column's place in Feed.Columns. The private columns are numbered on from there.
 	Index int
+	// Private is set for a column of Feed.Private.
+	Private bool
 	// From is the column's name at the source.
 	From string
 	// Lookup has the table that From is in, or is nil for the feed's own.
@@ -227,6 +231,9 @@ type Half struct {
 	lang.Range
 	Owner   string
 	Clauses []Clause
+	// Implied is set for the include half that a feed with `follows` omits. Its one clause is not in the spec:
+	// it is `true`, or the negation of the exclude half if that has clauses.
+	Implied bool
 }
 
 // OwnedBy reports whether a name is that of the half's owner. As on GitHub and GitLab, letter case and a leading @ make no difference.

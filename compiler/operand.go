@@ -9,7 +9,13 @@ import (
 	"gatec/lang"
 )
 
-var functions = []string{string(Length), string(Lower), string(Upper), string(Trim), string(Abs), string(Coalesce)}
+// Functions names each Function.
+var Functions = []string{
+	string(Length), string(Lower), string(Upper), string(Trim), string(Abs), string(Coalesce),
+	string(Left), string(Right), string(Substring), string(Concat), string(Hash),
+}
+
+func isArithmetic(operator string) bool { return strings.Contains("+-*/%", operator) }
 
 // operand types a value, or returns nil after an error. A string constant is a date or timestamp if that is what it meets.
 func (c checker) operand(expr lang.Expr, meets value.Kind) Operand {
@@ -18,9 +24,10 @@ func (c checker) operand(expr lang.Expr, meets value.Kind) Operand {
 	case *lang.Group:
 		return c.operand(e.Inner, meets)
 	case *lang.Name:
-		if column := c.column(*e); column != nil {
-			return &ColumnValue{at, column}
-		}
+		return c.named(e)
+	case *lang.Period:
+		c.errorAt(at, finding.Type, "a duration can only be added to a date or a timestamp, or taken from one").
+			help("write it like `today - 90 days`")
 		return nil
 	case *lang.Literal:
 		return c.constantValue(e, meets)
@@ -31,7 +38,10 @@ func (c checker) operand(expr lang.Expr, meets value.Kind) Operand {
 			return c.call(e, at, meets)
 		}
 	case *lang.Binary:
-		if strings.Contains("+-*/%", e.Operator) {
+		if by, isPeriod := ungrouped(e.Right).(*lang.Period); isPeriod && (e.Operator == "+" || e.Operator == "-") {
+			return c.shift(at, e.Left, e.Operator, by, meets)
+		}
+		if isArithmetic(e.Operator) {
 			return c.arithmetic(at, e.Operator[0], c.operand(e.Left, value.Int), c.operand(e.Right, value.Int))
 		}
 	}
@@ -82,6 +92,11 @@ func (c checker) arithmetic(at lang.Range, operator byte, left, right Operand) O
 	if left == nil || right == nil {
 		return nil
 	}
+	if KindOf(left).IsTime() && KindOf(right) == value.Int && (operator == '+' || operator == '-') {
+		c.errorAt(right.Span(), finding.Type, "a time moves by a duration, and this has no unit").
+			help("write it like `today - 90 days`")
+		return nil
+	}
 	for _, side := range []Operand{left, right} {
 		if !c.requireKind(side, quote(string(operator)), "a number", KindOf(side).IsNumber()) ||
 			operator == '%' && !c.requireKind(side, "`%`", "an int", KindOf(side) == value.Int) {
@@ -97,14 +112,25 @@ func (c checker) arithmetic(at lang.Range, operator byte, left, right Operand) O
 
 func (c checker) call(e *lang.Call, at lang.Range, meets value.Kind) Operand {
 	function := Function(e.Function.Text)
-	if !slices.Contains(functions, e.Function.Text) {
+	if !slices.Contains(Functions, e.Function.Text) {
 		c.errorf(e.Function, finding.Undefined, "there is no function %s", quote(e.Function.Text)).
-			help("the functions are %s, unique and exists", strings.Join(functions, ", ")).
-			suggest(e.Function.Text, slices.Values(append([]string{"unique", "exists"}, functions...)), lang.QuoteName)
+			help("the functions are %s, unique and exists", strings.Join(Functions, ", ")).
+			suggest(e.Function.Text, slices.Values(append([]string{"unique", "exists"}, Functions...)), lang.QuoteName)
 		return nil
 	}
-	if function == Coalesce {
+	switch function {
+	case Coalesce:
 		return c.coalesce(e, at, meets)
+	case Concat:
+		return c.concat(e, at)
+	case Left, Right:
+		return c.stringCall(e, at, 2)
+	case Substring:
+		return c.stringCall(e, at, 3)
+	case Hash:
+		c.errorf(e.Function, finding.Type, "`hash` can only be the outermost call of a computed column").
+			help("%s; write it like `buyer string = hash(lower(email))`", whyHashIsLate)
+		return nil
 	}
 	if len(e.Arguments) != 1 {
 		c.errorAt(at, finding.Type, "%s takes one argument", quote(e.Function.Text))
@@ -157,8 +183,11 @@ func (c checker) compare(at lang.Range, operator Comparator, left Operand, other
 		return nil
 	}
 	if !comparableKinds(KindOf(left), KindOf(right)) {
-		c.errorAt(right.Span(), finding.Type, "cannot compare %s with %s", aType(value.Type{Kind: KindOf(left)}), aType(value.Type{Kind: KindOf(right)})).
+		p := c.errorAt(right.Span(), finding.Type, "cannot compare %s with %s", aType(value.Type{Kind: KindOf(left)}), aType(value.Type{Kind: KindOf(right)})).
 			see(left.Span(), "this is the other side")
+		if c.setting == inColumn && KindOf(left).IsTime() && KindOf(right).IsTime() {
+			p.help("compare a date with `today`, and a timestamp with `now`")
+		}
 		return nil
 	}
 	if operator != Equal && !c.ordered(at, KindOf(left)) {

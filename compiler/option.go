@@ -12,10 +12,8 @@ import (
 
 const defaultGuardPercent = 50
 
-var (
-	unitNames   = []string{"seconds", "minutes", "hours", "days", "weeks"}
-	unitLengths = []time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour, 7 * 24 * time.Hour}
-)
+// unitLengths are those of lang.TimeUnits.
+var unitLengths = []time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour, 7 * 24 * time.Hour}
 
 // warningCodes are what `allow "CODE"` can accept.
 func warningCodes() (codes []string) {
@@ -58,14 +56,28 @@ func (f *feedCompiler) option(statement lang.Statement) {
 		f.once(s, "sla")
 		feed.SLA = f.duration(s.Limit)
 	case *lang.Guard:
-		f.once(s, "guard")
-		feed.GuardPercent, _ = f.whole(s.Percent, "a guard's percentage", 0, 100)
+		f.guard(s)
+	case *lang.Follows:
+		if f.once(s, "follows") {
+			f.follows(s)
+		}
 	case *lang.DualKey:
 		f.once(s, "dual")
 		feed.DualKey = new(f.file.Range(s))
 	case *lang.Allow:
 		f.allow(s)
 	}
+}
+
+func (f *feedCompiler) guard(s *lang.Guard) {
+	percent, _ := f.whole(s.Percent, "a guard's percentage", 0, 100)
+	if s.Held {
+		f.once(s, "guard held")
+		f.feed.HeldGuardPercent = &percent
+		return
+	}
+	f.once(s, "guard")
+	f.feed.GuardPercent = percent
 }
 
 func (f *feedCompiler) modified(names []lang.Name) {
@@ -99,14 +111,14 @@ func (f *feedCompiler) deletes(s *lang.Deletes) {
 }
 
 func (f *feedCompiler) duration(s lang.Duration) time.Duration {
-	unit := slices.Index(unitNames, strings.TrimSuffix(s.Unit.Text, "s")+"s")
+	unit := slices.Index(lang.TimeUnits, strings.TrimSuffix(s.Unit.Text, "s")+"s")
 	if unit < 0 {
 		f.errorf(s.Unit, finding.Undefined, "%s is not a unit of time", quote(s.Unit.Text)).
-			help("write %s", lang.Alternatives(unitNames)).suggest(s.Unit.Text, slices.Values(unitNames), lang.QuoteName)
+			help("write %s", lang.Alternatives(lang.TimeUnits)).suggest(s.Unit.Text, slices.Values(lang.TimeUnits), lang.QuoteName)
 		return 0
 	}
 	const longest = 36500 * 24 * time.Hour
-	count, _ := f.whole(s.Count, "a count of "+unitNames[unit], 1, int(min(longest/unitLengths[unit], 1<<31-1)))
+	count, _ := f.whole(s.Count, "a count of "+lang.TimeUnits[unit], 1, int(min(longest/unitLengths[unit], 1<<31-1)))
 	return time.Duration(count) * unitLengths[unit]
 }
 

@@ -5,13 +5,17 @@ import (
 	"strings"
 
 	"gatec/compiler/finding"
+	"gatec/lang"
 )
 
 // TableSuffixes end the names of the tables that a feed keeps beside its target.
 var TableSuffixes = []string{"__all", "__stage", "__trap", "__quarantine", "__keys", "__sent"}
 
-// Needs returns the feeds whose live rows the feed's rules look at.
+// Needs returns the feed's parent, and the feeds whose live rows its rules look at.
 func (f *Feed) Needs() (needs []*Feed) {
+	if f.Follows != nil {
+		needs = append(needs, f.Follows.Parent)
+	}
 	for _, rule := range f.Rules {
 		Walk(rule.Check, func(p Predicate) {
 			if exists, ok := p.(*Exists); ok && !slices.Contains(needs, exists.Feed) {
@@ -72,7 +76,7 @@ func describeCycle[T any](cycle []T, separator string, name func(T) string) stri
 func (c *compilation) checkFeedOrder() {
 	var dependent []*Feed
 	for _, f := range c.feeds {
-		if len(f.needs) > 0 {
+		if len(f.needs) > 0 || f.feed.Follows != nil {
 			dependent = append(dependent, f.feed)
 		}
 	}
@@ -81,14 +85,24 @@ func (c *compilation) checkFeedOrder() {
 		var p *problem
 		for i, feed := range cycle {
 			f := c.feedsByName[feed.Name]
-			at := f.needs[slices.IndexFunc(f.needs, func(e *Exists) bool { return e.Feed == cycle[(i+1)%len(cycle)] })].Range
-			if feed.Broken = true; i == 0 {
-				p = f.errorAt(at, finding.RuleCycle, "feed %s would have to run before itself: %s", quote(feed.Name), description).help("remove one `exists` test")
+			at, link := f.linkTo(cycle[(i+1)%len(cycle)])
+			feed.Broken = true
+			if i == 0 {
+				p = f.errorAt(at, finding.RuleCycle, "feed %s would have to run before itself: %s", quote(feed.Name), description).
+					help("remove one %s", link)
 			} else if i < maxPerList {
-				p.see(at, "this test is part of the cycle")
+				p.see(at, "this is part of the cycle")
 			}
 		}
 	})
+}
+
+// linkTo returns where and by what the feed Needs another.
+func (f *feedCompiler) linkTo(needed *Feed) (at lang.Range, link string) {
+	if follows := f.feed.Follows; follows != nil && follows.Parent == needed {
+		return follows.Range, "`follows`"
+	}
+	return f.needs[slices.IndexFunc(f.needs, func(e *Exists) bool { return e.Feed == needed })].Range, "`exists` test"
 }
 
 // checkTargets finds feeds that would write to one place. Letter case counts for nothing, as on most engines.

@@ -141,7 +141,7 @@ const (
 	Like       MatchKind = "like"
 )
 
-// Operand is a value that a rule computes. It is null if any of its inputs is, except for Coalesce.
+// Operand is a value that a rule or a column computes. It is null if any of its inputs is, except for Coalesce and Truth.
 type Operand interface {
 	Span() lang.Range
 	operand()
@@ -178,9 +178,32 @@ type (
 		Function  Function
 		Arguments []Operand
 	}
+
+	// Truth is a condition as a bool, which is never null. It is only ever the whole of a computed column,
+	// and holds no IsKnown, Unique or Exists.
+	Truth struct {
+		lang.Range
+		Predicate Predicate
+	}
+
+	// Clock is `today` if its Kind is Date, and `now` if it is Timestamp, both in UTC. Only computed columns have it.
+	Clock struct {
+		lang.Range
+		Kind value.Kind
+	}
+
+	// Shift adds a duration, which may be negative, to a date or a timestamp. On a date it is whole days.
+	Shift struct {
+		lang.Range
+		Operand Operand
+		Seconds int64
+	}
 )
 
-// Function is a function that rules may call.
+// SecondsPerDay holds for every day, since times are in UTC.
+const SecondsPerDay = 24 * 60 * 60
+
+// Function is a function that rules and computed columns may call.
 type Function string
 
 // The functions. Length counts characters, Lower and Upper change only A to Z, and Trim removes only spaces.
@@ -191,6 +214,15 @@ const (
 	Trim     Function = "trim"
 	Abs      Function = "abs"
 	Coalesce Function = "coalesce"
+	// Left and Right take a string and a count of characters, which is a ConstantValue of 0 or more.
+	Left  Function = "left"
+	Right Function = "right"
+	// Substring takes a string and two ConstantValues: where to start, from 1, and a count of characters.
+	Substring Function = "substring"
+	// Concat joins two strings or more.
+	Concat Function = "concat"
+	// Hash is the HMAC-SHA-256 of a string, in hexadecimal. It is only ever the whole of a computed column.
+	Hash Function = "hash"
 )
 
 // KindOf returns the kind of value that an operand gives.
@@ -202,8 +234,42 @@ func KindOf(operand Operand) value.Kind {
 		return o.Type.Kind
 	case *Arithmetic:
 		return o.Kind
+	case *Truth:
+		return value.Bool
+	case *Clock:
+		return o.Kind
+	case *Shift:
+		return KindOf(o.Operand)
 	default:
 		return operand.(*Call).Kind
+	}
+}
+
+// WalkOperand calls visit for an operand and for each one inside it, also within the tests of a Truth.
+func WalkOperand(operand Operand, visit func(Operand)) {
+	visit(operand)
+	var inner []Operand
+	switch o := operand.(type) {
+	case *Arithmetic:
+		inner = []Operand{o.Left, o.Right}
+	case *Call:
+		inner = o.Arguments
+	case *Shift:
+		inner = []Operand{o.Operand}
+	case *Truth:
+		Walk(o.Predicate, func(p Predicate) {
+			switch p := p.(type) {
+			case *Comparison:
+				inner = append(inner, p.Left, p.Right)
+			case *Match:
+				inner = append(inner, p.Subject)
+			case *Missing:
+				inner = append(inner, p.Subject)
+			}
+		})
+	}
+	for _, operand := range inner {
+		WalkOperand(operand, visit)
 	}
 }
 
@@ -252,3 +318,6 @@ func (*ColumnValue) operand()   {}
 func (*ConstantValue) operand() {}
 func (*Arithmetic) operand()    {}
 func (*Call) operand()          {}
+func (*Truth) operand()         {}
+func (*Clock) operand()         {}
+func (*Shift) operand()         {}

@@ -92,7 +92,7 @@ func (f *feedCompiler) testRow(s *lang.Row, rules map[string]*Rule) TestRow {
 	row := TestRow{Range: f.file.Range(s), Values: map[*Column]value.Value{}, Expect: Outcome(s.Expect)}
 	seen := map[*Column]lang.Name{}
 	for _, cell := range s.Cells.Items {
-		column := f.column(cell.Column)
+		column := f.declaredIn(f, cell.Column)
 		if column == nil {
 			continue
 		}

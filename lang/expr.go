@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/participle/v2/lexer"
@@ -10,11 +11,16 @@ import (
 // MaxNesting is how deep a predicate may go.
 const MaxNesting = 200
 
+// TimeUnits are those of a Duration, the shortest first. Each may drop its last letter.
+var TimeUnits = []string{"seconds", "minutes", "hours", "days", "weeks"}
+
 // exprParser descends from the loosest operator to the tightest. After an error it takes no more tokens that matter.
 type exprParser struct {
 	cursor
-	depth int
-	err   error
+	// inColumn is set where the next column's name, which may be any word, ends the expression.
+	inColumn bool
+	depth    int
+	err      error
 }
 
 func parseExpr(lex *lexer.PeekingLexer) (Expr, error) {
@@ -132,7 +138,8 @@ func (p *exprParser) is(start int, subject Expr) Expr {
 
 // wordTest parses the tests that `not` may precede. It returns nil if there is none.
 func (p *exprParser) wordTest(start int, subject Expr) Expr {
-	switch operator := p.Peek().Value; operator {
+	operator := p.Peek().Value
+	switch operator {
 	case "in":
 		p.Next()
 		return p.membership(start, subject)
@@ -143,6 +150,9 @@ func (p *exprParser) wordTest(start int, subject Expr) Expr {
 		high := p.sum()
 		return &Between{p.since(start), subject, low, high}
 	case "starts", "ends", "contains", "like":
+		if p.inColumn && p.second().Text != "with" && p.startsColumn() {
+			return nil
+		}
 		p.Next()
 		if operator == "starts" || operator == "ends" {
 			p.require("with")
@@ -204,6 +214,10 @@ func (p *exprParser) primary() Expr {
 	first := p.peek()
 	if literal, ok := literalOf(first); ok {
 		p.Next()
+		if literal.Kind == NumberLiteral && p.atUnit() {
+			unit := p.requireName("a unit of time")
+			return &Period{p.since(first.Start), Duration{Number{first.Extent, first.Text}, unit}}
+		}
 		return &Literal{literal.Extent, literal.Kind, literal.Text}
 	}
 	if p.accept("(") {
@@ -225,6 +239,20 @@ func (p *exprParser) primary() Expr {
 	p.require(")")
 	call.Extent = p.since(first.Start)
 	return call
+}
+
+// atUnit reports whether the word after a number makes it a duration. In a column, the compiler names a wrong unit.
+func (p *exprParser) atUnit() bool {
+	next := p.peek()
+	if next.Kind != WordToken || !next.IsName() {
+		return false
+	}
+	isUnit := slices.Contains(TimeUnits, strings.TrimSuffix(next.Text, "s")+"s")
+	if !p.inColumn {
+		return isUnit
+	}
+	isMeantAsOne := !p.startsLine() && !isOperatorWord(strings.ToLower(next.Text)) && next.Text != "private"
+	return (isUnit || isMeantAsOne) && !p.startsColumn()
 }
 
 func (p *exprParser) exists(start int) Expr {

@@ -80,10 +80,12 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 	}}
 	inFeed := &grammar{place: "directly in a feed", forms: []form{
 		{keyword: "source", usage: "source CONNECTION: TABLE", parse: tagged[From](), body: inSource, optionalBody: true},
+		{keyword: "lookup", usage: "lookup store: stores on store_id == store.id", parse: tagged[Lookup]()},
 		{keyword: "target", usage: "target CONNECTION: TABLE", parse: tagged[Target](), body: layoutGrammar(option), optionalBody: true},
 		{keyword: "columns", usage: "columns { id int  name string? }", parse: tagged[Columns](), body: inColumns},
 		{keyword: "key", usage: "key region, id", parse: tagged[Key]()},
 		{keyword: "modified", usage: "modified updated_at", parse: tagged[Modified]()},
+		{keyword: "follows", usage: "follows sales on sale_id", parse: tagged[Follows]()},
 		{keyword: "exclude", usage: "exclude { when … }", parse: half, body: inHalf},
 		{keyword: "include", usage: "include { when … }", parse: half, body: inHalf},
 		{keyword: "rule", usage: "rule positive: amount > 0 else quarantine", parse: tagged[Rule]()},
@@ -93,7 +95,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 		{keyword: "full", usage: "full every 7 days", parse: tagged[Full]()},
 		{keyword: "journal", usage: `journal deleted when op == "D"`, parse: tagged[Journal]()},
 		{keyword: "sla", usage: "sla 15 minutes", parse: tagged[SLA]()},
-		{keyword: "guard", usage: "guard 80 percent", parse: tagged[Guard]()},
+		{keyword: "guard", usage: "guard 80 percent` or `guard held 5 percent", parse: tagged[Guard]()},
 		{keyword: "dual", usage: "dual key", parse: tagged[DualKey]()},
 		{keyword: "allow", usage: "allow gap when … because \"…\"` or `allow \"CODE\" because \"…\"", parse: tagged[Allow]()},
 	}}

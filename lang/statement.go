@@ -141,10 +141,11 @@ type (
 		Limit Duration `parser:"'sla' @@"`
 	}
 
-	// Guard is `guard N percent`.
+	// Guard is `guard N percent` or `guard held N percent`.
 	Guard struct {
 		Extent
-		Percent Number `parser:"'guard' @@ 'percent'"`
+		Held    bool   `parser:"'guard' @'held'?"`
+		Percent Number `parser:"@@ 'percent'"`
 	}
 
 	// DualKey is `dual key`.
@@ -184,17 +185,6 @@ type (
 		Cells  Cells  `parser:"'row' @@"`
 		Expect string `parser:"'expect' @('excluded' | 'included' | 'trapped' | 'flagged' | 'quarantined' | 'failed')"`
 		By     Names  `parser:"('by' @@)?"`
-	}
-
-	// Column is `NAME TYPE? from "…" format "…"`.
-	Column struct {
-		Extent
-		Name, Type Name
-		// Parameters are the precision and scale of a decimal.
-		Parameters   []Number
-		TypeEnd      int
-		Nullable     bool
-		From, Format *Text
 	}
 )
 

@@ -187,33 +187,3 @@ func (cells *Cells) Parse(lex *lexer.PeekingLexer) error {
 	}
 	return nil
 }
-
-func parseColumn(c cursor) (_ Statement, err error) {
-	column := &Column{}
-	if column.Name, err = c.name("a column's name"); err != nil {
-		return nil, err
-	}
-	if column.Type, err = c.name("a type"); err != nil {
-		return nil, err
-	}
-	if c.skip("(") {
-		for more := true; more; more = c.skip(",") {
-			var parameter Number
-			if parameter.Parse(c.PeekingLexer) != nil {
-				return nil, c.expected("a number")
-			}
-			column.Parameters = append(column.Parameters, parameter)
-		}
-		if !c.skip(")") {
-			return nil, c.expected("`)`")
-		}
-	}
-	column.TypeEnd = c.previous().End
-	column.Nullable = c.skip("?")
-	column.From = c.textAfter("from")
-	column.Format = c.textAfter("format")
-	if column.From == nil {
-		column.From = c.textAfter("from")
-	}
-	return column, nil
-}

@@ -118,6 +118,12 @@ type (
 		Text string
 	}
 
+	// Period is a Duration within an expression.
+	Period struct {
+		Extent
+		Duration Duration
+	}
+
 	// Group is an expression in parentheses.
 	Group struct {
 		Extent

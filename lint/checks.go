@@ -17,6 +17,7 @@ var checks = []check{
 	{finding.NoDomain, checkDomainless},
 	{finding.ImplicitInclude, checkImplicitInclude},
 	{finding.LookalikeValue, checkLookalikeConstants},
+	{finding.Unused, checkUnusedInputs},
 	{finding.NullRule, checkNullRules},
 	{finding.Overlap, checkOverlap},
 	{finding.Gap, checkGap},

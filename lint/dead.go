@@ -30,7 +30,7 @@ func (p *pass) deadClauses(h *half) map[*clause]bool {
 }
 
 func checkDead(p *pass) {
-	for _, h := range p.halves() {
+	for _, h := range p.writtenHalves() {
 		dead := p.deadClauses(h)
 		for _, c := range h.clauses {
 			if !dead[c] {

@@ -11,7 +11,7 @@ import (
 
 // eachDomainlessList visits the lists that the halves hold of string columns with no domain.
 func (p *pass) eachDomainlessList(visit func(*compiler.In)) {
-	for _, h := range p.halves() {
+	for _, h := range p.writtenHalves() {
 		for _, c := range h.Clauses {
 			compiler.Walk(c.When, func(term compiler.Predicate) {
 				if in, ok := term.(*compiler.In); ok && len(in.Values) > 0 && in.Column.Domain == nil && in.Column.Type.Kind == value.String {

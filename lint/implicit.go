@@ -11,7 +11,7 @@ import (
 
 // checkImplicitInclude warns of domain columns on which the include half is silent.
 func checkImplicitInclude(p *pass) {
-	if len(p.include.Clauses) == 0 {
+	if len(p.include.Clauses) == 0 || p.include.Implied {
 		return
 	}
 	mentioned := prove.Columns(prove.Predicates(p.include.Clauses)...)

@@ -95,14 +95,23 @@ func pathOf(f finding.Finding) string {
 	return f.Range.Source.Path
 }
 
-// Within leaves out the findings that belong to the project's other feeds.
+// Within leaves out the findings that belong to the project's other feeds. It keeps the errors of a
+// broken feed's ancestors, since its gates are made from theirs.
 func Within(project *compiler.Project, feeds []*compiler.Feed, findings []finding.Finding) []finding.Finding {
 	other := map[string]bool{}
 	for _, feed := range project.Feeds {
 		other[feed.Name] = true
 	}
+	followed := map[string]bool{}
 	for _, feed := range feeds {
 		delete(other, feed.Name)
+		if feed.Broken && feed.Follows != nil && !followed[feed.Follows.Parent.Name] {
+			for _, ancestor := range feed.Ancestors() {
+				followed[ancestor.Name] = true
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return other[f.Feed] })
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool {
+		return other[f.Feed] && (!followed[f.Feed] || !isError(f))
+	})
 }

@@ -28,7 +28,11 @@ type openClause struct {
 
 func checkOpenExclude(p *pass) { p.reportOpen(p.exclude) }
 
-func checkOpenInclude(p *pass) { p.reportOpen(p.include) }
+func checkOpenInclude(p *pass) {
+	if !p.include.Implied {
+		p.reportOpen(p.include)
+	}
+}
 
 func (p *pass) reportOpen(h *half) {
 	for _, open := range p.openClauses(h).found {

@@ -89,6 +89,11 @@ func (p *pass) newHalf(keyword string, of compiler.Half) *half {
 
 func (p *pass) halves() []*half { return []*half{p.exclude, p.include} }
 
+// writtenHalves leaves out a half that is only implied, since nobody could mend its clause.
+func (p *pass) writtenHalves() []*half {
+	return slices.DeleteFunc(p.halves(), func(h *half) bool { return h.Implied })
+}
+
 func rowsOf(clauses []*clause) []*prove.Rows {
 	rows := make([]*prove.Rows, len(clauses))
 	for i, c := range clauses {

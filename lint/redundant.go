@@ -12,7 +12,7 @@ import (
 // leaves out what it has found, so all that it reports can be removed together.
 func checkRedundant(p *pass) {
 	count := 0
-	for _, h := range p.halves() {
+	for _, h := range p.writtenHalves() {
 		judged, open := p.judged(h), p.openClauses(h)
 		removable := maps.Clone(p.deadClauses(h))
 		for _, c := range slices.Backward(h.clauses) {

@@ -9,7 +9,7 @@ import (
 
 // ofOpaque returns the rows of a term that only rules have. Terms that read alike share their variable.
 func (s *Space) ofOpaque(p compiler.Predicate) *Rows {
-	key := Format(facingLeft(p))
+	key := compiler.Format(facingLeft(p))
 	if _, ok := s.opaque[key]; !ok {
 		if s.opaque == nil {
 			s.opaque = map[string]int{}
@@ -34,7 +34,7 @@ func facingLeft(p compiler.Predicate) compiler.Predicate {
 		return p
 	}
 	flipped := &compiler.Comparison{Operator: compiler.Comparator(strings.Replace(string(c.Operator), ">", "<", 1)), Left: c.Right, Right: c.Left}
-	if flipped.Operator != c.Operator || c.Operator == compiler.Equal && formatOperand(c.Right) < formatOperand(c.Left) {
+	if flipped.Operator != c.Operator || c.Operator == compiler.Equal && compiler.FormatOperand(c.Right) < compiler.FormatOperand(c.Left) {
 		return flipped
 	}
 	return p
@@ -58,16 +58,20 @@ func NullSensitive(p compiler.Predicate) []*compiler.Column {
 	}
 }
 
-func nulledBy(operand compiler.Operand) []*compiler.Column {
+func nulledBy(operand compiler.Operand) (columns []*compiler.Column) {
 	switch o := operand.(type) {
 	case *compiler.ColumnValue:
 		return []*compiler.Column{o.Column}
 	case *compiler.Arithmetic:
 		return append(nulledBy(o.Left), nulledBy(o.Right)...)
+	case *compiler.Shift:
+		return nulledBy(o.Operand)
 	case *compiler.Call:
 		if o.Function != compiler.Coalesce {
-			return nulledBy(o.Arguments[0])
+			for _, argument := range o.Arguments {
+				columns = append(columns, nulledBy(argument)...)
+			}
 		}
 	}
-	return nil
+	return columns
 }

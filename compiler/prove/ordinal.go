@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"gatec/compiler"
 	"gatec/compiler/value"
 )
-
-const secondsPerDay = 24 * 60 * 60
 
 // ordinals numbers the values of a discrete type, so that neighbours differ by one.
 type ordinals struct {
@@ -66,7 +65,7 @@ func (o ordinals) around(text string) (floor, ceiling *big.Int) {
 		}
 	case value.Date:
 		moment, _ := value.ParseTime(text[:len(time.DateOnly)])
-		floor = big.NewInt(moment.Unix() / secondsPerDay)
+		floor = big.NewInt(moment.Unix() / compiler.SecondsPerDay)
 	case value.Timestamp:
 		moment, _ := value.ParseTime(text)
 		floor = big.NewInt(moment.UnixMicro())
@@ -90,7 +89,7 @@ func (o ordinals) text(n *big.Int) string {
 	case value.Bool:
 		return [...]string{"false", "true"}[n.Sign()]
 	case value.Date:
-		return time.Unix(n.Int64()*secondsPerDay, 0).UTC().Format(time.DateOnly)
+		return time.Unix(n.Int64()*compiler.SecondsPerDay, 0).UTC().Format(time.DateOnly)
 	case value.Timestamp:
 		return value.FormatTime(time.UnixMicro(n.Int64()))
 	default:

@@ -82,12 +82,17 @@ func newSpace(versions []*compiler.Feed) *Space {
 	return s
 }
 
-// Counterparts maps columns of a feed's new version to the old ones: by name, or else by their name at the source.
+// Counterparts maps columns of a feed's new version to the old ones: by name, or else by where they come from.
 func Counterparts(old, updated *compiler.Feed) map[*compiler.Column]*compiler.Column {
 	pairs, taken := map[*compiler.Column]*compiler.Column{}, map[*compiler.Column]bool{}
 	for _, name := range []func(*compiler.Column) string{
 		func(c *compiler.Column) string { return c.Name },
-		func(c *compiler.Column) string { return c.From },
+		func(c *compiler.Column) string {
+			if c.Computed != nil || c.Lookup != nil {
+				return "\x00" + c.Origin()
+			}
+			return c.From
+		},
 	} {
 		named := map[string]*compiler.Column{}
 		for _, column := range old.Columns {
