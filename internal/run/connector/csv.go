@@ -2,7 +2,6 @@ package connector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,15 +15,22 @@ import (
 
 const csvScheme = "csv"
 
+// ShortRow is the built-in rule that a row with fewer fields than its file's header breaks.
+const ShortRow = "short-row"
+
 // Copy makes a source of rows that are in no database, by putting them in a private one.
-// The same SQL then gates them as would gate a table.
+// The same SQL then gates them as would gate a table. After the feed's columns, a row has one more cell:
+// null if the row is sound, and otherwise the name of the built-in rule that it breaks.
 func Copy(db DB, feed *compiler.Feed, rows Rows) *Source {
 	sql, create, inlet := sqlgen.NewCopy(feed)
 	return &Source{DB: db, SQL: sql, snapshot: func(ctx context.Context) error {
 		if err := Run(ctx, db, sqlgen.Begin(db.Dialect()), create); err != nil {
 			return err
 		}
-		if err := db.Insert(ctx, inlet, rows.Ahead(ctx)); err != nil {
+		columnsOnly := Rows(func(visit func(Row) error) error {
+			return rows(func(row Row) error { return visit(row[:len(feed.Columns)]) })
+		})
+		if err := db.Insert(ctx, inlet, columnsOnly.Ahead(ctx)); err != nil {
 			return err
 		}
 		return Run(ctx, db, sqlgen.Commit(db.Dialect()), sqlgen.BeginRead(db.Dialect()))
@@ -62,59 +68,44 @@ func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
 	for _, c := range feed.Columns {
 		wanted = append(wanted, csvfile.Column{Name: c.From, Type: c.Type, Format: c.Format})
 	}
-	reader, err := csvfile.Open(file, wanted)
+	outline, err := csvfile.ReadOutline(file, wanted)
 	if err != nil {
-		return nil, err
-	}
-	catalog := csvCatalog(reader.Header())
-	if err := reader.Close(); err != nil {
 		return nil, err
 	}
 	db, err := Private()
 	if err != nil {
 		return nil, err
 	}
-	source := Copy(db, feed, csvRows(file, wanted, feed.Source.Totals))
-	source.Catalog = catalog
+	var source *Source
+	source = Copy(db, feed, func(visit func(Row) error) error {
+		return source.readCSV(file, wanted, csvfile.Totals(feed.Source.Totals), visit)
+	})
+	source.Catalog = csvCatalog(outline.Names)
 	return source, nil
 }
 
-// TotalsError is a row that looks like totals, in a file whose spec does not say what to do with one.
-type TotalsError struct {
-	File  string
-	Line  int
-	Label string
-}
-
-func (e *TotalsError) Error() string {
-	return fmt.Sprintf("%s:%d: the row %q looks like totals, which would count the other rows twice; "+
-		"add `totals %q` to the source's options, or `totals %q` if it is a row like the others", e.File, e.Line, e.Label, compiler.SkipTotals, compiler.TotalsAreData)
-}
-
-func csvRows(file csvfile.File, wanted []csvfile.Column, totals compiler.Totals) Rows {
-	return func(visit func(Row) error) (err error) {
-		reader, err := csvfile.Open(file, wanted)
-		if err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, reader.Close()) }()
-		row := make(Row, len(wanted))
-		for reader.Next() {
-			if label := reader.TotalsLabel(); label != "" && totals != compiler.TotalsAreData {
-				if totals == compiler.SkipTotals {
-					continue
-				}
-				return &TotalsError{file.Name, reader.Line(), label}
-			}
-			for i, cell := range reader.Row() {
-				if row[i] = value.Of(cell.Text); cell.Null {
-					row[i] = value.Value{}
-				}
-			}
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-		return reader.Err()
+// readCSV gives the file's rows as Copy takes them, and notes how it read them.
+func (s *Source) readCSV(file csvfile.File, wanted []csvfile.Column, totals csvfile.Totals, visit func(Row) error) error {
+	last, err := csvfile.ParseReading(s.Remembered)
+	if err != nil {
+		return err
 	}
+	policy := csvfile.Policy{Totals: totals, Last: last, AllowsCut: s.AllowsCut}
+	row := make(Row, len(wanted)+1)
+	summary, err := csvfile.ReadSource(file, wanted, policy, func(cells []csvfile.Cell, isShort bool) error {
+		clear(row)
+		for i, cell := range cells {
+			if !cell.Null {
+				row[i] = value.Of(cell.Text)
+			}
+		}
+		if isShort {
+			row[len(cells)] = value.Of(ShortRow)
+		}
+		return visit(row)
+	})
+	if err == nil {
+		s.Reading, s.Skipped = summary.Reading.String(), summary.Skipped.Count()
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,6 +17,8 @@ func cutDigits(text string) (digits, rest string) {
 	}
 	return text[:end], text[end:]
 }
+
+func startsWithDigit(text string) bool { return text != "" && text[0]-'0' <= 9 }
 
 // isPlainNumber is true of -12 and 12.50, but not of 1.250, which may be more than a thousand.
 func isPlainNumber(text string) bool {
@@ -38,7 +41,8 @@ func readNumber(text string, mark byte) string {
 	}
 	var fraction string
 	if rest != "" && rest[0] == mark {
-		if fraction, rest = cutDigits(rest[1:]); fraction == "" {
+		fraction, rest = cutDigits(rest[1:])
+		if fraction == "" {
 			return ""
 		}
 		fraction = "." + fraction
@@ -51,7 +55,7 @@ func readNumber(text string, mark byte) string {
 
 // cutSign knows the minus of typesetters (−5), accountants ((5)) and mainframes (5-).
 func cutSign(text string) (sign, rest string) {
-	for _, marks := range [...][2]string{{"-", ""}, {"−", ""}, {"(", ")"}, {"", "-"}} {
+	for _, marks := range [...][2]string{{"-", ""}, {"−", ""}, {"–", ""}, {"(", ")"}, {"", "-"}} {
 		if inner, ok := strings.CutPrefix(text, marks[0]); ok {
 			if inner, ok = strings.CutSuffix(inner, marks[1]); ok {
 				return "-", inner
@@ -67,14 +71,46 @@ func joinGroups(lead, text string, decimalMark byte) (whole, rest string) {
 	if mark == rune(decimalMark) || !strings.ContainsRune(".,"+groupMarks, mark) {
 		return lead, text
 	}
-	for rest = text; strings.HasPrefix(rest, text[:size]); {
-		group, after := cutDigits(rest[size:])
-		if len(group) != 3 {
+	rest = text
+	// In India, all groups but the last have two digits: 12,34,567.
+	inPairs := mark == ',' && len(lead) <= 2
+	for next, hasPairs := text, false; strings.HasPrefix(next, text[:size]); {
+		group, after := cutDigits(next[size:])
+		next = after
+		if len(group) == 2 && inPairs {
+			hasPairs = true
+			continue
+		}
+		if len(group) == 3 {
+			rest, inPairs = after, false
+		}
+		if len(group) != 3 || hasPairs {
 			break
 		}
-		rest = after
 	}
 	return lead + strings.ReplaceAll(text[:len(text)-len(rest)], text[:size], ""), rest
+}
+
+// withoutExponent spells 1.5E-3 as 0.0015. It leaves 1.23E+11, for which it would have to make up digits.
+func withoutExponent(plain string) string {
+	const farthest = 100
+	at := strings.IndexAny(plain, "eE")
+	if at < 0 {
+		return plain
+	}
+	exponent, err := strconv.Atoi(plain[at+1:])
+	mantissa, isNegative := strings.CutPrefix(plain[:at], "-")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	if err != nil || exponent > len(fraction) || exponent < -farthest {
+		return plain
+	}
+	digits := strings.Repeat("0", max(1-len(whole)-exponent, 0)) + whole + fraction
+	point := len(digits) - len(fraction) + exponent
+	plain = strings.TrimSuffix(digits[:point]+"."+digits[point:], ".")
+	if isNegative {
+		return "-" + plain
+	}
+	return plain
 }
 
 func isExponent(text string) bool {

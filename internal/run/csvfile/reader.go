@@ -1,5 +1,5 @@
-// Package csvfile reads CSV files as people save them: by column name, as a stream, and without guessing.
-// docs/csv.md states the rules.
+// Package csvfile reads CSV files as people save them: by column name, as a stream, and with one reading
+// for each column. docs/csv.md states the rules.
 package csvfile
 
 import (
@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"gatec/compiler/value"
 )
@@ -28,11 +27,18 @@ type File struct {
 	Name    string
 	Open    func() (io.ReadCloser, error)
 	Options Options
+
+	// stat is nil for a file that cannot change.
+	stat func() (fs.FileInfo, error)
 }
 
 // OnDisk is the file at path.
 func OnDisk(path string, options Options) File {
-	return File{Name: path, Options: options, Open: func() (io.ReadCloser, error) { return os.Open(path) }}
+	return File{
+		Name: path, Options: options,
+		Open: func() (io.ReadCloser, error) { return os.Open(path) },
+		stat: func() (fs.FileInfo, error) { return os.Stat(path) },
+	}
 }
 
 // InFS is the named file of fsys.
@@ -44,7 +50,7 @@ func InFS(fsys fs.FS, name string, options Options) File {
 type Column struct {
 	Name string
 	Type value.Type
-	// Format is the column's declared format, if any. Its cells then stay in that format.
+	// Format is the column's declared format, if any. Its cells then come in that format, or else in ISO form.
 	Format *value.Layout
 }
 
@@ -54,31 +60,44 @@ type Cell struct {
 	Null bool
 }
 
-// Error is a fault in a file's content.
-type Error struct {
-	File    string
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
-
 // Reader yields the wanted columns of each row.
 type Reader struct {
 	file    File
 	columns []Column
 	in      *scanner
 	header  header
-	// firstWidth is the number of fields in the first row.
+	policy  Policy
+	// keepsShortRows makes a row with too few fields a row, where it would be an error.
+	keepsShortRows bool
+
+	// firstWidth is the number of fields in the first whole row.
 	firstWidth int
+	// records counts the rows under the header that are not empty.
+	records int
+	isShort bool
+	sums    sums
+	skipped Skipped
+
+	states []columnState
 	// surveys is nil until a cell turns up that can only be read in the light of its whole column.
 	surveys []survey
 	row     []Cell
 	err     error
 }
 
-// Open finds the header that holds the wanted columns. The caller closes the Reader.
+// Open finds the header that holds the wanted columns, in a file whose rows are all data. The caller closes the Reader.
 func Open(file File, columns []Column) (*Reader, error) {
+	reader, err := open(file, columns, Policy{Totals: TotalsAreData})
+	if err != nil {
+		return nil, err
+	}
+	if line := reader.header.dataAbove; line > 0 {
+		return nil, errors.Join(reader.dataAboveError("mend the first header, or remove those lines"), reader.Close())
+	}
+	return reader, nil
+}
+
+func open(file File, columns []Column, policy Policy) (*Reader, error) {
 	if err := file.Options.Check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
@@ -90,25 +109,40 @@ func Open(file File, columns []Column) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(err, in.file.Close())
 	}
-	return &Reader{file: file, columns: columns, in: in, header: found, row: make([]Cell, len(columns))}, nil
+	return &Reader{
+		file: file, columns: columns, in: in, header: found, policy: policy,
+		skipped: Skipped{Titles: found.titles},
+		states:  make([]columnState, len(columns)), row: make([]Cell, len(columns)),
+	}, nil
+}
+
+// Outline is what a file's header says.
+type Outline struct {
+	Delimiter string
+	// Names has a name for each field, by which a Column finds it: the heading without its padding,
+	// "note#2" for the second of several equal headings, or "#3" for a third field that has no heading.
+	Names []string
+	// Headings are the same before they were told apart.
+	Headings []string
+}
+
+// ReadOutline finds the header that holds the wanted columns or, with none, the line that is likeliest to be one.
+func ReadOutline(file File, columns []Column) (Outline, error) {
+	reader, err := open(file, columns, Policy{})
+	if err != nil {
+		return Outline{}, err
+	}
+	outline := Outline{Delimiter: reader.header.delimiter, Names: uniqueNames(reader.header.names)}
+	for _, name := range reader.header.names {
+		outline.Headings = append(outline.Headings, strings.TrimSpace(name))
+	}
+	return outline, reader.Close()
 }
 
 // Header returns the column names of a file of which nothing is known.
 func Header(file File) ([]string, error) {
-	reader, err := Open(file, nil)
-	if err != nil {
-		return nil, err
-	}
-	return reader.Header(), reader.Close()
-}
-
-// Header returns the names of all the file's columns, without their padding.
-func (r *Reader) Header() []string {
-	names := make([]string, len(r.header.names))
-	for i, name := range r.header.names {
-		names[i] = strings.TrimSpace(name)
-	}
-	return names
+	outline, err := ReadOutline(file, nil)
+	return outline.Names, err
 }
 
 // Next moves to the next row. It returns false at the end of the file or on an error, which Err tells apart.
@@ -118,8 +152,10 @@ func (r *Reader) Next() bool {
 	}
 	for i := range r.columns {
 		cell := r.rawCell(i)
-		if !cell.Null && !r.columns[i].Type.Kind.IsText() {
-			if cell.Text, r.err = r.respell(i, cell.Text); r.err != nil {
+		// The fields of a short row may be in the wrong columns, so they have no say in how those are read.
+		if !cell.Null && !r.columns[i].Type.Kind.IsText() && !r.isShort {
+			cell.Text, r.err = r.respell(i, cell.Text)
+			if r.err != nil {
 				return false
 			}
 		}
@@ -141,36 +177,64 @@ func (r *Reader) Err() error { return r.err }
 func (r *Reader) Close() error { return r.in.file.Close() }
 
 func (r *Reader) rawCell(column int) Cell {
-	f := r.in.fields[r.header.places[column]]
-	text, marker := f.text, r.file.Options.NullMarker
+	place := r.header.places[column]
+	if place >= len(r.in.fields) {
+		return Cell{Null: true}
+	}
+	f := r.in.fields[place]
+	text := f.text
 	if !r.columns[column].Type.Kind.IsText() {
 		// Neither quotes nor padding can make a number or a date of nothing.
 		text = strings.TrimSpace(text)
 	} else if f.quoted {
 		return Cell{Text: text}
 	}
-	if text == "" || text == marker {
+	if text == "" || text == r.file.Options.NullMarker {
 		return Cell{Null: true}
 	}
 	return Cell{Text: f.text}
 }
 
+// nextRecord moves to the next row of data.
 func (r *Reader) nextRecord() bool {
 	for r.err == nil {
-		if err := r.in.scan(); err != nil {
-			if !errors.Is(err, io.EOF) {
-				r.err = err
-			}
+		err := r.in.scan()
+		if errors.Is(err, io.EOF) {
 			return false
 		}
-		if !utf8.ValidString(r.in.record) {
-			r.err = r.in.encodingError()
-		} else if !r.isEmptyRow() {
-			r.err = r.checkWidth()
-			return r.err == nil
+		isData := false
+		if err == nil {
+			isData, err = r.admit()
+		}
+		r.err = err
+		if isData && err == nil {
+			return true
 		}
 	}
 	return false
+}
+
+// admit checks the record that was just scanned, and reports whether it is data.
+func (r *Reader) admit() (isData bool, err error) {
+	if err := r.in.checkEncoding(); err != nil || r.isEmptyRow() {
+		return false, err
+	}
+	r.records++
+	if r.repeatsHeader() {
+		r.skipped.Headers++
+		return false, r.checkRepeatedHeader()
+	}
+	if r.records == 1 && r.isUnitsRow() {
+		r.skipped.Units = r.Line()
+		return false, nil
+	}
+	if err := r.checkWidth(); err != nil {
+		return false, err
+	}
+	if r.policy.Totals == TotalsAreData {
+		return true, nil
+	}
+	return r.admitUnlessTotals()
 }
 
 func (r *Reader) isEmptyRow() bool {
@@ -184,18 +248,25 @@ func (r *Reader) isEmptyRow() bool {
 // in one row alone they mean that a stray delimiter has shifted its values.
 func (r *Reader) checkWidth() error {
 	width, named := len(r.in.fields), len(r.header.names)
+	r.isShort = width < named
+	if r.isShort {
+		if r.keepsShortRows {
+			return nil
+		}
+		return r.in.errorf("this row has %d of the %d fields that the header on line %d names", width, named, r.header.line)
+	}
 	if r.firstWidth == 0 {
 		r.firstWidth = width
 	}
+	var problem *Error
 	switch {
-	case width < named:
-		return r.in.errorf("this row has %d of the %d fields that the header on line %d names", width, named, r.header.line)
 	case width > named && filledWidth(r.in.fields) > named:
-		return r.in.errorf("this row has %d fields, but the header on line %d names %d; a value with %q in it needs quotes",
-			filledWidth(r.in.fields), r.header.line, named, r.in.delimiter)
+		problem = r.in.errorf("this row has %d fields, but the header on line %d names %d",
+			filledWidth(r.in.fields), r.header.line, named)
 	case width != r.firstWidth && max(width, r.firstWidth) > r.header.width:
-		return r.in.errorf("this row has %d fields, but the first row has %d; a value with %q in it needs quotes",
-			width, r.firstWidth, r.in.delimiter)
+		problem = r.in.errorf("this row has %d fields, but the first row has %d", width, r.firstWidth)
+	default:
+		return nil
 	}
-	return nil
+	return problem.advise(Malformed, "a value with %q in it needs quotes", r.in.delimiter)
 }

@@ -94,6 +94,9 @@ func TestSavedFormsReadAlike(t *testing.T) {
 		"closing commas":    {content: "id,name,note\n1,Café,,\n2,\"a,b;c\",x,\n"},
 		"loose header":      {content: " ID ,\"Name\" ,note\n1,Café,\n2,\"a,b;c\",x\n"},
 		"typed with spaces": {content: "id, \"name\", note\n1, Café, \n2, \"a,b;c\", x\n"},
+		"joined":            {content: "id,name,note\n1,Café,\n\ufeffid,name,note\n2,\"a,b;c\",x\n"},
+		"units":             {content: "id,name,note\n#,,(text)\n1,Café,\n2,\"a,b;c\",x\n"},
+		"preamble":          {content: "Account:,12345,EUR\nFrom,2024-01-01,\n\n" + clean},
 		"swapped":           {content: "name,Name,id\nCafé,,1\n\"a,b;c\",x,2\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,8 +118,11 @@ func TestErrors(t *testing.T) {
 		"":                                           "t.csv:1: the file is empty",
 		"Stores\n\nid;title\n1;a\n":                  `t.csv:3: the header has no column "name"; its columns are "id", "title"`,
 		"Stores\na,b\n1,2\n":                         `t.csv:2: the header has no column "id", "name"`,
-		"id,Name,NAME\n":                             `t.csv:1: column "name" could be field 2 ("Name") or field 3 ("NAME")`,
-		"id,name,name\n":                             `t.csv:1: column "name" could be field 2`,
+		"id,Name,NAME\n":                             `t.csv:1: column "name" could be field 2 or field 3`,
+		"id,name,name\n":                             `from "name#2"`,
+		"id,nmae\n1,a\n2,b\nid,name\n3,c\n":          "t.csv:2: this line looks like a row of data",
+		"id,name\n1,a\nname,id\nb,2\n":               "t.csv:3: this row is a second header",
+		"caf\xe9,x\nid,name\n":                       "t.csv:1: this row is not UTF-8",
 		"id,name\n1,\"a\nb\"\n2\n":                   "t.csv:4: this row has 1 of the 2 fields",
 		"id,name\r1,a\r2,a,b\r":                      "t.csv:3: this row has 3 fields, but the header on line 1 names 2",
 		"id,name,note\n1,a,\n2,Inn, The,":            "t.csv:3: this row has 4 fields, but the first row has 3",
@@ -148,11 +154,38 @@ func TestReadErrorIsNotTheEnd(t *testing.T) {
 }
 
 func TestHeader(t *testing.T) {
-	for _, content := range []string{"id,a b\n", "id; a b;\n1;x,y,z;\n", "Stores\nas of today\n\nid\ta b\n1\t\n"} {
+	for _, content := range []string{
+		"id,a b\n", "id; a b;\n1;x,y,z;\n", "Stores\nas of today\n\nid\ta b\n1\t\n", "Stores\nid,a b\n",
+		"Account:,Example\nBalance:,5\nid,a b\n1,x\n", "Account,Example\nBalance,5\n\nid,a b\n1,x\n",
+		"id,a b\nx,y\n\nz,w\n", "id,a b\nx,y\nx,y,z\nz,w\nz,w\n", "id,a b\n1,\"x\ny,z,w\nq,r,s\"\n",
+	} {
 		if got, err := Header(fileOf(content, Options{})); err != nil || !slices.Equal(got, []string{"id", "a b"}) {
 			t.Errorf("%q: got %q, %v", content, got, err)
 		}
 	}
+}
+
+func TestHeaderTellsHeadingsApart(t *testing.T) {
+	file := fileOf("Details,,,Values\n,note, note,n\n1,a,b,2\n", Options{})
+	names, err := Header(file)
+	if want := []string{"#1", "note#1", "note#2", "n"}; err != nil || !slices.Equal(names, want) {
+		t.Fatalf("got %q, %v; want %q", names, err, want)
+	}
+	wantRows(t, file, textColumns(names...), "1|a|b|2")
+}
+
+func TestDataIsNoHeader(t *testing.T) {
+	if _, err := Header(fileOf("7,Wales,2024-01-01\n8,Wales,\n", Options{})); err == nil {
+		t.Error("a row of data was taken for the header")
+	}
+	if _, err := Header(fileOf("region,2023,2024\nWales,1,2\n", Options{})); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestBytesOutsideTheDeclaredEncoding(t *testing.T) {
+	file := fileOf("id\n\x82\xa0\n\x82\n", Options{Encoding: "shift_jis"})
+	wantError(t, file, textColumns("id"), "t.csv:3: this row is not shift_jis text")
 }
 
 // The file is many chunks long, so every kind of token comes to lie across the end of one.

@@ -1,6 +1,7 @@
 package csvfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -57,6 +58,10 @@ type scanner struct {
 	record     string
 	recordLine int
 	fields     []field
+	// unendedLine is the line of the last record, once that is scanned, if no line break follows it.
+	unendedLine int
+	// legacyEncoding is the declared encoding, unless it is one of Unicode's.
+	legacyEncoding string
 }
 
 func newScanner(file File) (*scanner, error) {
@@ -69,7 +74,53 @@ func newScanner(file File) (*scanner, error) {
 		return nil, err
 	}
 	text := transform.NewReader(opened, unicode.BOMOverride(decoder))
-	return &scanner{name: file.Name, file: opened, text: text, line: 1, delimiter: file.Options.Delimiter}, nil
+	s := &scanner{name: file.Name, file: opened, text: text, line: 1, delimiter: file.Options.Delimiter}
+	if !strings.Contains(strings.ToLower(file.Options.Encoding), "utf") {
+		s.legacyEncoding = file.Options.Encoding
+	}
+	return s, nil
+}
+
+// splitLine gives no fields for a line that the delimiter cannot split.
+func splitLine(line, delimiter string) []field {
+	s := &scanner{rest: line, atEOF: true}
+	s.useDelimiter(delimiter)
+	if s.peek() != nil {
+		return nil
+	}
+	return s.fields
+}
+
+// nextRow is a record that lies ahead.
+type nextRow struct {
+	record string
+	fields []field
+}
+
+// lookAhead returns the next record that is not empty, and leaves the current one as it is. The record is empty at
+// the end of the file, and has no fields if it is malformed.
+func (s *scanner) lookAhead() (nextRow, error) {
+	ahead, passed := *s, ""
+	ahead.fields = nil
+	// What was read from the file on the way is still to be scanned.
+	defer func() { s.rest, s.atEOF, s.buffer = passed+ahead.rest, ahead.atEOF, ahead.buffer }()
+	const mostEmptyRows = 100
+	for range mostEmptyRows {
+		err := ahead.peek()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nextRow{}, nil
+		case isReadFailure(err):
+			return nextRow{}, err
+		case err != nil:
+			return nextRow{record: ahead.rest}, nil
+		case filledWidth(ahead.fields) > 0:
+			return nextRow{ahead.record, ahead.fields}, nil
+		}
+		passed += ahead.record
+		ahead.skip(len(ahead.record))
+	}
+	return nextRow{}, nil
 }
 
 func (s *scanner) useDelimiter(delimiter string) {
@@ -83,6 +134,9 @@ func (s *scanner) scan() error {
 		return err
 	}
 	s.skip(len(s.record))
+	if last := s.record[len(s.record)-1]; last != '\n' && last != '\r' {
+		s.unendedLine = s.recordLine
+	}
 	return nil
 }
 
@@ -144,7 +198,8 @@ func (s *scanner) fill() error {
 	for read < size && !s.atEOF {
 		n, err := s.text.Read(s.buffer[read:size])
 		read += n
-		if s.atEOF = errors.Is(err, io.EOF); err != nil && !s.atEOF {
+		s.atEOF = errors.Is(err, io.EOF)
+		if err != nil && !s.atEOF {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
@@ -174,9 +229,11 @@ func (s *scanner) split() (size int, err error) {
 		case text[at] == '\n' || text[at] == '\r':
 			return at + 1, nil
 		case !s.isDelimiter(at):
-			return 0, s.errorf(`text follows the closing quote of field %d; close the quote, or write "" for a quote inside a value`, len(s.fields))
+			return 0, s.errorf("text follows the closing quote of field %d", len(s.fields)).
+				advise(Malformed, `close the quote, or write "" for a quote inside a value`)
 		}
-		if at += len(s.delimiter); s.spaced && at < len(text) && text[at] == ' ' {
+		at += len(s.delimiter)
+		if s.spaced && at < len(text) && text[at] == ' ' {
 			at++
 		}
 	}
@@ -207,7 +264,8 @@ func (s *scanner) quotedField(start int) (end int, err error) {
 		} else if distance < 0 {
 			return 0, errShort
 		}
-		if end += distance + 1; end == len(text) || text[end] != '"' {
+		end += distance + 1
+		if end == len(text) || text[end] != '"' {
 			break
 		}
 		escaped = true
@@ -224,9 +282,18 @@ func (s *scanner) quotedField(start int) (end int, err error) {
 }
 
 func (s *scanner) errorf(format string, args ...any) *Error {
-	return &Error{File: s.name, Line: s.recordLine, Message: fmt.Sprintf(format, args...)}
+	return newError(s.name, s.recordLine, format, args...)
+}
+
+// checkEncoding finds bytes that are no text in the file's encoding, for which a decoder has put U+FFFD.
+func (s *scanner) checkEncoding() error {
+	if !utf8.ValidString(s.record) || s.legacyEncoding != "" && strings.ContainsRune(s.record, utf8.RuneError) {
+		return s.encodingError()
+	}
+	return nil
 }
 
 func (s *scanner) encodingError() *Error {
-	return s.errorf("this row is not UTF-8 text; save the file as UTF-8, or name its encoding after the feed's source table, as in `{ encoding \"windows-1252\" }`")
+	return s.errorf("this row is not %s text", cmp.Or(s.legacyEncoding, "UTF-8")).advise(WrongEncoding,
+		"save the file as UTF-8, or name its encoding after the feed's source table, as in `{ encoding \"windows-1252\" }`")
 }
