@@ -13,6 +13,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
+	"gatec/internal/run/csvfile"
 	"gatec/lang"
 	"gatec/sqlgen"
 )
@@ -49,7 +50,7 @@ type Draft struct {
 	keyOrigin string
 	rows      int
 	// totals is the first row of totals, if there is one. The draft skips them all.
-	totals *connector.TotalsError
+	totals *csvfile.Error
 }
 
 // column is a column of the draft. Its Column reads the source's values as text.
@@ -71,13 +72,13 @@ const sampleRows = 1_000_000
 // Of reads a table, and changes nothing.
 func Of(ctx context.Context, request Request) (*Draft, error) {
 	d, err := read(ctx, request, nil)
-	if totals, ok := errors.AsType[*connector.TotalsError](err); ok {
+	if totals, ok := errors.AsType[*csvfile.Error](err); ok && totals.Cause == csvfile.UndeclaredTotals {
 		return read(ctx, request, totals)
 	}
 	return d, err
 }
 
-func read(ctx context.Context, request Request, totals *connector.TotalsError) (d *Draft, err error) {
+func read(ctx context.Context, request Request, totals *csvfile.Error) (d *Draft, err error) {
 	request.From.Name = SourceName
 	d = &Draft{Request: request, Feed: plainName(request.Table[len(request.Table)-1]), totals: totals}
 	feed := &compiler.Feed{Source: compiler.Source{Connection: &compiler.Connection{Name: SourceName}, Table: request.Table}}

@@ -142,7 +142,7 @@ func (d *Draft) trySpellings(c *column) error {
 		}
 		respelled, err := profileAs(file, csvfile.Column{Name: c.From, Type: t})
 		if ambiguity, ok := errors.AsType[*csvfile.Error](err); ok {
-			c.remark = "kept as a string, because " + ambiguity.Message
+			c.remark = "kept as a string, because " + ambiguity.Problem
 			return nil
 		} else if err != nil {
 			return err
@@ -167,9 +167,6 @@ func profileAs(file csvfile.File, wanted csvfile.Column) (p profile, err error) 
 	}
 	defer func() { err = errors.Join(err, reader.Close()) }()
 	for reader.Next() {
-		if reader.TotalsLabel() != "" {
-			continue
-		}
 		cell := reader.Row()[0]
 		if cell.Null {
 			p.add(value.Value{})

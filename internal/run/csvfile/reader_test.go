@@ -166,7 +166,7 @@ func TestHeader(t *testing.T) {
 }
 
 func TestHeaderTellsHeadingsApart(t *testing.T) {
-	file := fileOf("Details,,,Values\n,note, note,n\n1,a,b,2\n", Options{})
+	file := fileOf("Notes\n,note, note,n\n1,a,b,2\n", Options{})
 	names, err := Header(file)
 	if want := []string{"#1", "note#1", "note#2", "n"}; err != nil || !slices.Equal(names, want) {
 		t.Fatalf("got %q, %v; want %q", names, err, want)
