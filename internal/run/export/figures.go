@@ -19,6 +19,13 @@ type tally struct {
 	totals       []total
 }
 
+type total struct {
+	column *compiler.Column
+	// place is that of the column in a row.
+	place int
+	sum   value.Sum
+}
+
 // newTally sums the columns that any of the records has a total of.
 func newTally(rows *rowSource, headers, trailers []compiler.Record) (t tally) {
 	for _, c := range totalled(headers, trailers) {
@@ -35,7 +42,7 @@ func totalled(headers, trailers []compiler.Record) []*compiler.Column {
 func (t *tally) add(row []value.Value) {
 	t.rows++
 	for i := range t.totals {
-		t.totals[i].add(row[t.totals[i].place])
+		t.totals[i].sum.Add(row[t.totals[i].place].Text)
 	}
 }
 
@@ -51,7 +58,7 @@ const (
 func (t *tally) figures() figures {
 	all := figures{number(t.rows).Text, number(t.groups).Text}
 	for i := range t.totals {
-		all = append(all, t.totals[i].text())
+		all = append(all, t.totals[i].sum.Text(t.totals[i].column.Type.Scale))
 	}
 	return all
 }

@@ -27,6 +27,8 @@ func formatName(layout *compiler.Layout) string {
 func formatNamed(name string) format {
 	name, isGzip := strings.CutSuffix(name, gzipSuffix)
 	switch compiler.FileFormat(name) {
+	case compiler.ParquetFormat:
+		return parquetFormat{}
 	case compiler.FixedFormat:
 		return textFormat{newSpeller: newFixedSpeller, isGzip: isGzip}
 	default:

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
 )
 
@@ -124,7 +123,7 @@ func (s *rowSource) describe(columns []*compiler.Column, row []value.Value) stri
 	var names, values []string
 	for _, c := range columns {
 		names = append(names, c.Name)
-		values = append(values, prove.FormatValue(c.Type, row[s.places[c.Index]]))
+		values = append(values, compiler.FormatValue(c.Type, row[s.places[c.Index]]))
 	}
 	return strings.Join(names, ", ") + " = " + strings.Join(values, ", ")
 }
