@@ -47,17 +47,15 @@ network requests. With --live, read the targets too, for counts, held rows and t
 		if err != nil {
 			return err
 		}
+		defer page.Close()
 		var liveErr error
 		if *live {
-			if liveErr = page.AddLive(cmd.Context(), book, int(*history)); cmd.Context().Err() != nil {
+			liveErr = page.AddLive(cmd.Context(), book, int(*history))
+			if cmd.Context().Err() != nil {
 				return cmd.Context().Err()
 			}
 		}
-		html, err := interruptibly(cmd.Context(), page.HTML)
-		if err != nil {
-			return err
-		}
-		if err := rewrite.File(*out, html); err != nil {
+		if err := rewrite.Stream(*out, page.WriteHTML); err != nil {
 			return err
 		}
 		if flags.wantsJSON() {

@@ -6,23 +6,26 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/ops/held"
 	"gatec/internal/render"
 	"gatec/internal/review/drift"
 )
 
 const (
-	// mostRows is the size of domain up to which each value has a row. In a larger one, values that fare alike share a row.
+	// mostRows is the number of values up to which each has a row. Among more, values that fare alike share a row.
 	mostRows = 16
 	// mostInline is how many values a shared row shows until it is unfolded.
 	mostInline = 12
-	// pageValues bounds the values that the folded lists of a page hold together, as many feeds may share a large domain.
-	pageValues = 500_000
+	// mostRepeated is how many values a shared row may hold itself. The script takes more from a list that feeds share.
+	mostRepeated = 300
 )
 
 // grid is what the halves do with each value of a column.
 type grid struct {
-	Column string
-	Rows   []gridRow
+	Column, Origin string
+	Rows           []gridRow
+	// Index is the column's place in the feed's index.
+	Index int
 }
 
 // HasSome reports whether a half matches only some of a value's rows.
@@ -31,105 +34,110 @@ func (g grid) HasSome() bool {
 }
 
 type gridRow struct {
-	Values string
-	// More counts the values that Values leaves out. All has every one on a line of its own, unless the page has no room.
-	More             int64
-	All              string
+	// Values are some labels, or else Others describes the row.
+	Values, Others string
+	// More counts the values that Values leaves out. All has every one on a line of its own, unless they are many.
+	More int64
+	All  string
+	// Fate is the row's place among the verdicts of its column's index.
+	Fate             int
 	Exclude, Include drift.Share
 	Outcomes         []badge
 }
 
-// chooseWhole says which feeds have room for all of their values. The first always has.
-func chooseWhole(feeds []*compiler.Feed) []bool {
-	const smallFeed = 300
-	isWhole, room := make([]bool, len(feeds)), pageValues
-	for i, feed := range feeds {
-		values := 0
-		for _, c := range feed.Columns {
-			if c.Domain != nil {
-				values += len(c.Domain.Values)
-			}
-		}
-		if isWhole[i] = i == 0 || values <= max(room, smallFeed); isWhole[i] {
-			room -= values
-		}
-	}
-	return isWhole
-}
+// addColumn gives the feed the grid and the index of a column that its gates look at.
+func (f *feed) addColumn(fates columnFates, lists *valueLists) {
+	column := fates.column
+	g := grid{Column: render.Brief(column.Name), Origin: render.Brief(held.Origin(column)), Index: len(f.index.Columns)}
+	index := indexOf(column)
 
-// gridsOf judges one feed at a time, so that only its own values are in memory.
-func gridsOf(spec *compiler.Feed, isWhole bool) (grids []grid) {
-	alone := []*compiler.Feed{spec}
-	for _, column := range drift.Between(alone, alone).Feeds[0].Columns {
-		g := grid{Column: render.Brief(column.Name)}
-		for _, alike := range byFate(column.Values) {
-			if len(column.Values) > mostRows {
-				g.Rows = append(g.Rows, rowOf(alike, isWhole))
-				continue
-			}
-			for one := range slices.Chunk(alike, 1) {
-				g.Rows = append(g.Rows, rowOf(one, isWhole))
-			}
-		}
-		grids = append(grids, g)
-	}
-	return grids
-}
-
-// byFate groups the values whose rows are in the same states.
-func byFate(values []drift.Value) (groups [][]drift.Value) {
-	for _, v := range values {
-		at := slices.IndexFunc(groups, func(group []drift.Value) bool { return slices.Equal(group[0].States, v.States) })
+	var kinds []fate
+	var groups [][]string
+	labels := make([]string, len(fates.named))
+	for i, named := range fates.named {
+		at := slices.IndexFunc(kinds, func(kind fate) bool { return slices.Equal(kind, named.fate) })
 		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
+			at, kinds, groups = len(kinds), append(kinds, named.fate), append(groups, nil)
+			index.Verdicts = append(index.Verdicts, named.fate.verdict(fates.isTested))
 		}
-		groups[at] = append(groups[at], v)
+		labels[i] = label(named.value)
+		groups[at] = append(groups[at], labels[i])
+		index.addValue(at)
 	}
-	return groups
+	index.List = lists.add(labels)
+	for at, group := range groups {
+		perRow := 1
+		if len(labels) > mostRows {
+			perRow = len(group)
+		}
+		for alike := range slices.Chunk(group, perRow) {
+			g.Rows = append(g.Rows, rowOf(alike, kinds[at], at))
+		}
+	}
+
+	for _, prefix := range fates.prefixes {
+		row := prefix.fate.row()
+		row.Others = "Any other that starts with " + render.Brief(render.Quote(prefix.value.Text))
+		g.Rows = append(g.Rows, row)
+		index.Prefixes = append(index.Prefixes, prefixIndex{prefix.value.Text, prefix.fate.verdict(true)})
+	}
+	if len(fates.other) > 0 {
+		row := fates.other.row()
+		row.Others = "Any other value"
+		g.Rows = append(g.Rows, row)
+		index.Other = new(fates.other.verdict(false))
+	}
+	f.index.Columns = append(f.index.Columns, index)
+	// A column that is tested only by its range is told of by the clauses alone.
+	if len(fates.named)+len(fates.prefixes) > 0 {
+		f.Grids = append(f.Grids, g)
+	}
 }
 
-func rowOf(alike []drift.Value, isWhole bool) gridRow {
-	list := func(values []drift.Value, separator string) string {
-		labels := make([]string, len(values))
-		for i, v := range values {
-			labels[i] = label(v.Value)
+// addColumns describes each column for the search, and gives a grid to those that the gates look at.
+func (f *feed) addColumns(lists *valueLists) {
+	for _, fates := range fatesOf(f.spec) {
+		f.addColumn(fates, lists)
+	}
+	gated := held.GateColumns(f.spec)
+	for _, c := range f.spec.Columns {
+		if !slices.Contains(gated, c) {
+			index := indexOf(c)
+			index.Other = new(fate{drift.Included}.verdict(false))
+			f.index.Columns = append(f.index.Columns, index)
 		}
-		return strings.Join(labels, separator)
 	}
-	inline := alike[:min(len(alike), mostInline)]
-	row := gridRow{Values: list(inline, ", "), More: int64(len(alike) - len(inline)), Exclude: alike[0].Exclude, Include: alike[0].Include}
-	if row.More > 0 && isWhole {
-		row.All = list(alike, "\n")
+}
+
+func indexOf(c *compiler.Column) columnIndex {
+	index := columnIndex{Name: render.Brief(c.Name)}
+	if c.From != c.Name {
+		index.From = render.Brief(c.From)
 	}
-	for _, state := range alike[0].States {
-		row.Outcomes = append(row.Outcomes, outcome(state))
+	if c.Domain != nil {
+		index.Domain = render.Brief(c.Domain.Name)
+	}
+	return index
+}
+
+func rowOf(labels []string, kind fate, at int) gridRow {
+	row, inline := kind.row(), labels[:min(len(labels), mostInline)]
+	row.Values, row.More, row.Fate = strings.Join(inline, ", "), int64(len(labels)-len(inline)), at
+	if row.More > 0 && len(labels) <= mostRepeated {
+		row.All = strings.Join(labels, "\n")
 	}
 	return row
 }
 
-func outcome(state drift.State) badge {
-	switch state {
-	case drift.Included:
-		return badge{"included", "Included"}
-	case drift.Excluded:
-		return badge{"excluded", "Excluded"}
-	case drift.Pending:
-		return badge{"trap", "Awaits a decision"}
-	case drift.Gap:
-		return badge{"fault", "Gap: trapped"}
-	default:
-		return badge{"fault", "Overlap: lost"}
-	}
-}
-
 // label writes a value bare, unless only quotes would tell it from another value, from two, or from a null.
-func label(cell render.Cell) string {
-	if cell.Value.State == value.Null {
+func label(v value.Value) string {
+	if v.State == value.Null {
 		return "(null)"
 	}
-	text := render.Shorten(cell.Value.Text, render.LongestShown)
+	text := render.Shorten(v.Text, render.LongestShown)
 	quoted := render.Quote(text)
-	if text == "" || text != strings.TrimSpace(text) || strings.Contains(text, ",") || text[0] == '(' || len(quoted) > len(text)+len(`""`) {
+	isPadded, hasEscapes := text != strings.TrimSpace(text), len(quoted) > len(text)+len(`""`)
+	if text == "" || isPadded || hasEscapes || strings.Contains(text, ",") || text[0] == '(' {
 		return render.Safe(quoted)
 	}
 	return render.Safe(text)

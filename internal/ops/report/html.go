@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"html/template"
+	"io"
 	"strconv"
 	"time"
 
@@ -22,8 +23,8 @@ var (
 	script string
 )
 
-// HTML returns the page. Its policy lets a browser run the page's own style and script, and fetch nothing.
-func (p *Page) HTML() ([]byte, error) {
+// WriteHTML writes the page. Its policy lets a browser run the page's own style and script, and fetch nothing.
+func (p *Page) WriteHTML(w io.Writer) error {
 	templates, err := template.New("page").Funcs(template.FuncMap{
 		"style":  func() template.CSS { return template.CSS(style) },
 		"script": func() template.JS { return template.JS(script) },
@@ -34,24 +35,32 @@ func (p *Page) HTML() ([]byte, error) {
 		"time":   func(t time.Time) string { return t.UTC().Format(timeLayout) },
 	}).Parse(layout)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.arrange()
-	// Filling in the feeds is most of a report's time, so it is shared out.
-	parts, errs := make([][]byte, len(p.Feeds)+2), make([]error, len(p.Feeds)+2)
-	parallel.For(len(parts), func(i int) {
-		var part bytes.Buffer
-		switch i {
-		case 0:
-			errs[i] = templates.ExecuteTemplate(&part, "top", p)
-		case len(parts) - 1:
-			errs[i] = templates.ExecuteTemplate(&part, "bottom", p)
-		default:
-			errs[i] = templates.ExecuteTemplate(&part, "feed", p.Feeds[i-1])
+	// Filling in the feeds is most of a report's time, so it is shared out. One with a long list of held rows is
+	// left to be written straight out.
+	parts, errs := make([]bytes.Buffer, len(p.Feeds)), make([]error, len(p.Feeds))
+	isLong := func(f *feed) bool { return f.Live != nil && len(f.Live.Small) > 0 }
+	parallel.For(len(p.Feeds), func(i int) {
+		if !isLong(p.Feeds[i]) {
+			errs[i] = templates.ExecuteTemplate(&parts[i], "feed", p.Feeds[i])
 		}
-		parts[i] = part.Bytes()
 	})
-	return bytes.Join(parts, nil), errors.Join(errs...)
+	if err := errors.Join(append(errs, templates.ExecuteTemplate(w, "top", p))...); err != nil {
+		return err
+	}
+	for i, f := range p.Feeds {
+		if isLong(f) {
+			err = templates.ExecuteTemplate(w, "feed", f)
+		} else {
+			_, err = parts[i].WriteTo(w)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(p.linesErr, templates.ExecuteTemplate(w, "bottom", p))
 }
 
 // digest hashes text as a browser reads it, which is without the carriage returns of a checkout on Windows.

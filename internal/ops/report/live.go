@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"gatec/compiler"
 	"gatec/internal/ops/alert"
 	"gatec/internal/ops/held"
 	"gatec/internal/ops/status"
@@ -16,18 +16,22 @@ import (
 	"gatec/sqlgen"
 )
 
-const timeLayout = "2 Jan 2006, 15:04"
+const (
+	dateLayout = "2 Jan 2006"
+	timeLayout = dateLayout + ", 15:04"
+)
 
 // live is what a feed's target holds.
 type live struct {
-	NeverRun, HasFailed        bool
-	Rows, Trapped, Quarantined int64
-	Problems                   []string
-	Held                       []heldGroup
-	// MoreHeld counts the groups that Held leaves out.
-	MoreHeld int64
-	SLA      string
-	Batches  []batch
+	NeverRun, HasFailed, HasNeverLoaded bool
+	Rows, Trapped, Quarantined          int64
+	// Problems leaves out the held rows, which Waits sums up.
+	Problems, Waits []string
+	DroppedColumns  string
+	Held            []heldGroup
+	Small           []smallGroups
+	SLA             string
+	Batches         []batch
 }
 
 func (l *live) heldRows() int64 {
@@ -35,12 +39,6 @@ func (l *live) heldRows() int64 {
 		return 0
 	}
 	return l.Trapped + l.Quarantined
-}
-
-type heldGroup struct {
-	Place          badge
-	What, Why, Age string
-	Rows           int64
 }
 
 type batch struct {
@@ -51,64 +49,68 @@ type batch struct {
 	Bar int
 }
 
-// AddLive reads each feed's target, with at most so many batches of history. It goes on past one that cannot be read, which the page then says.
+// AddLive reads each feed's target, with at most so many batches of history. It goes on past one that cannot be read,
+// which the page then says. The caller closes the page.
 func (p *Page) AddLive(ctx context.Context, book connector.Book, history int) error {
 	p.ReadAt = time.Now().UTC()
 	var errs []error
 	for _, f := range p.Feeds {
-		state, err := status.Of(ctx, f.spec, book, history)
+		l := &live{}
+		state, err := status.WithGroups(ctx, f.spec, book, history, func(listing held.Listing) error {
+			return p.addHeld(l, f.spec, listing)
+		})
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
 			f.Unreadable, errs = render.Brief(err.Error()), append(errs, fmt.Errorf("%s: %w", f.spec.Name, err))
 		default:
-			f.Live = liveOf(state, f.spec.SLA)
+			l.addState(f.spec, state)
+			f.Live = l
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func liveOf(state status.Feed, sla time.Duration) *live {
-	l := &live{
-		NeverRun: state.NeverRun, Rows: state.Live, Trapped: state.Trap.Rows, Quarantined: state.Quarantine.Rows,
-		MoreHeld: state.Trap.MoreGroups + state.Quarantine.MoreGroups,
+// Close frees the page's temporary file.
+func (p *Page) Close() error { return p.lines.Close() }
+
+func (l *live) addState(spec *compiler.Feed, state status.Feed) {
+	l.NeverRun, l.HasNeverLoaded = state.NeverRun, state.HasNeverLoaded()
+	l.Rows, l.Trapped, l.Quarantined = state.Live, state.Trap.Rows, state.Quarantine.Rows
+	l.DroppedColumns = render.Brief(strings.Join(state.DroppedColumns, ", "))
+	wait := func(h status.Held, what string) {
+		l.Waits = append(l.Waits, rowCount(h.Rows)+" waiting "+what+" since "+h.Since.Format(dateLayout))
 	}
 	for _, problem := range state.Problems {
-		// Held rows have a table of their own.
-		if problem.Kind != alert.Trap && problem.Kind != alert.Quarantine {
-			l.Problems = append(l.Problems, render.Brief(problem.Fact()))
-		}
 		l.HasFailed = l.HasFailed || problem.Kind == alert.Failure
+		switch run := state.LastRun; {
+		case problem.Kind == alert.Trap:
+			wait(state.Trap, "for a decision")
+		case problem.Kind == alert.Quarantine:
+			wait(state.Quarantine, "to be mended")
+		case problem.Kind == alert.Failure && run.Status == sqlgen.Failed:
+			l.addProblem(fmt.Sprintf("on %s UTC %s; gatec status has the error of batch %d",
+				run.StartedAt.UTC().Format(timeLayout), alert.DescribeFailure(spec, run.Error), run.Number))
+		default:
+			l.addProblem(problem.Fact())
+		}
 	}
-	for _, group := range slices.Concat(state.Trap.Groups, state.Quarantine.Groups) {
-		l.Held = append(l.Held, heldGroupOf(group, state.CheckedAt))
-	}
-	if sla > 0 {
-		l.SLA = render.Span(sla)
+	if spec.SLA > 0 {
+		l.SLA = render.Span(spec.SLA)
 	}
 	for _, b := range state.Batches {
-		l.Batches = append(l.Batches, batchOf(b, sla))
+		l.Batches = append(l.Batches, batchOf(spec, b))
 	}
-	return l
 }
 
-func heldGroupOf(group held.Group, now time.Time) heldGroup {
-	h := heldGroup{Place: badge{"trap", "Trap"}, Why: render.Brief(group.Why), Age: render.Span(now.Sub(group.Since)), Rows: group.Rows}
-	if len(group.Rules) > 0 {
-		h.Place, h.What = badge{"quarantine", "Quarantine"}, render.Brief("rule: "+strings.Join(group.Rules, ", "))
-		return h
-	}
-	var values []string
-	for _, cell := range group.Values {
-		values = append(values, render.Brief(cell.Column)+": "+label(render.Cell(cell)))
-	}
-	h.What = strings.Join(values, ", ")
-	return h
-}
+func (l *live) addProblem(text string) { l.Problems = append(l.Problems, capital(render.Brief(text))) }
 
-func batchOf(b status.Batch, sla time.Duration) batch {
+func batchOf(spec *compiler.Feed, b status.Batch) batch {
 	row := batch{Number: b.Number, Started: b.StartedAt.UTC().Format(timeLayout), Summary: render.Brief(b.Summary())}
+	if b.Error != "" {
+		row.Summary = render.Brief(alert.DescribeFailure(spec, b.Error))
+	}
 	switch {
 	case b.Status == sqlgen.Failed || b.Status == status.Dead:
 		row.Result = badge{"fault", "Failed"}
@@ -124,8 +126,9 @@ func batchOf(b status.Batch, sla time.Duration) batch {
 		row.Result = badge{"included", "Loaded"}
 	}
 	if delay := b.Delay(); delay > 0 {
-		if row.Delay = render.Span(delay); sla > 0 {
-			row.Bar = int(min(max(50*delay.Seconds()/sla.Seconds(), 1), 100))
+		row.Delay = render.SpanAgainst(delay, spec.SLA)
+		if spec.SLA > 0 {
+			row.Bar = int(min(max(50*delay.Seconds()/spec.SLA.Seconds(), 1), 100))
 		}
 	}
 	return row

@@ -12,6 +12,7 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/finding"
 	"gatec/compiler/prove"
+	"gatec/internal/ops/spill"
 	"gatec/internal/parallel"
 	"gatec/internal/render"
 )
@@ -28,6 +29,12 @@ type Page struct {
 	Feeds []*feed
 	// ReadAt is zero unless the targets were read.
 	ReadAt time.Time
+	// Lists has the values that the search looks through, by the names that the feeds' indexes give them.
+	Lists map[string]string
+
+	// lines has those of each smallGroups, and linesErr is the first error in reading them.
+	lines    spill.Buffer
+	linesErr error
 }
 
 // feed is one feed's part of the page.
@@ -39,6 +46,9 @@ type feed struct {
 	DualKey          bool
 	Grids            []grid
 	Rules            []rule
+	Origins          []origin
+	// Parent may be nil.
+	Parent *parent
 	// Faults are lint's errors.
 	Faults []string
 	// Live is nil unless the target was read, and Unreadable then says why, if it was tried.
@@ -46,20 +56,25 @@ type feed struct {
 	Unreadable string
 	IsOpen     bool
 
-	spec *compiler.Feed
+	spec  *compiler.Feed
+	index feedIndex
 }
 
 type place struct{ Connection, Table string }
+
+func placeOf(connection *compiler.Connection, table compiler.Table) place {
+	return place{render.Brief(connection.Name), render.Brief(strings.Join(table, "."))}
+}
+
+func (p place) String() string { return p.Connection + ": " + p.Table }
 
 type half struct {
 	Owner string
 	clauses
 }
 
-type clauses struct {
-	Listed []clause
-	More   int
-}
+// clauses has some that are shown, and the rest folded.
+type clauses struct{ Listed, Folded []clause }
 
 type clause struct{ When, Because string }
 
@@ -69,11 +84,14 @@ type rule struct {
 }
 
 // badge is a few words, and the class that colours them.
-type badge struct{ Class, Text string }
+type badge struct {
+	Class string `json:"class"`
+	Text  string `json:"text"`
+}
 
 // Of describes feeds that compile, with the errors that lint has found in them.
 func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
-	page := &Page{Title: render.Brief(title), Feeds: make([]*feed, len(feeds))}
+	page := &Page{Title: render.Brief(title), Feeds: make([]*feed, len(feeds)), Lists: map[string]string{}}
 	messages := map[string][]string{}
 	for _, fault := range faults {
 		if listed := messages[fault.Feed]; len(listed) < mostFaults {
@@ -82,10 +100,11 @@ func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
 			messages[fault.Feed] = append(listed, "gatec lint lists more errors")
 		}
 	}
-	isWhole := chooseWhole(feeds)
+	lists := &valueLists{byName: page.Lists}
 	parallel.For(len(feeds), func(i int) {
 		f := describe(feeds[i])
-		f.Faults, f.Grids = messages[feeds[i].Name], gridsOf(feeds[i], isWhole[i])
+		f.Faults = messages[feeds[i].Name]
+		f.addColumns(lists)
 		page.Feeds[i] = f
 	})
 	return page
@@ -94,16 +113,26 @@ func Of(title string, feeds []*compiler.Feed, faults []finding.Finding) *Page {
 func describe(spec *compiler.Feed) *feed {
 	f := &feed{
 		Name: render.Brief(spec.Name), spec: spec, DualKey: spec.DualKey != nil, Pending: clausesOf(spec.AllowedGaps),
-		Source:  place{render.Brief(spec.Source.Connection.Name), render.Brief(strings.Join(spec.Source.Table, "."))},
-		Target:  place{render.Brief(spec.Target.Connection.Name), render.Brief(strings.Join(spec.Target.Table, "."))},
+		Source:  placeOf(spec.Source.Connection, spec.Source.Table),
+		Target:  placeOf(spec.Target.Connection, spec.Target.Table),
+		Origins: originsOf(spec), Parent: parentOf(spec),
 		Exclude: half{render.Brief(spec.Exclude.Owner), clausesOf(spec.Exclude.Clauses)},
 		Include: half{render.Brief(spec.Include.Owner), clausesOf(spec.Include.Clauses)},
 	}
 	if file := spec.Target.File; file != nil {
 		f.Target = place{"file", render.Brief(file.Path[strings.LastIndexAny(file.Path, `/\`)+1:])}
 	}
+	f.index = feedIndex{Name: f.Name, Names: []string{f.Source.String(), f.Target.String(), f.Exclude.Owner, f.Include.Owner}}
+	for _, lookup := range spec.Lookups {
+		f.index.Names = append(f.index.Names, placeOf(spec.Source.Connection, lookup.Table).String())
+	}
+	if f.Parent != nil {
+		f.index.Parent = f.Parent.Name
+	}
 	consequences := [...]badge{
-		compiler.Flag: {"excluded", "Loaded, with a flag"}, compiler.Quarantine: {"quarantine", "Quarantined"}, compiler.Fail: {"fault", "Stops the batch"},
+		compiler.Flag:       {"excluded", "Loaded, with a flag"},
+		compiler.Quarantine: {"quarantine", "Quarantined"},
+		compiler.Fail:       {"fault", "Stops the batch"},
 	}
 	for _, r := range spec.Rules {
 		f.Rules = append(f.Rules, rule{render.Brief(r.Name), render.Brief(prove.Format(r.Check)), consequences[r.Else]})
@@ -112,11 +141,12 @@ func describe(spec *compiler.Feed) *feed {
 }
 
 func clausesOf(all []compiler.Clause) clauses {
-	list := clauses{More: max(len(all)-mostClauses, 0)}
-	for _, c := range all[:len(all)-list.More] {
-		list.Listed = append(list.Listed, clause{render.Brief(prove.Format(c.When)), render.Brief(c.Because)})
+	list := make([]clause, len(all))
+	for i, c := range all {
+		list[i] = clause{render.Brief(prove.Format(c.When)), render.Brief(c.Because)}
 	}
-	return list
+	shown := min(len(list), mostClauses)
+	return clauses{list[:shown], list[shown:]}
 }
 
 // standing is how urgently a feed needs a person, the most urgent first.
@@ -125,6 +155,7 @@ type standing int
 const (
 	faulty standing = iota
 	unreadable
+	neverLoaded
 	failed
 	troubled
 	neverRun
@@ -142,6 +173,8 @@ func (f *feed) standing() standing {
 		return proved
 	case f.Live.NeverRun:
 		return neverRun
+	case f.Live.HasNeverLoaded:
+		return neverLoaded
 	case f.Live.HasFailed:
 		return failed
 	case len(f.Live.Problems) > 0 || f.Live.heldRows() > 0:
@@ -154,19 +187,40 @@ func (f *feed) standing() standing {
 // Badge sums the feed up.
 func (f *feed) Badge() badge {
 	return [...]badge{
-		faulty: {"fault", "Gates need mending"}, unreadable: {"fault", "Could not be read"}, failed: {"fault", "Last run failed"},
-		troubled: {"trap", "Needs attention"}, neverRun: {"excluded", "Has not run yet"}, healthy: {"included", "All is well"}, proved: {"included", "Gates agree"},
+		faulty:      {"fault", "Gates need mending"},
+		unreadable:  {"fault", "Could not be read"},
+		neverLoaded: {"fault", "Every run has failed"},
+		failed:      {"fault", "Last run failed"},
+		troubled:    {"trap", "Needs attention"},
+		neverRun:    {"excluded", "Has not run yet"},
+		healthy:     {"included", "All is well"},
+		proved:      {"included", "Gates agree"},
 	}[f.standing()]
 }
 
 // NeedsAttention reports whether someone has something to do.
 func (f *feed) NeedsAttention() bool { return f.standing() <= troubled }
 
+// Reasons says why the feed needs attention, for a reader who has not unfolded it.
+func (f *feed) Reasons() (reasons []string) {
+	if len(f.Faults) > 0 {
+		reasons = append(reasons, capital(f.Faults[0]))
+	}
+	if f.Unreadable != "" {
+		reasons = append(reasons, capital(f.Unreadable))
+	}
+	if f.Live != nil {
+		reasons = slices.Concat(reasons, f.Live.Problems, f.Live.Waits)
+	}
+	return reasons
+}
+
 // arrange puts first the feeds that need a person, and opens all of a few or the first of many.
 func (p *Page) arrange() {
 	const few = 3
 	slices.SortFunc(p.Feeds, func(a, b *feed) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(b.Live.heldRows(), a.Live.heldRows()), strings.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(b.Live.heldRows(), a.Live.heldRows()),
+			strings.Compare(a.Name, b.Name))
 	})
 	for i, f := range p.Feeds {
 		f.IsOpen = i == 0 || len(p.Feeds) <= few
@@ -184,7 +238,9 @@ func (p *Page) Totals() totals {
 			sum.Attention++
 		}
 		if f.Live != nil {
-			sum.Live, sum.Trapped, sum.Quarantined = sum.Live+f.Live.Rows, sum.Trapped+f.Live.Trapped, sum.Quarantined+f.Live.Quarantined
+			sum.Live += f.Live.Rows
+			sum.Trapped += f.Live.Trapped
+			sum.Quarantined += f.Live.Quarantined
 		}
 	}
 	return sum
