@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -132,8 +131,7 @@ func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit i
 		return report, err
 	}
 	defer func() { err = errors.Join(err, source.DB.Close()) }()
-	s := sides{newShape(feed, target.DB.Dialect().Traits(), time.Now()), source, target}
-	if err := s.compare(ctx, &report, min(limit, MostListed)); err != nil {
+	if err := sidesOf(source, target).compare(ctx, &report, min(limit, MostListed)); err != nil {
 		return report, err
 	}
 	report.Files, err = target.CheckFiles(ctx)

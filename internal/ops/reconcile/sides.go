@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"time"
 
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
@@ -29,6 +30,10 @@ type sides struct {
 	*shape
 	source *connector.Source
 	target *store.Target
+}
+
+func sidesOf(source *connector.Source, target *store.Target) sides {
+	return sides{newShape(target.Feed, target.DB.Dialect().Traits(), time.Now()), source, target}
 }
 
 // visitor takes a row in canonical text, which it may not keep.

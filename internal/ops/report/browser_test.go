@@ -3,6 +3,7 @@ package report_test
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -29,18 +30,37 @@ func must(t *testing.T, err error) {
 // sights is what testdata/probe.html saw, by the part of the page.
 type sights map[string][]string
 
-// browse opens a page in Chromium, in light and in dark, and then searches it. The page must ask its server for nothing.
-func browse(t *testing.T, page *report.Page, search string) (seen sights) {
+func htmlOf(t *testing.T, page *report.Page) string {
 	t.Helper()
-	chromium := testdb.Program(t, "chromium")
-	html, err := page.HTML()
-	must(t, err)
+	var html strings.Builder
+	must(t, page.WriteHTML(&html))
+	return html.String()
+}
+
+// browse opens a page in Chromium, wide and light, and on a phone and dark. It makes the searches, prints the last,
+// follows a link, and goes back. The page must ask its server for nothing.
+func browse(t *testing.T, page *report.Page, searches ...string) (seen sights) {
+	t.Helper()
+	chromium, html := testdb.Program(t, "chromium"), htmlOf(t, page)
+	posted, hasPosted := make(chan sights, 1), make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":
 			http.ServeFile(w, r, "testdata/probe.html")
 		case "/report.html":
-			_, _ = w.Write(html)
+			_, _ = io.WriteString(w, html)
+		case "/seen":
+			var seen sights
+			if err := json.NewDecoder(r.Body).Decode(&seen); err != nil {
+				t.Error(err)
+			}
+			posted <- seen
+			close(hasPosted)
+		case "/hold":
+			select {
+			case <-hasPosted:
+			case <-r.Context().Done():
+			}
 		default:
 			t.Errorf("the page asked for %s", r.URL)
 		}
@@ -56,26 +76,27 @@ func browse(t *testing.T, page *report.Page, search string) (seen sights) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
-	browser := exec.CommandContext(ctx, chromium, append(args, "--user-data-dir="+profile, server.URL+"/?find="+url.QueryEscape(search))...)
+	browser := exec.CommandContext(ctx, chromium, append(args, "--user-data-dir="+profile, server.URL+"/?"+url.Values{"find": searches}.Encode())...)
 	var log strings.Builder
 	browser.Stderr, browser.WaitDelay = &log, 10*time.Second
-	dom, err := browser.Output()
-	_, encoded, hasResult := strings.Cut(string(dom), "<body>SEEN ")
-	if !hasResult {
+	err = browser.Run()
+	if len(posted) == 0 {
 		t.Fatalf("the probe did not finish: %v\n%s", err, &log)
 	}
-	decoded, err := url.PathUnescape(strings.Fields(encoded)[0])
-	must(t, err)
-	must(t, json.Unmarshal([]byte(decoded), &seen))
+	seen = <-posted
+	seen.want(t, "error")
 	seen.want(t, "active", "script")
-	seen.want(t, "overflow", "false")
+	seen.want(t, "overflow", "false", "false")
+	seen.want(t, "lost")
+	seen.want(t, "broken")
+	seen.want(t, "refolded", "true")
 	return seen
 }
 
 func (s sights) want(t *testing.T, part string, texts ...string) {
 	t.Helper()
 	if !slices.Equal(s[part], texts) {
-		t.Errorf("%s:\n got %q\nwant %q", part, s[part], texts)
+		t.Errorf("%s:\n got %.2000q\nwant %q", part, s[part], texts)
 	}
 }
 

@@ -139,7 +139,17 @@ func (f fate) row() gridRow {
 	return row
 }
 
-func (f fate) share(half drift.State) drift.Share { return drift.ShareOf(f, half) }
+// share tells how many of the rows a half matches, given the state that is its own.
+func (f fate) share(own drift.State) drift.Share {
+	switch unmatched := slices.DeleteFunc(slices.Clone(f), func(s drift.State) bool { return s == own || s == drift.Overlap }); {
+	case len(unmatched) == len(f):
+		return drift.None
+	case len(unmatched) > 0:
+		return drift.Some
+	default:
+		return drift.All
+	}
+}
 
 func outcome(state drift.State) badge {
 	switch state {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"gatec/compiler"
 	"gatec/internal/ops/report"
@@ -22,7 +23,25 @@ func pageOf(t *testing.T, spec string) (*report.Page, []*compiler.Feed) {
 	if len(findings) > 0 {
 		t.Fatal(findings[0].Message)
 	}
-	return report.Of("</title><img src=title>", project.Feeds, lint.Errors(lint.Project(project, project.Feeds, nil))), project.Feeds
+	page := report.Of("</title><img src=title>", project.Feeds, lint.Errors(lint.Project(project, project.Feeds, nil)))
+	t.Cleanup(func() { must(t, page.Close()) })
+	return page, project.Feeds
+}
+
+// load runs feeds once for each version of their source, t.csv.
+func load(t *testing.T, feeds []*compiler.Feed, versions ...string) connector.Book {
+	t.Helper()
+	dir := t.TempDir()
+	book := connector.Book{"src": "csv:" + dir, "dwh": "sqlite:" + filepath.Join(dir, "dwh.db")}
+	for _, text := range versions {
+		must(t, os.WriteFile(filepath.Join(dir, "t.csv"), []byte(text), 0o600))
+		runner.Run(t.Context(), feeds, runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) {
+			if r.Err != nil {
+				t.Log(r.Err)
+			}
+		})
+	}
+	return book
 }
 
 func TestShowsTheTargetsAndKeepsValuesText(t *testing.T) {
@@ -36,14 +55,8 @@ func TestShowsTheTargetsAndKeepsValuesText(t *testing.T) {
 			rule small: id < 100 else quarantine
 		}
 		feed b { source src: t  target dwh: b  columns { id int }  key id  exclude {}  include { when true } }`, "MARKUP", markup))
-	dir := t.TempDir()
-	book := connector.Book{"src": "csv:" + dir, "dwh": "sqlite:" + filepath.Join(dir, "dwh.db")}
 	rows := "id,kind,at\n1,in,2020-01-01\n2," + trapped + ",2020-01-01\n3," + trapped + ",2020-01-01\n100,in,2020-01-01\n"
-	for _, text := range []string{rows, rows + "4,in,2020-01-02\n"} {
-		must(t, os.WriteFile(filepath.Join(dir, "t.csv"), []byte(text), 0o600))
-		runner.Run(t.Context(), feeds[:1], runner.Options{Book: book}, func(_ *compiler.Feed, r store.Result) { must(t, r.Err) })
-	}
-	must(t, page.AddLive(t.Context(), book, 5))
+	must(t, page.AddLive(t.Context(), load(t, feeds[:1], rows, rows+"4,in,2020-01-02\n"), 5))
 
 	seen := browse(t, page, "<IFRAME")
 	seen.want(t, "totals", "Feeds 2", "Need attention 1", "Rows loaded 2", "In the trap 2", "In quarantine 1")
@@ -51,11 +64,13 @@ func TestShowsTheTargetsAndKeepsValuesText(t *testing.T) {
 	seen.wantAmong(t, "flow", "Source src: t", "Exclude gate <a href=z>", "Trap 2", "Quarantine 1", "Target 2 dwh: a")
 	seen.wantAmong(t, "grid", "in – yes Included", markup+" – yes Included", `"out " yes – Excluded`, `"\u202e" yes – Excluded`)
 	seen.wantAmong(t, "clauses", "because "+markup)
-	seen.wantAmong(t, "held", "Trap kind: "+trapped+" not in domain Kind 2 ", "Quarantine rule: small needs id < 100 1 ")
+	today := page.ReadAt.Format("2 Jan 2006")
+	seen.wantAmong(t, "held", "Trap kind: "+trapped+" not in domain Kind 2 "+today, "Quarantine rule: small needs id < 100 1 ",
+		"The target’s team can let it in. <a href=z> can keep it out.", "<a href=z> can mend it at the source, in src: t.")
 	seen.wantAmong(t, "notices", "the SLA is 1 hour")
 	seen.want(t, "history", "Late", "Loaded")
 	seen.want(t, "bars", "100", "0")
-	seen.want(t, "found", `a' onfocus='x`)
+	seen.want(t, "find <IFRAME", `a' onfocus='x | In the trap kind: `+trapped+" · 2 rows since "+today)
 	paints := map[string]bool{}
 	for _, paint := range seen["paints"] {
 		paints[paint] = true
@@ -87,26 +102,93 @@ func TestFindsAValueInALargeProject(t *testing.T) {
 	}
 	page, _ := pageOf(t, spec.String())
 
-	seen := browse(t, page, "v76543")
+	seen := browse(t, page, "v76543", "v0", "large")
 	seen.want(t, "totals", "Feeds 1,000", "Need attention 1")
 	seen.wantAmong(t, "feeds", "large src → dwh Gates need mending", "f997 src → dwh Gates agree")
 	seen.wantAmong(t, "notices", `neither excludes nor includes rows where kind == "v1"`)
 	seen.wantAmong(t, "grid", "v0 yes – Excluded", "v1 – – Gap: trapped", "and 99,986 more – yes Included")
 	seen.want(t, "linked", "large", "b")
-	seen.want(t, "found", "large")
-	seen.want(t, "marked", "v76543")
+	seen.wantAmong(t, "find v76543", "large | Includes kind: v76543\nb | Traps kind: v76543")
+	seen.wantAmong(t, "find v0", "f997 | Excludes kind: v0")
+	seen.wantAmong(t, "printed", "Filtered: 1 of 1000 feeds, those that match “large”.", " v76543 v76544 ")
+	seen.want(t, "journey", `"large": 1`, `"": 1000`, `"large": 1`)
 }
 
-func TestBoundsTheValuesOfASharedDomain(t *testing.T) {
+func TestListsASharedDomainOnce(t *testing.T) {
 	t.Parallel()
-	spec := largeDomain(compiler.MaxDomainValues)
+	spec := largeDomain(10_000)
 	for i := range 7 {
 		spec += feedOver("f"+strconv.Itoa(i), "Large", `kind is known and kind != "v0"`)
 	}
 	page, _ := pageOf(t, spec)
-	html, err := page.HTML()
-	must(t, err)
-	if whole, cut := strings.Count(string(html), "\nv76543\n"), strings.Count(string(html), "which a report of this feed alone lists"); whole != 5 || cut != 2 {
-		t.Errorf("%d feeds list their values, and %d say that they do not", whole, cut)
+	if lists := strings.Count(htmlOf(t, page), "\nv7654\n"); lists != 1 {
+		t.Errorf("the page has the domain %d times", lists)
+	}
+}
+
+func TestSearchSaysWhatEachFeedDoesWithAValue(t *testing.T) {
+	t.Parallel()
+	feed := func(name, columns, body string) string {
+		return fmt.Sprintf("feed %s { source src: t  target dwh: %[1]s  columns { id int  %s }  key id  %s }\n", name, columns, body)
+	}
+	page, feeds := pageOf(t, `domain Territory string { "Wales", "Ireland", "Northern Ireland" }`+
+		feed("tax", "territory Territory", `dual key  rule tax_within_net: id < 1000 else quarantine
+			exclude { owner "@acme/billing" when territory == "Ireland" }
+			include { owner "@acme/tax" when territory in ["Wales", "Northern Ireland"] }`)+
+		feed("plain", "territory string", `
+			exclude { when territory == "Wales" or territory starts with "Ir" }
+			include { when territory != "Wales" and not territory starts with "Ir" }`)+
+		feed("copy", `region string from "territory"`, "include { when true }")+
+		feed("other", "", "include { when true }")+
+		feed("pending", "territory Territory", `include { when territory is known and territory != "Wales" }
+			allow gap when territory == "Wales" because "ask"`))
+	rows := "id,territory\n1000,Wales\n1001,Zanzibar\n"
+	for id := range 60 {
+		rows += fmt.Sprintf("%d,Territory%d\n", id, id/2)
+	}
+	must(t, page.AddLive(t.Context(), load(t, feeds[:1], rows), 5))
+
+	seen := browse(t, page, "wales", "Ireland", "Iran", "Atlantis", "@acme/tax", "zanzibar")
+	const unnamed = " · like any value that the feed does not name"
+	today := page.ReadAt.Format("2 Jan 2006")
+	seen.want(t, "find wales", "tax | Includes territory: Wales", "copy | Passes region: Wales"+unnamed,
+		"pending | Traps territory: Wales", "plain | Excludes territory: Wales")
+	seen.wantAmong(t, "find Ireland", "tax | Excludes territory: Ireland | Includes territory: Northern Ireland", "plain | Excludes territory: Ir…")
+	seen.want(t, "find Iran", "plain | Excludes territory: Ir…")
+	seen.want(t, "find Atlantis")
+	seen.want(t, "find @acme/tax", "tax")
+	seen.want(t, "find zanzibar", "tax | In the trap territory: Zanzibar · 1 row since "+today, "copy | Passes region: Zanzibar"+unnamed,
+		"pending | Traps territory: Zanzibar"+unnamed, "plain | Passes territory: Zanzibar"+unnamed)
+	seen.wantAmong(t, "printed", "Filtered: 4 of 5 feeds", "territory: Zanzibar 1 row since")
+	seen.wantAmong(t, "held", "@acme/tax can let it in, if @acme/billing agrees. @acme/billing can keep it out.")
+	seen.want(t, "journey", `"zanzibar": 4`, `"": 5`, `"zanzibar": 4`)
+}
+
+func TestSaysWhyAFeedNeedsAttentionAndQuotesNoRow(t *testing.T) {
+	t.Parallel()
+	const spec = `domain Kind string { "in", "out" }
+		feed broken { source src: t  target dwh: broken  columns { id int }  key id  include { when true }  rule small: id < 100 else fail }
+		feed gated { source src: t  target dwh: gated  columns { id int  kind Kind  at timestamp }  key id  modified at  sla 4 hours
+			exclude { when kind == "out" }  include { when kind == "in" } }`
+	_, feeds := pageOf(t, spec)
+	late := time.Now().UTC().Add(-4*time.Hour - 40*time.Minute).Format(time.DateTime)
+	rows := "id,kind,at\n1,in,2020-01-01\n770077,canary," + late + "\n2,new," + late + "\n"
+	book := load(t, feeds, rows, rows+"3,in,"+late+"\n")
+
+	page, _ := pageOf(t, strings.Replace(spec, `kind == "out"`, `kind == "out" or kind starts with "can"`, 1))
+	must(t, page.AddLive(t.Context(), book, 5))
+	html := htmlOf(t, page)
+	for _, want := range []string{
+		"Every run has failed", "the run failed on rule small", "<span>2 rows waiting for a decision since ",
+		"<span>A change took 4 hours 4", "now excluded",
+	} {
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	for _, unwanted := range []string{"770077", "canary", "Has not run yet"} {
+		if strings.Contains(html, unwanted) {
+			t.Errorf("the page has %q", unwanted)
+		}
 	}
 }

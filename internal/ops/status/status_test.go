@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
 	"gatec/compiler"
 	"gatec/internal/ops/alert"
 	"gatec/internal/run/connector"
@@ -62,10 +65,38 @@ func TestTellsADeadRunFromOneAtWork(t *testing.T) {
 	}
 }
 
-func TestPrometheusEscapesLabels(t *testing.T) {
+func TestPrometheusReadsTheGauges(t *testing.T) {
+	const name = "a\"b\\c\nd é"
+	load := &Batch{Batch: store.Batch{Deleted: 40}, DelaySeconds: 0.5}
+	feeds := []Feed{
+		{Feed: name, Trap: Held{Rows: 3}, LastLoad: load, SLASeconds: 60, Problems: []alert.Alert{{Kind: alert.Deletes}}},
+		{Feed: "other", Live: 1 << 40, LastLoad: load, DroppedColumns: []string{"ssn"}},
+	}
 	var out strings.Builder
-	must(t, WritePrometheus(&out, []Feed{{Feed: "a\"b\\c\nd é"}}, []string{"down"}))
-	if want := "gatec_up{feed=\"down\"} 0\n" + `gatec_up{feed="a\"b\\c\nd é"} 1` + "\n"; !strings.Contains(out.String(), want) {
-		t.Errorf("got %s", &out)
+	must(t, WritePrometheus(&out, feeds, []string{"down"}))
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(out.String()))
+	must(t, err)
+	got := map[string]float64{}
+	for series, family := range families {
+		for _, metric := range family.GetMetric() {
+			key := series
+			for _, label := range metric.GetLabel() {
+				key += " " + label.GetValue()
+			}
+			if _, isRepeated := got[key]; isRepeated || family.GetHelp() == "" {
+				t.Errorf("%s comes twice, or has no help", key)
+			}
+			got[key] = metric.GetGauge().GetValue()
+		}
+	}
+	for key, want := range map[string]float64{
+		"gatec_up down": 0, "gatec_up " + name: 1, "gatec_held_rows " + name + " trap": 3,
+		"gatec_problem " + name + " deletes": 1, "gatec_problem other deletes": 0, "gatec_live_rows other": 1 << 40,
+		"gatec_dropped_columns other": 1, "gatec_last_load_rows other deleted": 40, "gatec_last_load_delay_seconds other": 0.5,
+	} {
+		if number, has := got[key]; !has || number != want {
+			t.Errorf("%q is %v, want %v", key, number, want)
+		}
 	}
 }
