@@ -23,6 +23,9 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/sergi/go-diff v1.4.5
 	github.com/spf13/cobra v1.10.2
+	github.com/sqlc-dev/marino v0.4.0
+	github.com/sqlc-dev/oliphant v0.2.1
+	github.com/sqlc-dev/teesql v1.2.0
 	github.com/trinodb/trino-go-client v1.1.0
 	github.com/xeipuuv/gojsonschema v1.2.0
 	go.lsp.dev/jsonrpc2 v1.0.1
