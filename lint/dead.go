@@ -22,7 +22,7 @@ func (p *pass) deadClauses(h *half) map[*clause]bool {
 	h.dead = map[*clause]bool{}
 	open, judged := p.openClauses(h), p.judged(h)
 	for _, c := range h.clauses {
-		if !open.has[c] && !p.space.Any(p.space.And(c.rows, judged)) {
+		if !open.has[c] && p.isEmpty(p.space.And(c.rows, judged)) {
 			h.dead[c] = true
 		}
 	}
@@ -37,7 +37,7 @@ func checkDead(p *pass) {
 				continue
 			}
 			f := finding.Finding{Range: c.Range, Message: "this clause matches no row", Help: "correct it or remove it"}
-			if p.space.Any(c.rows) {
+			if p.hasRow(c.rows) {
 				f.Message = "this clause matches no known row"
 				f.Help = "correct it or remove it; if it is about nulls, give the column's type a `?`"
 			}

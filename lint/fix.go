@@ -6,13 +6,12 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/finding"
-	"gatec/compiler/prove"
 	"gatec/lang"
 )
 
 // addToHalf makes a half match more rows: by a longer list where it has one for the column, and else by a new clause.
 func (p *pass) addToHalf(h *half, when compiler.Predicate) finding.Fix {
-	text := prove.Format(when)
+	text := compiler.Format(when)
 	edits := lengthenList(h, when)
 	if clause := "when " + text; edits == nil && h.Range == p.feed.Range {
 		edits = lang.AddInside(h.Range, h.keyword+" { "+clause+" }")

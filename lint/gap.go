@@ -17,9 +17,9 @@ import (
 func checkGap(p *pass) {
 	const mostGaps = 20
 	gap := p.space.Not(p.space.Or(p.exclude.rows, p.include.rows, p.space.Matching(p.feed.AllowedGaps)))
-	regions, more := p.space.Regions(gap, p.known, mostGaps)
+	regions, rest := p.space.Cover(gap, p.known, mostGaps)
 	for _, region := range regions {
-		where := prove.Format(region.Where())
+		where := compiler.Format(region.Where())
 		f := finding.Finding{
 			Range: p.include.Range, Where: where, Example: region.Example(),
 			Message: fmt.Sprintf("feed %s neither excludes nor includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),
@@ -43,7 +43,7 @@ func checkGap(p *pass) {
 		f.Help = advice + f.Help
 		p.report(f)
 	}
-	if more {
+	if p.note(rest) == prove.Found {
 		p.noteMore()
 	}
 }
@@ -79,8 +79,10 @@ func (p *pass) undecidedValues(gap prove.Region) string {
 	}
 	for _, column := range p.space.DomainColumns() {
 		var values []string
-		for _, v := range p.space.ValuesOnlyIn(gap.Rows(), p.known, column) {
-			values = append(values, shorten(prove.FormatValue(column.Type, v)))
+		undecided, answer := p.space.ValuesOnlyIn(gap.Rows(), p.known, column)
+		p.note(answer)
+		for _, v := range undecided {
+			values = append(values, shorten(compiler.FormatValue(column.Type, v)))
 		}
 		if more := len(values) - mostListed; more > 0 {
 			values = append(values[:mostListed], fmt.Sprintf("and %d more", more))

@@ -30,17 +30,23 @@ func checkNullRules(p *pass) {
 		slices.SortFunc(rejected[rule], func(a, b *compiler.Column) int { return a.Index - b.Index })
 		rejected[rule] = slices.Compact(rejected[rule])
 		for _, column := range nullableColumns(rule) {
-			if slices.Contains(rejected[rule], column) || space.Any(space.And(space.Null(column), space.Of(rule.Check))) {
+			if slices.Contains(rejected[rule], column) {
 				continue
 			}
-			rejected[rule] = append(rejected[rule], column)
-			if slices.Contains(silentOnNull(rule), column) && space.Any(space.And(space.Null(column), admitted)) {
-				p.report(nullRuleFinding(rule, column))
+			answer := space.Search(space.And(space.Null(column), space.Of(rule.Check)))
+			if answer == prove.None {
+				rejected[rule] = append(rejected[rule], column)
 			}
-		}
-		if space.Exhausted() {
-			p.add(finding.TooComplex, tooComplex(p.feed, rule.Range))
-			return
+			if answer == prove.None && slices.Contains(silentOnNull(rule), column) {
+				answer = space.Search(space.And(space.Null(column), admitted))
+				if answer == prove.Found {
+					p.report(nullRuleFinding(rule, column))
+				}
+			}
+			if answer == prove.Unknown {
+				p.add(finding.TooComplex, tooComplex(p.feed, rule.Range))
+				return
+			}
 		}
 	}
 }

@@ -68,11 +68,11 @@ func (p *pass) openOn(h *half, column *compiler.Column) (found []openClause) {
 		return nil
 	}
 	open := p.space.Open(h.rows, column)
-	if !p.space.Any(p.space.And(open, p.space.Or(rowsOf(suspects)...))) {
+	if !p.hasRow(p.space.And(open, p.space.Or(rowsOf(suspects)...))) {
 		return nil
 	}
 	for _, c := range suspects {
-		region, isOpen := p.space.First(p.space.And(c.rows, open), p.space.WellFormed())
+		region, isOpen := p.regionOf(p.space.And(c.rows, open), p.space.WellFormed())
 		if !isOpen {
 			continue
 		}
@@ -88,7 +88,7 @@ func (p *pass) openOn(h *half, column *compiler.Column) (found []openClause) {
 func openFinding(c *clause, column *compiler.Column, region prove.Region) finding.Finding {
 	name := lang.QuoteName(column.Name)
 	f := finding.Finding{
-		Range: c.Range, Where: prove.Format(region.Where()), Example: region.Example(),
+		Range: c.Range, Where: compiler.Format(region.Where()), Example: region.Example(),
 		Message: fmt.Sprintf("this clause excludes unknown values of %s, so a new one would be dropped unseen", name),
 		Related: []finding.Related{{Range: column.Domain.Range, Message: "the known values are listed here"}},
 	}
@@ -102,9 +102,9 @@ func openFinding(c *clause, column *compiler.Column, region prove.Region) findin
 	}
 	// The list is the better advice, unless it is long.
 	closed := &compiler.And{Terms: []compiler.Predicate{&compiler.IsKnown{Column: column}, c.When}}
-	text := prove.Format(closed)
+	text := compiler.Format(closed)
 	if len(column.Domain.Values) <= mostFindings {
-		if listed := prove.Format(prove.ExpandKnown(closed)); shorten(listed) == listed {
+		if listed := compiler.Format(prove.ExpandKnown(closed)); shorten(listed) == listed {
 			text = listed
 		}
 	}

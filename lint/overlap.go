@@ -3,8 +3,8 @@ package lint
 import (
 	"fmt"
 
+	"gatec/compiler"
 	"gatec/compiler/finding"
-	"gatec/compiler/prove"
 	"gatec/lang"
 )
 
@@ -13,11 +13,11 @@ func checkOverlap(p *pass) {
 	count := 0
 	for _, included := range p.include.clauses {
 		suspects := included.neighboursIn(p.exclude)
-		if len(suspects) == 0 || !p.space.Any(p.space.And(included.rows, p.known, p.space.Or(rowsOf(suspects)...))) {
+		if len(suspects) == 0 || !p.hasRow(p.space.And(included.rows, p.known, p.space.Or(rowsOf(suspects)...))) {
 			continue
 		}
 		for _, excluded := range suspects {
-			region, found := p.space.First(p.space.And(included.rows, excluded.rows), p.known)
+			region, found := p.regionOf(p.space.And(included.rows, excluded.rows), p.known)
 			if !found {
 				continue
 			}
@@ -25,7 +25,7 @@ func checkOverlap(p *pass) {
 				p.noteMore()
 				return
 			}
-			where := prove.Format(region.Where())
+			where := compiler.Format(region.Where())
 			p.report(finding.Finding{
 				Range: included.Range, Where: where, Example: region.Example(),
 				Message: fmt.Sprintf("feed %s both excludes and includes %s", lang.QuoteName(p.feed.Name), rowsWhere(where)),

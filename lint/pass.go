@@ -25,6 +25,8 @@ type pass struct {
 	// running is the code of the check at hand.
 	running  finding.Code
 	findings []finding.Finding
+	// unproved is set once a question has had no answer.
+	unproved bool
 }
 
 type half struct {
@@ -59,7 +61,7 @@ func checkFeed(feed *compiler.Feed, hasLookalikes map[*compiler.Domain]bool) []f
 		p.running = check.code
 		check.run(p)
 	}
-	if p.space.Exhausted() {
+	if p.unproved {
 		p.findings = append(p.findings, tooComplex(feed, feed.Range))
 	}
 	return append(p.applyWaivers(hasLookalikes), sqlgen.Check(feed)...)
@@ -70,7 +72,9 @@ func newPass(feed *compiler.Feed) *pass {
 	p.known = p.space.Known(feed)
 	p.exclude, p.include = p.newHalf("exclude", feed.Exclude), p.newHalf("include", feed.Include)
 	clauses := slices.Concat(p.exclude.clauses, p.include.clauses)
-	for i, neighbours := range p.space.Neighbours(rowsOf(clauses)) {
+	neighbours, complete := p.space.Neighbours(rowsOf(clauses))
+	p.unproved = !complete
+	for i, neighbours := range neighbours {
 		for _, j := range neighbours {
 			clauses[i].neighbours = append(clauses[i].neighbours, clauses[j])
 		}
@@ -102,13 +106,23 @@ func rowsOf(clauses []*clause) []*prove.Rows {
 	return rows
 }
 
-// report adds a finding of the running check. Once the budget has run out it drops one that has no example,
-// because that rests on there being no such row, and the search then misses rows.
-func (p *pass) report(f finding.Finding) {
-	if f.Example != nil || !p.space.Exhausted() {
-		p.add(p.running, f)
-	}
+// note passes an answer on. One that is Unknown fails the feed, so a check need only act on proofs.
+func (p *pass) note(answer prove.Answer) prove.Answer {
+	p.unproved = p.unproved || answer == prove.Unknown
+	return answer
 }
+
+// hasRow and isEmpty are both false if the prover cannot tell.
+func (p *pass) hasRow(rows *prove.Rows) bool  { return p.note(p.space.Search(rows)) == prove.Found }
+func (p *pass) isEmpty(rows *prove.Rows) bool { return p.note(p.space.Search(rows)) == prove.None }
+
+func (p *pass) regionOf(rows, given *prove.Rows) (region prove.Region, found bool) {
+	region, answer := p.space.SearchRegion(rows, given)
+	return region, p.note(answer) == prove.Found
+}
+
+// report adds a finding of the running check.
+func (p *pass) report(f finding.Finding) { p.add(p.running, f) }
 
 func (p *pass) add(code finding.Code, f finding.Finding) {
 	f.Code, f.Severity, f.Feed = code, code.Kind().Severity, p.feed.Name
@@ -117,7 +131,7 @@ func (p *pass) add(code finding.Code, f finding.Finding) {
 
 // noteMore tells the reader of the last finding that the list was cut short.
 func (p *pass) noteMore() {
-	if last := len(p.findings) - 1; last >= 0 && !p.space.Exhausted() {
+	if last := len(p.findings) - 1; last >= 0 {
 		p.findings[last].Message += "; more such findings will show once these are mended"
 	}
 }

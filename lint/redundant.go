@@ -21,7 +21,7 @@ func checkRedundant(p *pass) {
 				continue
 			}
 			rows := p.space.And(c.rows, judged)
-			if p.space.Any(p.space.Minus(rows, rowsOf(others)...)) {
+			if !p.isEmpty(p.space.Minus(rows, rowsOf(others)...)) {
 				continue
 			}
 			if count++; count > mostFindings {
@@ -42,10 +42,10 @@ func checkRedundant(p *pass) {
 func (p *pass) cover(rows *prove.Rows, others []*clause) (related []finding.Related) {
 	const mostTried, mostShown = 20, 3
 	for _, other := range others[:min(len(others), mostTried)] {
-		if !p.space.Any(p.space.Minus(rows, other.rows)) {
+		if p.isEmpty(p.space.Minus(rows, other.rows)) {
 			return []finding.Related{{Range: other.Range, Message: "this clause matches them all"}}
 		}
-		if len(related) < mostShown && p.space.Any(p.space.And(rows, other.rows)) {
+		if len(related) < mostShown && p.hasRow(p.space.And(rows, other.rows)) {
 			related = append(related, finding.Related{Range: other.Range, Message: "this clause matches some of them"})
 		}
 	}

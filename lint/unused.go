@@ -36,7 +36,7 @@ func unusedDeclarations(project *compiler.Project) (findings []finding.Finding) 
 // checkAllowedGaps finds waivers of a gap that is no longer there.
 func checkAllowedGaps(p *pass) {
 	for _, allowed := range p.feed.AllowedGaps {
-		if !p.space.Any(p.space.Minus(p.space.And(p.space.Of(allowed.When), p.known), p.exclude.rows, p.include.rows)) {
+		if p.isEmpty(p.space.Minus(p.space.And(p.space.Of(allowed.When), p.known), p.exclude.rows, p.include.rows)) {
 			p.report(finding.Finding{
 				Range:   allowed.Range,
 				Message: "the halves decide every known row that this waiver matches", Help: "remove it",

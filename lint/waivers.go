@@ -31,7 +31,7 @@ func (p *pass) applyWaivers(hasLookalikes map[*compiler.Domain]bool) []finding.F
 	waivesIdle := waives(p.feed, finding.Unused) && slices.ContainsFunc(idle, func(w compiler.Waiver) bool { return w.Code != string(finding.Unused) })
 	p.findings = slices.DeleteFunc(p.findings, func(f finding.Finding) bool { return !isError(f) && waives(p.feed, f.Code) })
 	for _, waiver := range idle {
-		if !waivesIdle && !p.space.Exhausted() {
+		if !waivesIdle && !p.unproved {
 			p.add(finding.Unused, finding.Finding{
 				Range:   waiver.Range,
 				Message: fmt.Sprintf("the feed has no %q warning for this waiver to accept", waiver.Code), Help: "remove it",

@@ -64,7 +64,7 @@ func (s *Space) admittedValues(clauses []*Rows, known *Rows, column *compiler.Co
 	at := s.axisOf[column]
 	sets := make([]cells, len(clauses))
 	for i, clause := range clauses {
-		if sets[i] = s.project(s.And(clause, known), at); s.Exhausted() {
+		if sets[i] = s.project(s.And(clause, known), at); s.exhausted() {
 			return s.axes[at].known(column)
 		}
 	}

@@ -4,7 +4,8 @@ import "slices"
 
 // Neighbours returns for each set, in order, the others that may share a row with it. Those that it
 // leaves out share none, so a question about one clause need not look at all the rest.
-func (s *Space) Neighbours(sets []*Rows) [][]int {
+// That holds only if the lists are complete, which they are not once the budget has run out.
+func (s *Space) Neighbours(sets []*Rows) (neighbours [][]int, complete bool) {
 	j := join{Space: s, neighbours: make([][]int, len(sets))}
 	var members []int
 	for i, r := range sets {
@@ -17,7 +18,7 @@ func (s *Space) Neighbours(sets []*Rows) [][]int {
 		slices.Sort(list)
 		j.neighbours[i] = slices.Compact(list)
 	}
-	return j.neighbours
+	return j.neighbours, !s.exhausted()
 }
 
 // hulls returns Rows whose tests, taken as boxes, cover r: one for each side of an `or`, if r has one.
@@ -64,7 +65,7 @@ func (j *join) divide(members []int) bool {
 	}
 	for _, u := range j.widelyUsed(hulls) {
 		groups := j.groups(hulls, u.axis)
-		if len(groups) < 2 || j.Exhausted() {
+		if len(groups) < 2 || j.exhausted() {
 			continue
 		}
 		var grouped, loose []int
@@ -90,7 +91,7 @@ func (j *join) divide(members []int) bool {
 func (j *join) compare(member int, others []int) {
 	// A pair that is kept costs memory, and a search later on.
 	const pairsPerStep, stepsPerLink = 4, 4
-	if j.Exhausted() {
+	if j.exhausted() {
 		return
 	}
 	j.budget -= len(others) / pairsPerStep

@@ -20,14 +20,14 @@ func TestGatesMatchTheHalvesOnEveryRow(t *testing.T) {
 		feed := spec.Feed(t)
 		target, source := prove.TargetGate(feed).Predicate(), prove.SourceGate(feed)
 		for _, p := range append(prove.Predicates(source), target) {
-			if strings.Contains(prove.Format(p), "is known") {
-				t.Fatalf("%s is left in\n%s", prove.Format(p), spec.Text())
+			if strings.Contains(compiler.Format(p), "is known") {
+				t.Fatalf("%s is left in\n%s", compiler.Format(p), spec.Text())
 			}
 		}
 		for _, row := range randfeed.Rows(feed) {
 			admitted := prove.FirstMatch(feed.Include.Clauses, row) != nil && prove.UnknownColumns(feed, row) == nil
 			if prove.Holds(target, row) != admitted {
-				t.Fatalf("the target gate %s is wrong on %v in\n%s", prove.Format(target), row, spec.Text())
+				t.Fatalf("the target gate %s is wrong on %v in\n%s", compiler.Format(target), row, spec.Text())
 			}
 			if (prove.FirstMatch(source, row) != nil) != (prove.Outcome(feed, row) == compiler.Excluded) {
 				t.Fatalf("the source gate is wrong on %v in\n%s", row, spec.Text())
@@ -42,14 +42,14 @@ func TestRegionsCoverExactlyTheirRows(t *testing.T) {
 		spec := randfeed.New(seed)
 		feed := spec.Feed(t)
 		space := prove.NewSpace(feed)
-		regions, more := space.Regions(space.Matching(feed.Exclude.Clauses), space.And(), 1000)
+		regions, rest := space.Cover(space.Matching(feed.Exclude.Clauses), space.And(), 1000)
 		// Going through the text tests Format too.
 		described := *spec
 		described.Exclude = nil
 		for _, region := range regions {
-			described.Exclude = append(described.Exclude, prove.Format(region.Where()))
+			described.Exclude = append(described.Exclude, compiler.Format(region.Where()))
 			if row := randfeed.RowOf(feed, region.Example()); !prove.Holds(region.Where(), row) {
-				t.Fatalf("the example %v is outside %s in\n%s", row, prove.Format(region.Where()), spec.Text())
+				t.Fatalf("the example %v is outside %s in\n%s", row, compiler.Format(region.Where()), spec.Text())
 			}
 		}
 		project, findings := compiler.CompileText("described.gate", described.Text())
@@ -60,7 +60,7 @@ func TestRegionsCoverExactlyTheirRows(t *testing.T) {
 		}
 		clauses := project.Feeds[0].Exclude.Clauses
 		for _, row := range randfeed.Rows(feed) {
-			if more || (prove.FirstMatch(clauses, row) != nil) != (prove.FirstMatch(feed.Exclude.Clauses, row) != nil) {
+			if rest != prove.None || (prove.FirstMatch(clauses, row) != nil) != (prove.FirstMatch(feed.Exclude.Clauses, row) != nil) {
 				t.Fatalf("%q is wrong on %v in\n%s", described.Exclude, row, spec.Text())
 			}
 		}
@@ -74,9 +74,10 @@ func TestNeighboursMissNoPair(t *testing.T) {
 		feed := spec.Feed(t)
 		space := prove.NewSpace(feed)
 		sets := space.Each(prove.Predicates(feed.Clauses()))
-		for i, neighbours := range space.Neighbours(sets) {
+		lists, _ := space.Neighbours(sets)
+		for i, neighbours := range lists {
 			for j := range sets {
-				if i != j && !slices.Contains(neighbours, j) && space.Any(space.And(sets[i], sets[j])) {
+				if i != j && !slices.Contains(neighbours, j) && space.Search(space.And(sets[i], sets[j])) != prove.None {
 					t.Fatalf("clauses %d and %d share a row in\n%s", i, j, spec.Text())
 				}
 			}
@@ -108,14 +109,14 @@ func TestADecisionLeavesTheOtherGateAlone(t *testing.T) {
 		},
 	} {
 		for countries, when := range map[string]string{before: c.old, after: c.updated} {
-			if got := prove.Format(prove.TargetGate(feedOf(t, countries, "include { when "+when+" }")).Predicate()); got != c.want {
+			if got := compiler.Format(prove.TargetGate(feedOf(t, countries, "include { when "+when+" }")).Predicate()); got != c.want {
 				t.Errorf("the target gate of %s is %s, want %s", when, got, c.want)
 			}
 		}
 	}
 	for countries, served := range map[string]string{before: `"E"`, after: `"E", "F"`} {
 		feed := feedOf(t, countries, "exclude { when country is known and country not in ["+served+"] }")
-		if got := prove.Format(prove.SourceGate(feed)[0].When); got != `country in ["S", "W"]` {
+		if got := compiler.Format(prove.SourceGate(feed)[0].When); got != `country in ["S", "W"]` {
 			t.Errorf("the source gate is %s", got)
 		}
 	}
@@ -127,7 +128,7 @@ func TestFormatWritesRulesBack(t *testing.T) {
 		`not (name like "a%") or name ends with "\n" and coalesce(name, "") != lower(name)`,
 		`unique(id, name) and lower(name) is not null`,
 	} {
-		if got := prove.Format(feedOf(t, "", "rule r: "+rule+" else flag").Rules[0].Check); got != rule {
+		if got := compiler.Format(feedOf(t, "", "rule r: "+rule+" else flag").Rules[0].Check); got != rule {
 			t.Errorf("got  %s\nwant %s", got, rule)
 		}
 	}

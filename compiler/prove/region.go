@@ -16,11 +16,12 @@ type Region struct {
 	given box
 }
 
-// Regions covers the rows of r that pass the tests of given, such as the known rows, with regions that
-// are each as large as it can make them. It stops at limit, and then reports whether rows are left.
-func (s *Space) Regions(r, given *Rows, limit int) (regions []Region, more bool) {
+// Cover covers the rows of r that pass the tests of given, such as the known rows, with regions that
+// are each as large as it can make them. It stops at limit, and then says whether rows are left.
+// The regions are true whatever that answer is.
+func (s *Space) Cover(r, given *Rows, limit int) (regions []Region, rest Answer) {
 	if r == nil || given == nil {
-		return nil, false
+		return nil, s.answer(false)
 	}
 	defer s.undo(len(s.trail))
 	r = s.assume(given.tests, r)
@@ -28,7 +29,7 @@ func (s *Space) Regions(r, given *Rows, limit int) (regions []Region, more bool)
 	for {
 		found := s.find(r)
 		if found == nil || len(regions) == limit {
-			return regions, found != nil
+			return regions, s.answer(found != nil)
 		}
 		s.grow(found, outside)
 		regions = append(regions, Region{s, found, slices.Clone(s.box)})
@@ -36,12 +37,13 @@ func (s *Space) Regions(r, given *Rows, limit int) (regions []Region, more bool)
 	}
 }
 
-// First returns one region of r within given.
-func (s *Space) First(r, given *Rows) (Region, bool) {
-	if regions, _ := s.Regions(r, given, 1); len(regions) > 0 {
-		return regions[0], true
+// SearchRegion is Search within given. If the answer is Found, it returns one region of those rows too.
+func (s *Space) SearchRegion(r, given *Rows) (Region, Answer) {
+	regions, rest := s.Cover(r, given, 1)
+	if len(regions) == 0 {
+		return Region{}, rest
 	}
-	return Region{}, false
+	return regions[0], Found
 }
 
 func (s *Space) rowsOf(b box) *Rows {
@@ -57,17 +59,17 @@ func (s *Space) rowsOf(b box) *Rows {
 func (s *Space) grow(b box, outside *Rows) {
 	for _, byCells := range []bool{false, true} {
 		for axis, set := range b {
-			if set.equal(s.box[axis]) || s.axes[axis].columns == nil || s.Exhausted() {
+			if set.equal(s.box[axis]) || s.axes[axis].columns == nil || s.exhausted() {
 				continue
 			}
 			b[axis] = s.box[axis]
 			intruders := s.And(s.rowsOf(b), outside)
 			if byCells {
 				b[axis] = s.box[axis].minus(s.project(intruders, axis))
-			} else if s.Any(intruders) {
+			} else if s.find(intruders) != nil {
 				b[axis] = set
 			}
-			if s.Exhausted() {
+			if s.exhausted() {
 				b[axis] = set
 			}
 		}

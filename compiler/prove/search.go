@@ -11,9 +11,6 @@ type change struct {
 	narrowedAt int
 }
 
-// Any reports whether r has a row.
-func (s *Space) Any(r *Rows) bool { return s.find(r) != nil }
-
 // find returns a box that lies wholly in r, or nil.
 func (s *Space) find(r *Rows) box {
 	defer s.undo(len(s.trail))
@@ -27,7 +24,7 @@ func (s *Space) find(r *Rows) box {
 func (s *Space) search(r *Rows) bool {
 	start := len(s.trail)
 	r = s.assumeTests(r)
-	found := r != nil && !s.Exhausted() && (r.isEverything() || s.branch(r))
+	found := r != nil && !s.exhausted() && (r.isEverything() || s.branch(r))
 	if !found {
 		s.undo(start)
 	}
@@ -36,7 +33,7 @@ func (s *Space) search(r *Rows) bool {
 
 // assumeTests narrows the box until r has no test at its top, and returns what is left of r.
 func (s *Space) assumeTests(r *Rows) *Rows {
-	for r != nil && len(r.tests) > 0 && !s.Exhausted() {
+	for r != nil && len(r.tests) > 0 && !s.exhausted() {
 		r = s.assume(r.tests, &Rows{except: r.except})
 	}
 	return r
@@ -107,5 +104,5 @@ func (s *Space) tryEachTerm(r *Rows, at int) bool {
 	if len(choice.tests) > 0 && s.search(s.Minus(rest, &Rows{tests: choice.tests})) {
 		return true
 	}
-	return slices.ContainsFunc(choice.except, func(term *Rows) bool { return !s.Exhausted() && s.search(s.And(term, rest)) })
+	return slices.ContainsFunc(choice.except, func(term *Rows) bool { return !s.exhausted() && s.search(s.And(term, rest)) })
 }

@@ -1,8 +1,8 @@
 // Package prove answers questions about the rows that predicates match, exactly and without listing them.
 //
 // A Space cuts each column into cells that its predicates cannot tell apart, so a test becomes a set of
-// cells and a predicate becomes Rows. Find searches for one of those rows by halving the space where the
-// fewest clauses straddle the cut. Regions turns what it finds into short predicates with true examples.
+// cells and a predicate becomes Rows. Search looks for one of those rows by halving the space where the
+// fewest clauses straddle the cut. Cover turns what it finds into short predicates with true examples.
 //
 // The terms that only rules have, such as `length(a) < b`, are opaque: each is a free variable, which
 // follows its columns only in what a null does to it. With them, "no such row" is still a proof, but
@@ -172,10 +172,6 @@ func (s *Space) Incomparable() *compiler.Column {
 	}
 	return nil
 }
-
-// Exhausted reports whether the budget has run out. From then on no row is found, so a caller
-// must ask before it believes that there is none.
-func (s *Space) Exhausted() bool { return s.budget < 0 }
 
 // Of returns the rows that a predicate matches. Its tests must be among those that the space was made for.
 func (s *Space) Of(p compiler.Predicate) *Rows {

@@ -1,8 +1,6 @@
 package prove
 
 import (
-	"iter"
-
 	"gatec/compiler"
 	"gatec/compiler/value"
 )
@@ -20,32 +18,28 @@ func (s *Space) DomainColumns() (columns []*compiler.Column) {
 // KnownToSome returns the rows in which each value is known to some version of the feed.
 func (s *Space) KnownToSome() *Rows { return s.boxOf(func(a *axis) cells { return a.familiar }) }
 
-// ValuesIn returns the values that rows of r have in a domain column, with null last. One sample stands for all that no version lists.
-func (s *Space) ValuesIn(r *Rows, column *compiler.Column) iter.Seq[value.Value] {
+// Values returns the values that rows of r have in a domain column, with null last. One sample stands for all that
+// no version lists. If the answer is Unknown there are none, since the list could not be finished.
+func (s *Space) Values(r *Rows, column *compiler.Column) ([]value.Value, Answer) {
 	at := s.axisOf[column]
-	set := s.project(r, at)
-	return func(yield func(value.Value) bool) {
-		for index := range set.and(s.axes[at].values()).each() {
-			if !yield(s.axes[at].sample(index)) {
-				return
-			}
-		}
-		if set.has(nullCell) {
-			yield(value.Value{})
-		}
-	}
+	return s.valuesOf(at, s.project(r, at))
 }
 
-// ValuesOnlyIn returns the values of a domain column for which all rows of within are in r.
-func (s *Space) ValuesOnlyIn(r, within *Rows, column *compiler.Column) (values []value.Value) {
-	elsewhere := map[value.Value]bool{}
-	for v := range s.ValuesIn(s.Minus(within, r), column) {
-		elsewhere[v] = true
+// ValuesOnlyIn is Values for those that rows of within have only in r.
+func (s *Space) ValuesOnlyIn(r, within *Rows, column *compiler.Column) ([]value.Value, Answer) {
+	at := s.axisOf[column]
+	return s.valuesOf(at, s.project(within, at).minus(s.project(s.Minus(within, r), at)))
+}
+
+func (s *Space) valuesOf(axis int, set cells) (values []value.Value, answer Answer) {
+	if s.exhausted() {
+		return nil, Unknown
 	}
-	for v := range s.ValuesIn(within, column) {
-		if !elsewhere[v] {
-			values = append(values, v)
-		}
+	for index := range set.and(s.axes[axis].values()).each() {
+		values = append(values, s.axes[axis].sample(index))
 	}
-	return values
+	if set.has(nullCell) {
+		values = append(values, value.Value{})
+	}
+	return values, s.answer(values != nil)
 }

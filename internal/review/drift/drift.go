@@ -157,41 +157,50 @@ func (f *Feed) judgeGates() {
 		Pending:  space.Minus(space.And(known, allowed), excluded, admitted),
 		Gap:      space.Minus(known, allowed, excluded, admitted),
 	}
+	proved := true
 	for _, state := range states() {
-		if !space.Any(rows[state]) {
+		answer := space.Search(rows[state])
+		if answer != prove.Found {
 			rows[state] = nil
 		}
-		f.Drift = f.Drift || state.isDrift() && rows[state] != nil
+		proved = proved && answer != prove.Unknown
+		f.Drift = f.Drift || state.isDrift() && answer == prove.Found
 	}
 	for _, column := range space.DomainColumns() {
-		f.Columns = append(f.Columns, tabulate(space, rows, column))
+		table, complete := tabulate(space, rows, column)
+		f.Columns, proved = append(f.Columns, table), proved && complete
 	}
-	if space.Exhausted() {
+	if !proved {
 		f.Columns = []Column{}
 		f.AddProblem("the halves are too complex to compare")
 	}
 	for _, state := range states() {
-		regions, more := space.Regions(rows[state], space.KnownToSome(), mostCases)
+		regions, rest := space.Cover(rows[state], space.KnownToSome(), mostCases)
 		for _, region := range regions {
-			f.Cases = append(f.Cases, Case{state, prove.Format(region.Where()), region.Example()})
+			f.Cases = append(f.Cases, Case{state, compiler.Format(region.Where()), region.Example()})
 		}
-		f.MoreCases = f.MoreCases || more || space.Exhausted()
+		f.MoreCases = f.MoreCases || rest != prove.None
 	}
 }
 
-func tabulate(space *prove.Space, rows map[State]*prove.Rows, column *compiler.Column) Column {
+func tabulate(space *prove.Space, rows map[State]*prove.Rows, column *compiler.Column) (table Column, complete bool) {
 	statesOf := map[value.Value][]State{}
 	for _, state := range states() {
-		for v := range space.ValuesIn(rows[state], column) {
+		values, answer := space.Values(rows[state], column)
+		if answer == prove.Unknown {
+			return Column{}, false
+		}
+		for _, v := range values {
 			statesOf[v] = append(statesOf[v], state)
 		}
 	}
-	table := Column{Name: column.Name, Values: []Value{}}
-	for v := range space.ValuesIn(space.KnownToSome(), column) {
+	table = Column{Name: column.Name, Values: []Value{}}
+	known, answer := space.Values(space.KnownToSome(), column)
+	for _, v := range known {
 		in := statesOf[v]
 		table.Values = append(table.Values, Value{render.Cell{Type: column.Type, Value: v}, share(in, Excluded), share(in, Included), in})
 	}
-	return table
+	return table, answer != prove.Unknown
 }
 
 // share tells how many rows a half matches from their states: its own, or an overlap.
