@@ -10,6 +10,7 @@ import (
 
 // Format lays out a file that has no syntax errors. It changes only white space: each statement gets a line,
 // columns and trailing comments are aligned, and the author's breaks within lists and predicates stay.
+// A list that is too long for its line is wrapped.
 func Format(file *File) (string, error) {
 	if len(file.Errors) > 0 {
 		return "", file.Errors[0]
@@ -142,14 +143,25 @@ func (f *formatter) statement(statement Statement, indent int) {
 	switch {
 	case f.next.Text == "}":
 		f.write(false)
-	case fitsOneLine(block) && !strings.ContainsAny(f.text[block.Start:block.End], "\r\n"):
-		f.phrase(Extent{f.next.Start, block.End - 1}, indent)
+	case fitsOneLine(block) && !strings.ContainsAny(f.text[block.Start:block.End], "\r\n") && f.tryOneLine(block, indent):
 		f.write(true)
 	default:
 		f.statements(block.Statements, indent+1)
 		f.newLine(indent)
 		f.write(false)
 	}
+}
+
+// tryOneLine writes a block's statement on the line at hand, unless a list in it would have to be wrapped.
+func (f *formatter) tryOneLine(block *Block, indent int) bool {
+	saved, head := *f, *f.line()
+	f.phrase(Extent{f.next.Start, block.End - 1}, indent)
+	if len(f.lines) == len(saved.lines) {
+		return true
+	}
+	*f = saved
+	*f.line() = head
+	return false
 }
 
 func fitsOneLine(block *Block) bool {
@@ -165,7 +177,19 @@ type bracket struct {
 	// indent is that of the line that opened it.
 	indent int
 	// tall is set when a line ends right after it, so its end gets a line too.
-	tall bool
+	tall   bool
+	isList bool
+}
+
+// wraps reports whether the next token needs a new line because its list is too long.
+func (f *formatter) wraps(open []bracket) bool {
+	if len(open) == 0 || !open[len(open)-1].isList {
+		return false
+	}
+	if isOpener(f.lastCode.Text) {
+		return f.listOverflows()
+	}
+	return f.lastCode.Text == "," && overflows(f.line().width(), f.next.Text)
 }
 
 // phrase writes the tokens of a statement that has no block.
@@ -191,14 +215,14 @@ func (f *formatter) phrase(extent Extent, indent int) {
 				f.newLine(closed.indent)
 			}
 			open = open[:len(open)-1]
-		case broken || f.breaks() > 0 && mayBreak(f.lastCode.Text, text):
+		case broken || f.breaks() > 0 && mayBreak(f.lastCode.Text, text) || f.wraps(open):
 			if isOpener(f.lastCode.Text) && len(open) > 0 {
 				open[len(open)-1].tall = true
 			}
 			f.newLine(inner)
 		}
 		if isOpener(text) {
-			open = append(open, bracket{indent: f.line().indent})
+			open = append(open, bracket{indent: f.line().indent, isList: text != "("})
 		}
 		space := first || !afterSign && spaced(f.lastCode, text, afterKeyword)
 		afterSign = text == "-" && (afterKeyword || !endsOperand(f.lastCode))
