@@ -171,6 +171,7 @@ func (c *compilation) declareFeed(s *lang.Feed) {
 	}
 	feed := &Feed{Range: c.file.Range(s.Name), Name: s.Name.Text, Extent: c.file.Range(s.Extent), Broken: s.Damaged, GuardPercent: defaultGuardPercent}
 	f := &feedCompiler{reporter: reporter{file: c.file}, scope: c, syntax: s, feed: feed}
+	feed.compiledBy = f
 	c.feedsByName[feed.Name], c.feeds, c.project.Feeds = f, append(c.feeds, f), append(c.project.Feeds, feed)
 	if strings.ContainsAny(feed.Name, `/\:*?"<>|`) || strings.HasPrefix(feed.Name, ".") {
 		f.errorf(s.Name, finding.Syntax, "%s cannot name a feed, because it cannot name the feed's folder of SQL", quote(feed.Name)).

@@ -146,6 +146,9 @@ type Feed struct {
 
 	AllowedGaps     []Clause
 	AllowedWarnings []Waiver
+
+	// compiledBy lets Landed compile the feed again.
+	compiledBy *feedCompiler
 }
 
 // Table is a table's name, after its catalog and schema if the spec gives them.

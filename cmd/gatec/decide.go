@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -75,6 +77,12 @@ The value null is a null. A value in double quotes has the escapes of a spec's s
 }
 
 func parseChoices(feed *compiler.Feed, arguments []string, restOf string) (choices []decide.Choice, err error) {
+	for _, argument := range append(slices.Clip(arguments), restOf) {
+		name, _, _ := strings.Cut(argument, "=")
+		if err := decide.CheckColumn(feed, name); err != nil {
+			return nil, err
+		}
+	}
 	cells, err := parseCells(feed, arguments)
 	for _, cell := range cells {
 		choices = append(choices, decide.Choice{Column: cell.Column.Name, Value: cell.Value})

@@ -57,7 +57,8 @@ double quotes is a string with Go's escapes. No connection is used.`,
 }
 
 func explainRow(cmd *cobra.Command, feed *compiler.Feed, arguments []string) (*explain.Explanation, error) {
-	cells, err := parseCells(feed, arguments)
+	// A private column may be given, so that the columns computed from it are worked out.
+	cells, err := parseCells(&compiler.Feed{Columns: feed.Declared()}, arguments)
 	if err != nil {
 		return nil, err
 	}

@@ -11,16 +11,16 @@ import (
 // narrow takes the subject out of the clauses that match more of its rows than the goal wants.
 func narrow(s survey) (edits []lang.Edit, err error) {
 	beyond := func(clause compiler.Clause, wanted compiler.Predicate, among *prove.Rows) bool {
-		return s.Any(s.Minus(s.And(s.Of(clause.When), among), s.Of(wanted)))
+		return s.hasRow(s.Minus(s.And(s.Of(clause.When), among), s.Of(wanted)))
 	}
 	for i, clause := range s.now.Exclude.Clauses {
 		// Such a clause may exclude unknown rows too, and must go on doing so. Only `is known` can have changed it.
-		if was := s.Of(s.before.Exclude.Clauses[i].When); beyond(clause, s.excluded, s.rows) || s.Any(s.Minus(was, s.Of(clause.When))) {
+		if was := s.Of(s.before.Exclude.Clauses[i].When); beyond(clause, s.excluded, s.rows) || s.hasRow(s.Minus(was, s.Of(clause.When))) {
 			edits = append(edits, s.keepUnknown(clause)...)
 		}
 	}
 	for _, clause := range s.now.Include.Clauses {
-		if beyond(clause, s.included, s.known) {
+		if !s.now.Include.Implied && beyond(clause, s.included, s.known) {
 			edits = append(edits, s.withhold(clause)...)
 		}
 	}
@@ -54,7 +54,7 @@ func (s survey) keepUnknown(clause compiler.Clause) (edits []lang.Edit) {
 // withhold makes an include clause match none of the subject's rows.
 func (s survey) withhold(clause compiler.Clause) []lang.Edit {
 	rows := s.Of(clause.When)
-	if !s.Any(s.Minus(s.And(rows, s.Known(s.now)), s.rows)) {
+	if !s.hasRow(s.Minus(s.And(rows, s.Known(s.now)), s.rows)) {
 		return []lang.Edit{lang.Remove(clause.Range)}
 	}
 	for _, test := range s.subject.listTests(clause) {
@@ -69,7 +69,7 @@ func (s survey) withhold(clause compiler.Clause) []lang.Edit {
 	}
 	test := s.subject.whereNot(s.now)
 	// A clause that singles out values of a domain column must not match unknown ones.
-	if column := s.now.Column(s.subject.column); column.Domain != nil && s.Any(s.Minus(rows, s.KnownIn(column))) {
+	if column := s.now.Column(s.subject.column); column.Domain != nil && s.hasRow(s.Minus(rows, s.KnownIn(column))) {
 		test = lang.QuoteName(column.Name) + " is known and " + test
 	}
 	return require(clause, test)
@@ -78,8 +78,8 @@ func (s survey) withhold(clause compiler.Clause) []lang.Edit {
 // widen makes each half match the rest of the subject's rows that the goal wants in it.
 func widen(s survey) ([]lang.Edit, error) {
 	excluding, err := s.cover(s.now.Exclude, s.Of(s.excluded), s.judged())
-	if err != nil {
-		return nil, err
+	if err != nil || s.now.Include.Implied {
+		return excluding, err
 	}
 	including, err := s.cover(s.now.Include, s.Of(s.included), s.known)
 	return append(excluding, including...), err
@@ -88,7 +88,7 @@ func widen(s survey) ([]lang.Edit, error) {
 func (s survey) cover(half compiler.Half, wanted, among *prove.Rows) ([]lang.Edit, error) {
 	wanted = s.And(wanted, among)
 	lacking := s.Minus(wanted, s.Matching(half.Clauses))
-	if !s.Any(lacking) {
+	if !s.hasRow(lacking) {
 		return nil, nil
 	}
 	if edits := s.lengthenLists(half, wanted, lacking, among); edits != nil {
@@ -104,16 +104,25 @@ func (s survey) cover(half compiler.Half, wanted, among *prove.Rows) ([]lang.Edi
 // addHalves gives the feed an empty half where the goal needs one that it lacks.
 func addHalves(s survey) ([]lang.Edit, error) {
 	var halves []string
-	if s.now.Exclude.Range == s.now.Range && s.Any(s.And(s.Of(s.excluded), s.judged())) {
+	if s.now.Exclude.Range == s.now.Range && s.hasRow(s.And(s.Of(s.excluded), s.judged())) {
 		halves = append(halves, "exclude {}")
 	}
-	if s.now.Include.Range == s.now.Range && s.Any(s.And(s.Of(s.included), s.known)) {
+	if s.now.Include.Range == s.now.Range && !s.now.Include.Implied && s.hasRow(s.And(s.Of(s.included), s.known)) {
 		halves = append(halves, "include {}")
 	}
 	if halves == nil {
 		return nil, nil
 	}
 	return lang.AddInside(s.now.Range, halves...), nil
+}
+
+// writeOutInclude puts an implied include half in the spec, where it can be kept from taking the subject.
+func writeOutInclude(s survey) ([]lang.Edit, error) {
+	half := s.now.Include
+	if !half.Implied || !s.hasRow(s.And(s.known, s.Matching(half.Clauses))) {
+		return nil, nil
+	}
+	return lang.AddInside(s.now.Range, "include { when "+compiler.Format(half.Clauses[0].When)+" }"), nil
 }
 
 // lengthenLists covers what is lacking by adding the subject to lists that the half has, or returns nil.
@@ -129,13 +138,13 @@ func (s survey) lengthenLists(half compiler.Half, wanted, lacking, among *prove.
 				edit = test.add(unlisted)
 			}
 			gained := s.And(s.Of(and(test.rest...)), among)
-			if edit == nil || !s.Any(s.And(gained, lacking)) || s.Any(s.Minus(gained, wanted)) {
+			if edit == nil || !s.hasRow(s.And(gained, lacking)) || s.hasRow(s.Minus(gained, wanted)) {
 				continue
 			}
-			if !s.Any(s.Minus(wanted, gained)) {
+			if !s.hasRow(s.Minus(wanted, gained)) {
 				return edit
 			}
-			if edits, lacking = append(edits, edit...), s.Minus(lacking, gained); !s.Any(lacking) {
+			if edits, lacking = append(edits, edit...), s.Minus(lacking, gained); !s.hasRow(lacking) {
 				return edits
 			}
 			break
@@ -147,19 +156,19 @@ func (s survey) lengthenLists(half compiler.Half, wanted, lacking, among *prove.
 // describe returns predicates that stay within wanted and cover what is lacking, among some of the subject's rows.
 func (s survey) describe(wanted, lacking, among *prove.Rows) (wheres []string, err error) {
 	const mostClauses = 200
-	regions, more := s.Regions(wanted, among, mostClauses)
-	if more {
+	regions, rest := s.Cover(wanted, among, mostClauses)
+	if s.isFound(rest) {
 		return nil, byHand("feed %s would need more than %d new clauses", s.now.Name, mostClauses)
 	}
 	for _, region := range regions {
 		needed := s.And(region.Rows(), lacking)
-		if !s.Any(needed) {
+		if !s.hasRow(needed) {
 			continue
 		}
 		own := s.subject
 		if !own.null {
 			own.texts = slices.DeleteFunc(slices.Clone(own.texts), func(text string) bool {
-				return !s.Any(s.And(needed, s.Of(own.with([]string{text}).test(s.now))))
+				return !s.hasRow(s.And(needed, s.Of(own.with([]string{text}).test(s.now))))
 			})
 		}
 		tests := []compiler.Predicate{own.test(s.now)}
@@ -173,7 +182,7 @@ func (s survey) describe(wanted, lacking, among *prove.Rows) (wheres []string, e
 			}
 			tests = append(tests, conjuncts(test)...)
 		}
-		wheres = append(wheres, prove.Format(and(tests...)))
+		wheres = append(wheres, compiler.Format(and(tests...)))
 	}
 	return wheres, nil
 }

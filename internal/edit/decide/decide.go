@@ -5,7 +5,7 @@
 package decide
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -36,6 +36,8 @@ type Result struct {
 	Moves []Move `json:"moves"`
 	// Pending lists who goes on trapping a value that has become known.
 	Pending []Pending `json:"pending"`
+	// Followers names the feeds that follow this one, at any depth. Their rows move with their parents.
+	Followers []string `json:"followers,omitempty"`
 }
 
 // Move is some rows that change their outcome.
@@ -57,18 +59,25 @@ type Pending struct {
 // Excluding a value excludes all of its rows. Including one never overrides an exclusion: the value is treated
 // like those that the feed includes already, so what is excluded for all of them is excluded for it too.
 func Decide(fsys fs.FS, project *compiler.Project, feed *compiler.Feed, choices []Choice, outcome compiler.Outcome) (*Result, error) {
-	subjects, err := subjectsOf(feed, choices)
+	subjects, err := subjectsOf(feed, choices, outcome)
 	if err != nil {
 		return nil, err
 	}
 	w := newWorkspace(fsys, project)
 	result := &Result{Feed: feed.Name, Files: []string{}, Deploy: []string{}, Moves: []Move{}, Pending: []Pending{}}
+	result.Followers = followersOf(project, feed)
+	var idle error
 	for _, subject := range subjects {
 		d := decision{workspace: w, feed: feed.Name, subject: subject, outcome: outcome}
+		before := d.now()
 		if err := d.make(); err != nil {
 			return nil, err
 		}
+		idle = cmp.Or(idle, d.checkReleases(before))
 		result.Pending = append(result.Pending, d.pending...)
+	}
+	if idle != nil && w.project == project {
+		return nil, idle
 	}
 	if err := w.tidy(project); err != nil {
 		return nil, err
@@ -85,14 +94,20 @@ func Decide(fsys fs.FS, project *compiler.Project, feed *compiler.Feed, choices 
 }
 
 // subjectsOf gathers the choices by column.
-func subjectsOf(feed *compiler.Feed, choices []Choice) (subjects []subject, err error) {
+func subjectsOf(feed *compiler.Feed, choices []Choice, outcome compiler.Outcome) (subjects []subject, err error) {
 	for _, choice := range choices {
+		if err := CheckColumn(feed, choice.Column); err != nil {
+			return nil, err
+		}
 		column, null := feed.Column(choice.Column), choice.Value.State == value.Null
 		switch {
 		case column == nil:
 			return nil, fmt.Errorf("feed %s has no column %s", lang.QuoteName(feed.Name), lang.QuoteName(choice.Column))
 		case column.Type.Kind == value.Float || column.Type.Kind == value.Bytes || column.Format != nil:
 			return nil, fmt.Errorf("a half cannot test column %s, as it is a float, bytes or has a format", lang.QuoteName(column.Name))
+		case column.IsHashed() && outcome == compiler.Excluded:
+			return nil, fmt.Errorf("the source cannot test column %s, as it is hashed; decide on another column",
+				lang.QuoteName(column.Name))
 		case choice.Value.State == value.Misfit:
 			return nil, fmt.Errorf("%s is not a value of column %s, whose type is %s", lang.QuoteString(choice.Value.Text), lang.QuoteName(column.Name), column.Type)
 		}
@@ -107,39 +122,31 @@ func subjectsOf(feed *compiler.Feed, choices []Choice) (subjects []subject, err 
 	return subjects, nil
 }
 
-var errTooComplex = errors.New("the feed is too complex to edit with a proof; edit it by hand")
-
 func (r *Result) describe(old, updated *compiler.Feed) error {
 	const mostPerMove = 10
-	s := prove.NewSpace(old, updated)
-	if differ(s, s.Matching(old.Exclude.Clauses), s.Matching(updated.Exclude.Clauses)) {
+	s := &proof{Space: prove.NewSpace(old, updated)}
+	if s.differ(s.Matching(old.Exclude.Clauses), s.Matching(updated.Exclude.Clauses)) {
 		r.Deploy = append(r.Deploy, "source")
 	}
-	if differ(s, s.Admitted(old), s.Admitted(updated)) {
+	if s.differ(s.Admitted(old), s.Admitted(updated)) {
 		r.Deploy = append(r.Deploy, "target")
 	}
 	before, after := s.Outcomes(old, old), s.Outcomes(updated, updated)
 	for _, move := range []Move{{From: compiler.Trapped, To: compiler.Included}, {From: compiler.Trapped, To: compiler.Excluded}, {From: compiler.Included, To: compiler.Excluded}} {
-		regions, _ := s.Regions(s.And(before[move.From], after[move.To]), s.WellFormed(), mostPerMove)
+		regions, rest := s.Cover(s.And(before[move.From], after[move.To]), s.WellFormed(), mostPerMove)
+		s.isFound(rest)
 		for _, region := range regions {
-			move.Where = prove.Format(spelledOut(region.Where()))
+			move.Where = compiler.Format(spelledOut(region.Where()))
 			r.Moves = append(r.Moves, move)
 		}
 	}
-	if s.Exhausted() {
-		return errTooComplex
-	}
-	return nil
-}
-
-func differ(s *prove.Space, a, b *prove.Rows) bool {
-	return s.Any(s.Minus(a, b)) || s.Any(s.Minus(b, a))
+	return s.err
 }
 
 // spelledOut lists the values that `is known` stands for, if they are few.
 func spelledOut(p compiler.Predicate) compiler.Predicate {
 	const longest = 100
-	if listed := prove.ExpandKnown(p); len(prove.Format(listed)) <= max(longest, len(prove.Format(p))) {
+	if listed := prove.ExpandKnown(p); len(compiler.Format(listed)) <= max(longest, len(compiler.Format(p))) {
 		return listed
 	}
 	return p

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -54,8 +55,9 @@ func (d *decision) make() error {
 func (w *workspace) step(edit func(survey) ([]lang.Edit, error), goals ...goal) error {
 	var all []lang.Edit
 	for _, g := range goals {
-		edits, err := edit(g.survey(w.feed(g.before.Name)))
-		if err != nil {
+		s := g.survey(w.feed(g.before.Name))
+		edits, err := edit(s)
+		if err := cmp.Or(s.err, err); err != nil {
 			return err
 		}
 		all = append(all, edits...)
@@ -105,17 +107,17 @@ func (s survey) checkIncludable() error {
 	for _, v := range s.subject.values() {
 		single := s.single(v)
 		rows := s.And(s.Of(single.test(s.before)), s.known)
-		if s.Any(s.And(rows, s.Of(s.included))) {
+		if s.hasRow(s.And(rows, s.Of(s.included))) {
 			continue
 		}
 		for _, clause := range s.before.Exclude.Clauses {
-			if s.Any(s.And(rows, s.Of(clause.When))) {
+			if s.hasRow(s.And(rows, s.Of(clause.When))) {
 				return fmt.Errorf("%s is excluded by the clause at %s:%d, and decide does not undo an exclusion; edit that clause",
 					single.where(s.now), clause.Source.Path, clause.Position().Line)
 			}
 		}
-		if s.Exhausted() {
-			return errTooComplex
+		if s.err != nil {
+			return s.err
 		}
 		return fmt.Errorf("each row where %s waits for a decision on another column; make that one first", single.where(s.now))
 	}
@@ -145,18 +147,18 @@ func (d *decision) holdElsewhere(before map[string]*compiler.Feed) error {
 		}
 	}
 	waive := func(s survey) ([]lang.Edit, error) {
-		if !s.Any(s.Minus(s.known, s.Matching(s.now.Exclude.Clauses))) {
+		if !s.hasRow(s.Minus(s.known, s.Matching(s.now.Exclude.Clauses))) {
 			return nil, nil
 		}
 		where := s.subject.where(s.now)
 		d.pending = append(d.pending, Pending{s.now.Name, where})
-		if !s.Any(s.undecided()) {
+		if !s.hasRow(s.undecided()) {
 			return nil, nil
 		}
 		return addWaivers(s.now, []string{where}), nil
 	}
 	for _, goals := range turns {
-		for _, step := range []func(survey) ([]lang.Edit, error){narrow, waive} {
+		for _, step := range []func(survey) ([]lang.Edit, error){writeOutInclude, narrow, waive} {
 			if err := d.step(step, goals...); err != nil {
 				return err
 			}
@@ -203,14 +205,14 @@ func settleWaivers(s survey) (edits []lang.Edit, err error) {
 	waiting := s.Minus(s.known, s.Matching(s.now.Exclude.Clauses), s.Matching(s.now.Include.Clauses))
 	for _, gap := range s.now.AllowedGaps {
 		for _, test := range s.subject.listTests(gap) {
-			if listed, _ := s.subject.listedIn(test.In); !test.negated && !s.Any(s.And(waiting, s.Of(gap.When))) {
+			if listed, _ := s.subject.listedIn(test.In); !test.negated && !s.hasRow(s.And(waiting, s.Of(gap.When))) {
 				edits = append(edits, test.remove(listed)...)
 			}
 		}
 	}
 	old := s.before
-	hadGaps := s.Any(s.Minus(s.Known(old), s.Matching(slices.Concat(old.Exclude.Clauses, old.Include.Clauses, old.AllowedGaps))))
-	if hadGaps || !s.Any(s.undecided()) {
+	hadGaps := s.hasRow(s.Minus(s.Known(old), s.Matching(slices.Concat(old.Exclude.Clauses, old.Include.Clauses, old.AllowedGaps))))
+	if hadGaps || !s.hasRow(s.undecided()) {
 		return edits, nil
 	}
 	wheres, err := s.describe(s.undecided(), s.undecided(), s.known)

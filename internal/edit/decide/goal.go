@@ -40,12 +40,12 @@ func including(feed *compiler.Feed, s subject) (goal, error) {
 		}
 	}
 	included := and(anyClause(feed.Include.Clauses), not(excluded), and(othersKnown...))
-	space := prove.NewSpace(feed)
+	space := &proof{Space: prove.NewSpace(feed)}
 	known := space.Known(feed)
 	var withSome, withEach []compiler.Predicate
 	for _, peer := range representatives(column, s, included) {
 		settled, row := []*compiler.Column{column}, append(make([]value.Value, column.Index), peer)
-		if p := prove.Settle(included, settled, row); space.Any(space.And(space.Of(p), known)) {
+		if p := prove.Settle(included, settled, row); space.hasRow(space.And(space.Of(p), known)) {
 			withSome, withEach = append(withSome, p), append(withEach, prove.Settle(excluded, settled, row))
 		}
 	}
@@ -62,10 +62,7 @@ func including(feed *compiler.Feed, s subject) (goal, error) {
 	}
 	g := goal{before: feed, subject: s, excluded: and(test, or(excluded, and(and(withEach...), not(included))))}
 	g.included = and(test, not(g.excluded), or(append(withSome, included)...))
-	if space.Exhausted() {
-		return g, errTooComplex
-	}
-	return g, nil
+	return g, space.err
 }
 
 // representatives returns one known value, other than the subject's, for each way in which p can treat a domain column.
@@ -126,7 +123,7 @@ func isTestOf(p compiler.Predicate, column *compiler.Column) bool {
 
 // survey is a goal beside the feed as it now stands.
 type survey struct {
-	*prove.Space
+	*proof
 	goal
 	now *compiler.Feed
 	// rows are the subject's rows, and known those of them that are now known.
@@ -141,7 +138,7 @@ func (g goal) survey(now *compiler.Feed) survey {
 	for _, feed := range []*compiler.Feed{g.before, now} {
 		predicates = append(predicates, prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses, feed.AllowedGaps))...)
 	}
-	s := survey{Space: prove.NewSpaceOf(predicates, g.before, now), goal: g, now: now}
+	s := survey{proof: &proof{Space: prove.NewSpaceOf(predicates, g.before, now)}, goal: g, now: now}
 	s.rows = s.Of(g.subject.test(g.before))
 	s.known = s.And(s.rows, s.Known(now))
 	return s
@@ -167,13 +164,13 @@ func (s survey) verify() error {
 	before, now := s.Outcomes(s.before, s.before), s.Outcomes(s.now, s.now)
 	others := s.Not(s.rows)
 	sound := s.And(others, s.Known(s.now)) // The target quarantines or traps the rest, whatever the include half says.
-	wrong := differ(s.Space, s.And(others, before[compiler.Excluded]), s.And(others, now[compiler.Excluded])) ||
-		differ(s.Space, s.And(sound, before[compiler.Included]), s.And(sound, now[compiler.Included])) ||
-		differ(s.Space, s.And(s.judged(), s.Of(s.excluded)), s.And(s.judged(), now[compiler.Excluded])) ||
-		differ(s.Space, s.And(s.known, s.Of(s.included)), s.And(s.known, now[compiler.Included])) ||
-		s.Any(s.Minus(before[compiler.Excluded], now[compiler.Excluded]))
-	if s.Exhausted() {
-		return errTooComplex
+	wrong := s.differ(s.And(others, before[compiler.Excluded]), s.And(others, now[compiler.Excluded])) ||
+		s.differ(s.And(sound, before[compiler.Included]), s.And(sound, now[compiler.Included])) ||
+		s.differ(s.And(s.judged(), s.Of(s.excluded)), s.And(s.judged(), now[compiler.Excluded])) ||
+		s.differ(s.And(s.known, s.Of(s.included)), s.And(s.known, now[compiler.Included])) ||
+		s.hasRow(s.Minus(before[compiler.Excluded], now[compiler.Excluded]))
+	if s.err != nil {
+		return s.err
 	}
 	if wrong {
 		return byHand("no simple edit of feed %s changes just the rows where %s", s.now.Name, s.subject.where(s.now))

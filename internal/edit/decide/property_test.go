@@ -66,7 +66,7 @@ func reaches(feed *compiler.Feed, choice decide.Choice, outcome compiler.Outcome
 		test = &compiler.In{Column: feed.Column(choice.Column), Values: []compiler.Literal{{Text: choice.Value.Text}}}
 	}
 	space := prove.NewSpaceOf(append(prove.Predicates(feed.Clauses()), test), feed)
-	return space.Any(space.And(space.Of(test), space.Outcomes(feed, feed)[outcome]))
+	return space.Search(space.And(space.Of(test), space.Outcomes(feed, feed)[outcome])) == prove.Found
 }
 
 func TestDecisionsChangeOnlyWhatTheyName(t *testing.T) {
@@ -88,7 +88,15 @@ func TestDecisionsChangeOnlyWhatTheyName(t *testing.T) {
 				t.Helper()
 				t.Fatalf("seed %d, %s %v %s: %s in\n%s\nwhich became\n%s%s", seed, feed.Name, choices, outcome, fmt.Sprintf(format, args...), text, files["f.gate"].Data, files["g.gate"].Data)
 			}
-			if _, err := apply(t, files, feed.Name, outcome, choices...); err != nil {
+			isIdle := func(err error) bool { return err != nil && strings.Contains(err.Error(), "would release nothing") }
+			_, err := apply(t, files, feed.Name, outcome, choices...)
+			if isIdle(err) {
+				if !reaches(feed, choices[0], outcome) {
+					fail("%v", err)
+				}
+				continue
+			}
+			if err != nil {
 				if refused++; !strings.Contains(err.Error(), "does not undo an exclusion") && !strings.Contains(err.Error(), "waits for a decision") {
 					fail("%v", err)
 				}
@@ -102,7 +110,7 @@ func TestDecisionsChangeOnlyWhatTheyName(t *testing.T) {
 			old, updated := before.Feeds[1-deciding], after.Feeds[1-deciding]
 			space := prove.NewSpace(old, updated)
 			for outcome, rows := range space.Outcomes(old, old) {
-				if space.Any(space.Minus(space.And(rows, space.WellFormed()), space.Outcomes(updated, updated)[outcome])) || space.Exhausted() {
+				if space.Search(space.Minus(space.And(rows, space.WellFormed()), space.Outcomes(updated, updated)[outcome])) != prove.None {
 					fail("the other feed has fewer %s rows", outcome)
 				}
 			}
@@ -117,7 +125,7 @@ func TestDecisionsChangeOnlyWhatTheyName(t *testing.T) {
 			if !reaches(after.Feeds[deciding], choices[0], outcome) {
 				fail("no row is %s", outcome)
 			}
-			if again, err := apply(t, files, feed.Name, outcome, choices...); err != nil || len(again.Changes) > 0 {
+			if again, err := apply(t, files, feed.Name, outcome, choices...); !isIdle(err) && (err != nil || len(again.Changes) > 0) {
 				fail("deciding again gives %v", err)
 			}
 		}

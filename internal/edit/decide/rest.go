@@ -18,11 +18,12 @@ func Rest(feed *compiler.Feed, column *compiler.Column) (choices []Choice, err e
 	// A clause about other columns, such as one that excludes drafts, decides nothing about this one.
 	open := s.Minus(s.Known(feed), s.Matching(feed.Exclude.Clauses))
 	gap := s.Not(s.Or(s.Matching(feed.Include.Clauses), s.Matching(feed.AllowedGaps)))
-	for _, v := range s.ValuesOnlyIn(gap, open, column) {
-		choices = append(choices, Choice{column.Name, v})
-	}
-	if s.Exhausted() {
+	values, answer := s.ValuesOnlyIn(gap, open, column)
+	if answer == prove.Unknown {
 		return nil, errTooComplex
+	}
+	for _, v := range values {
+		choices = append(choices, Choice{column.Name, v})
 	}
 	return choices, nil
 }

@@ -42,8 +42,8 @@ func (s subject) test(feed *compiler.Feed) compiler.Predicate {
 	return in
 }
 
-func (s subject) where(feed *compiler.Feed) string    { return prove.Format(s.test(feed)) }
-func (s subject) whereNot(feed *compiler.Feed) string { return prove.Format(not(s.test(feed))) }
+func (s subject) where(feed *compiler.Feed) string    { return compiler.Format(s.test(feed)) }
+func (s subject) whereNot(feed *compiler.Feed) string { return compiler.Format(not(s.test(feed))) }
 
 // listedIn returns those of the subject's values that a test lists, and the others.
 func (s subject) listedIn(in *compiler.In) (listed, others []string) {
@@ -124,7 +124,7 @@ func (t listTest) add(texts []string) []lang.Edit {
 	if t.negated {
 		longer = not(longer)
 	}
-	return []lang.Edit{{Range: t.term.Span(), Text: prove.Format(longer)}}
+	return []lang.Edit{{Range: t.term.Span(), Text: compiler.Format(longer)}}
 }
 
 // remove takes out some of the listed values. A `not in` that has none left goes too. It returns nil if that cannot be done.

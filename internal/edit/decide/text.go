@@ -32,6 +32,9 @@ func (r *Result) Print(w io.Writer, dryRun bool) {
 	default:
 		say("Deploy both sides: each gate now passes other rows.")
 	}
+	if len(r.Deploy) > 0 && len(r.Followers) > 0 {
+		say("These follow it, so their rows move too, and their SQL changes: %s.", strings.Join(r.Followers, ", "))
+	}
 	if len(r.Pending) > 0 {
 		say("These go on trapping the value, and need a decision of their own:")
 	}

@@ -68,7 +68,11 @@ func closeClause(feed *compiler.Feed, at lang.Range) []lang.Edit {
 	clause := feed.Include.Clauses[slices.IndexFunc(feed.Include.Clauses, func(c compiler.Clause) bool { return c.Range == at })]
 	space := prove.NewSpace(feed)
 	for _, column := range feed.Columns {
-		if column.Domain != nil && space.Any(space.And(space.Of(clause.When), space.Open(space.Matching(feed.Include.Clauses), column))) {
+		if column.Domain == nil {
+			continue
+		}
+		open := space.Open(space.Matching(feed.Include.Clauses), column)
+		if space.Search(space.And(space.Of(clause.When), open)) == prove.Found {
 			return require(clause, lang.QuoteName(column.Name)+" is known")
 		}
 	}

@@ -114,6 +114,8 @@ func (w *workspace) changes(original *compiler.Project) ([]rewrite.Change, error
 				if text, err = lang.Format(lang.Parse(&lang.Source{Text: text})); err != nil {
 					return nil, err
 				}
+			} else {
+				text = lang.WrapNewLines(spec.Source.Text, text)
 			}
 		}
 		change := rewrite.Change{Path: path, Old: old}

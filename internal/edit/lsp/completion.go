@@ -53,7 +53,7 @@ func (c *cursor) candidates() (items []declaration) {
 	switch {
 	case strings.HasPrefix(c.token.Text, `"`) || c.listStart() > 0:
 		return nil
-	case statement:
+	case statement && !c.inExpression():
 		add(protocol.CompletionItemKindKeyword, lang.Keywords(c.blocks...)...)
 		return items
 	case last == "else":
@@ -64,7 +64,15 @@ func (c *cursor) candidates() (items []declaration) {
 		return items
 	case c.back(2).Text == "connection" && len(c.blocks) == 0:
 		add(protocol.CompletionItemKindKeyword, compiler.Engines...)
-	case c.in("columns"):
+	case c.inExpression():
+		if last != "in" {
+			add(protocol.CompletionItemKindFunction, compiler.Functions...)
+			add(protocol.CompletionItemKindKeyword, "today", "now")
+		}
+	case c.afterType():
+		add(protocol.CompletionItemKindKeyword, "private", "from", "format")
+		return items
+	case c.in("columns") && last != "from" && last != ".":
 		for kind := value.String; kind <= value.Bytes; kind++ {
 			add(protocol.CompletionItemKindKeyword, kind.String())
 		}

@@ -145,13 +145,17 @@ type declaration struct {
 
 // visible returns what a name at the cursor may refer to.
 func (c *cursor) visible() (found []declaration) {
+	if inputs, isSuchPlace := c.visibleInputs(); isSuchPlace {
+		return inputs
+	}
 	last := c.back(1).Text
 	switch {
 	case (last == "source" || last == "target") && c.in("feed"):
 		for _, connection := range c.model.Connections {
 			found = append(found, declaration{connection.Range, connection.Name, protocol.CompletionItemKindModule, "connection to " + connection.Engine})
 		}
-	case isHalf(last) && len(c.blocks) == 0 || last == "in" && c.back(4).Text == "exists":
+	case isHalf(last) && len(c.blocks) == 0 || last == "follows" && c.in("feed") ||
+		last == "in" && c.back(4).Text == "exists":
 		for _, feed := range c.model.Feeds {
 			found = append(found, declaration{feed.Range, feed.Name, protocol.CompletionItemKindClass, "feed"})
 		}
@@ -188,10 +192,7 @@ func columnsOf(feed *compiler.Feed) (found []declaration) {
 	if feed == nil {
 		return nil
 	}
-	for _, column := range feed.Columns {
-		found = append(found, declaration{column.Range, column.Name, protocol.CompletionItemKindField, column.TypeText()})
-	}
-	return found
+	return declarationsOf(feed.Columns)
 }
 
 // referent returns what the name at the cursor stands for.

@@ -92,42 +92,57 @@ func outcomesOf(feed *compiler.Feed, column *compiler.Column, raw string) (lines
 		return nil
 	}
 	test := &compiler.In{Column: column, Values: []compiler.Literal{{Text: text}}}
-	head := lang.QuoteName(feed.Name) + ": " + prove.Format(test)
+	head := lang.QuoteName(feed.Name) + ": " + compiler.Format(test)
 	if feed.Broken {
 		return []string{head + " cannot be judged until the feed's errors are mended"}
 	}
 	space := prove.NewSpaceOf(append(prove.Predicates(feed.Clauses()), test), feed)
 	rows := space.And(space.Of(test), space.Known(feed))
-	if !space.Any(rows) {
+	if space.Search(rows) == prove.None {
 		rows = space.And(space.Of(test), space.WellFormed())
 	}
 	outcomes := space.Outcomes(feed, feed)
+	clauses := map[compiler.Outcome][]compiler.Clause{
+		compiler.Included: feed.Include.Clauses,
+		compiler.Excluded: feed.Exclude.Clauses,
+	}
 	for _, outcome := range []compiler.Outcome{compiler.Included, compiler.Excluded, compiler.Trapped} {
 		const mostRegions = 3
-		regions, more := space.Regions(outcomes[outcome], rows, mostRegions)
+		regions, rest := space.Cover(outcomes[outcome], rows, mostRegions)
+		if rest == prove.Unknown {
+			return []string{head + " is too complex to judge"}
+		}
 		if len(regions) == 0 {
 			continue
 		}
 		line := head + " is " + string(outcome)
-		if space.Any(space.Minus(rows, outcomes[outcome])) {
-			where := &compiler.Or{}
-			for _, region := range regions {
-				where.Terms = append(where.Terms, region.Where())
-			}
-			if line += " where " + render.Shorten(prove.Format(where), 200); more {
-				line += " or …"
-			}
+		if space.Search(space.Minus(rows, outcomes[outcome])) != prove.None {
+			line += " where " + describeRegions(regions, rest)
 		}
-		for _, clause := range map[compiler.Outcome][]compiler.Clause{compiler.Included: feed.Include.Clauses, compiler.Excluded: feed.Exclude.Clauses}[outcome] {
-			if clause.Because != "" && !space.Any(space.Minus(space.And(rows, outcomes[outcome]), space.Of(clause.When))) {
-				line += ", because " + lang.QuoteString(clause.Because)
-				break
-			}
-		}
-		lines = append(lines, line)
-	}
-	if space.Exhausted() {
-		return []string{head + " is too complex to judge"}
+		lines = append(lines, line+reasonFor(space, space.And(rows, outcomes[outcome]), clauses[outcome]))
 	}
 	return lines
+}
+
+func describeRegions(regions []prove.Region, rest prove.Answer) string {
+	const longest = 200
+	where := &compiler.Or{}
+	for _, region := range regions {
+		where.Terms = append(where.Terms, region.Where())
+	}
+	text := render.Shorten(compiler.Format(where), longest)
+	if rest != prove.None {
+		text += " or …"
+	}
+	return text
+}
+
+// reasonFor gives the `because` of a clause that matches all of some rows, if there is one.
+func reasonFor(space *prove.Space, rows *prove.Rows, clauses []compiler.Clause) string {
+	for _, clause := range clauses {
+		if clause.Because != "" && space.Search(space.Minus(rows, space.Of(clause.When))) == prove.None {
+			return ", because " + lang.QuoteString(clause.Because)
+		}
+	}
+	return ""
 }

@@ -48,6 +48,7 @@ type given = trial.Given
 
 // Row explains a row of which only some values are given. It is judged as in a `test` block.
 func Row(ctx context.Context, feed *compiler.Feed, values given) (*Explanation, error) {
+	values = trial.Compute(feed, values)
 	verdict, err := trial.Try(ctx, feed, values)
 	if err != nil {
 		return nil, err
@@ -59,6 +60,12 @@ func Row(ctx context.Context, feed *compiler.Feed, values given) (*Explanation, 
 	} else if !e.addMalformed(feed, verdict.Row) && e.addTargetGate(feed, verdict.Row) {
 		e.addRules(feed, values, verdict.Broken)
 	}
+	if feed.Follows != nil && verdict.Outcome != compiler.Excluded {
+		parent := lang.QuoteName(feed.Follows.Parent.Name)
+		e.add("this assumes that its parent is live in feed "+parent+"; if not, it is excluded with it or waits in the trap",
+			feed.Follows.Range, "", "")
+	}
+	e.addComputed(feed, values)
 	e.addCases(feed, values, verdict.Row)
 	return e, nil
 }
@@ -73,7 +80,17 @@ func (e *Explanation) add(message string, at lang.Range, text, because string) {
 }
 
 func (e *Explanation) addClause(message string, clause *compiler.Clause) {
-	e.add(message, clause.Range, "when "+prove.Format(clause.When), clause.Because)
+	e.add(message, clause.Range, "when "+compiler.Format(clause.When), clause.Because)
+}
+
+// addComputed shows the expression of each computed column whose value is known.
+func (e *Explanation) addComputed(feed *compiler.Feed, values given) {
+	for _, column := range feed.Computed {
+		if v, isKnown := values[column]; isKnown && v.State != value.Misfit {
+			name := lang.QuoteName(column.Name)
+			e.add(name+" is "+render.Value(column.Type, v), column.Range, name+" "+column.Origin(), "")
+		}
+	}
 }
 
 // addMalformed reports whether a built-in rule stops the row.
@@ -103,7 +120,11 @@ func (e *Explanation) addTargetGate(feed *compiler.Feed, row []value.Value) bool
 		return false
 	}
 	if clause := prove.FirstMatch(feed.Include.Clauses, row); clause != nil {
-		e.addClause("the include half matches it", clause)
+		if feed.Include.Implied {
+			e.add("the feed includes all that it does not exclude", clause.Range, "", "")
+		} else {
+			e.addClause("the include half matches it", clause)
+		}
 		return true
 	}
 	if clause := prove.FirstMatch(feed.AllowedGaps, row); clause != nil {
@@ -129,7 +150,7 @@ func (e *Explanation) addRules(feed *compiler.Feed, values given, broken []strin
 		unsure := slices.ContainsFunc(compiler.ColumnsRead(rule.Check), func(c *compiler.Column) bool { return !has(values, c) }) ||
 			compiler.HasTerm[*compiler.Unique](rule.Check) || compiler.HasTerm[*compiler.Exists](rule.Check)
 		if slices.Contains(broken, rule.Name) {
-			e.add("it breaks rule "+lang.QuoteName(rule.Name), rule.Range, prove.Format(rule.Check)+" else "+rule.Else.String(), "")
+			e.add("it breaks rule "+lang.QuoteName(rule.Name), rule.Range, compiler.Format(rule.Check)+" else "+rule.Else.String(), "")
 		} else if unsure {
 			e.Unchecked = append(e.Unchecked, rule.Name)
 		}
@@ -151,9 +172,9 @@ func (e *Explanation) addCases(feed *compiler.Feed, values given, row []value.Va
 	outcomes := space.Outcomes(rest, rest)
 	delete(outcomes, prove.Outcome(feed, row))
 	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
-		regions, _ := space.Regions(outcomes[outcome], space.Known(rest), mostCases)
+		regions, _ := space.Cover(outcomes[outcome], space.Known(rest), mostCases)
 		for _, region := range regions {
-			e.Otherwise = append(e.Otherwise, Case{outcome, prove.Format(region.Where())})
+			e.Otherwise = append(e.Otherwise, Case{outcome, compiler.Format(region.Where())})
 		}
 	}
 	if e.Otherwise != nil {

@@ -32,7 +32,8 @@ func Fill(feed *compiler.Feed, given Given) []value.Value {
 	space := prove.NewSpaceOf(slices.Concat(predicates, pins), feed)
 	fitting, outcomes := space.And(append(space.Each(pins), space.WellFormed())...), space.Outcomes(feed, feed)
 	for _, outcome := range []compiler.Outcome{compiler.Included, compiler.Trapped} {
-		if region, found := space.First(space.And(outcomes[outcome], fitting), space.WellFormed()); found {
+		region, answer := space.SearchRegion(space.And(outcomes[outcome], fitting), space.WellFormed())
+		if answer == prove.Found {
 			for _, cell := range region.Example() {
 				row[feed.Column(cell.Column).Index] = cell.Value
 			}

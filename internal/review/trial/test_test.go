@@ -51,3 +51,42 @@ func TestRowsAreJudgedAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestRowsGiveOutputsOrWhatTheyAreComputedFrom(t *testing.T) {
+	project, findings := compiler.CompileText("f.gate", `connection db postgres
+domain Family string { "ABC", "TOY" }
+feed sales {
+  source db: sales  lookup store: stores on store_id == store.id  target db: sales  key id
+  columns {
+    id int  sku string private  n int  sold_on date
+    town string from store.id
+    family Family = upper(left(sku, 3))
+    half int = n / 2
+    buyer string = hash(sku)
+    recent bool = sold_on >= today - 90 days
+  }
+  exclude { when family == "TOY" or not recent }
+  include { when family == "ABC" and recent }
+  rule named: town != "" else flag
+  test "t" {
+    row sku = "abc-1" expect included
+    row sku = "toy-1" expect excluded
+    row sku = "new-1" expect trapped
+    row sku = "toy-1", family = "ABC" expect included
+    row sold_on = "2001-01-01" expect excluded
+    row n = 3 expect quarantined by type
+    row town = "" expect flagged by named
+  }
+}
+feed lines {
+  source db: lines  target db: lines  columns { id int  sale int }  key id  follows sales on sale
+  exclude { when id < 0 }
+  test "t" { row id = -1 expect excluded  row id = 1 expect included }
+}`)
+	if len(findings) > 0 {
+		t.Fatal(findings[0].Message)
+	}
+	if report, err := trial.Test(t.Context(), project.Feeds); err != nil || report.Passed != 2 {
+		t.Fatalf("%v: %+v", err, report)
+	}
+}

@@ -26,7 +26,7 @@ type Verdict struct {
 
 // Try judges a row of which only some values are given. The others are filled in so as to get in the
 // row's way as little as possible: they let it be included if any values do, and break no rule.
-// The row is alone, so `unique` and `exists` are taken to hold.
+// The row is alone, so `unique` and `exists` are taken to hold, and its parent to be included.
 func Try(ctx context.Context, feed *compiler.Feed, given Given) (Verdict, error) {
 	var sandbox runner.Sandbox
 	defer sandbox.Close()
@@ -36,6 +36,7 @@ func Try(ctx context.Context, feed *compiler.Feed, given Given) (Verdict, error)
 
 // tryAll is Try for each of some rows, in one batch.
 func tryAll(ctx context.Context, sandbox *runner.Sandbox, feed *compiler.Feed, rows []Given) ([]Verdict, error) {
+	feed, rows = land(feed, rows)
 	verdicts := make([]Verdict, len(rows))
 	judgements, err := sandbox.Try(ctx, forRows(feed, rows), func(visit func(connector.Row) error) error {
 		for i, given := range rows {
