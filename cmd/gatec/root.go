@@ -28,26 +28,41 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newBuildCommand(),
+	addGroup(root, "Write specs",
 		newDecideCommand(),
+		newFmtCommand(),
+		newInitCommand(),
+		newLSPCommand(),
+		newPinCommand(),
+	)
+	addGroup(root, "Check and review them",
 		newDiffCommand(),
 		newDriftCommand(),
 		newExplainCommand(),
-		newFmtCommand(),
-		newInitCommand(),
 		newLintCommand(),
-		newLSPCommand(),
-		newPinCommand(),
+		newTestCommand(),
+	)
+	addGroup(root, "Move rows",
+		newBuildCommand(),
+		newRunCommand(),
+	)
+	addGroup(root, "Watch feeds",
 		newQuarantineCommand(),
 		newReconcileCommand(),
 		newReportCommand(),
-		newRunCommand(),
 		newStatusCommand(),
-		newTestCommand(),
 		newTrapCommand(),
 	)
 	return root
+}
+
+// addGroup adds commands under a heading of --help.
+func addGroup(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: heading, Title: heading + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = heading
+	}
+	root.AddCommand(commands...)
 }
 
 func currentVersion() string {
