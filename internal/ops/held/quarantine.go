@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/sqlgen"
 )
@@ -54,7 +53,7 @@ func describeRules(feed *compiler.Feed, names []string) string {
 	for i, name := range names {
 		switch rule := findRule(feed, name); {
 		case rule != nil:
-			reasons[i] = "needs " + prove.Format(rule.Check)
+			reasons[i] = "needs " + compiler.Format(rule.Check)
 		case describeBuiltIn(name) != "":
 			reasons[i] = describeBuiltIn(name)
 		default:

@@ -46,7 +46,7 @@ func (g gates) whyTrapped(row []value.Value) Cause {
 		return cause(Drop, withDomains(feed, *prove.FirstMatch(feed.Exclude.Clauses, row)), "now excluded; the next run drops it")
 	case outcome == compiler.Included && feed.Follows != nil:
 		return cause(Parent, nil, "waits for its parent in feed "+feed.Follows.Parent.Name+
-			", which is trapped, quarantined or missing; see gatec trap --feed "+feed.Follows.Parent.Name)
+			", which is trapped, quarantined or missing; see gatec trap --feed "+DecidingFeed(feed).Name)
 	case outcome == compiler.Included:
 		return cause(Release, withDomains(feed, *prove.FirstMatch(feed.Include.Clauses, row)), "now included; the next run releases it")
 	}
@@ -63,11 +63,20 @@ func (g gates) whyTrapped(row []value.Value) Cause {
 	return cause(Decision, g.columns, "neither half matches")
 }
 
+// DecidingFeed is the nearest feed above a child whose gates look at anything.
+func DecidingFeed(child *compiler.Feed) *compiler.Feed {
+	parent := child.Follows.Parent
+	if parent.Follows != nil && len(GateColumns(parent)) == 0 {
+		return DecidingFeed(parent)
+	}
+	return parent
+}
+
 // Origin says where a column's values come from. It is empty for a column of the feed's own table.
 func Origin(c *compiler.Column) string {
 	switch {
 	case c.Computed != nil:
-		return "computed as " + c.Computed.Span().Text()
+		return "computed as " + compiler.FormatOperand(c.Computed)
 	case c.Lookup != nil:
 		return "looked up in " + c.Lookup.Table.Spell()
 	default:

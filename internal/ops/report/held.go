@@ -98,22 +98,14 @@ func heldGroupOf(spec *compiler.Feed, group held.Group, now time.Time) heldGroup
 	case held.Decision:
 		h.Who = whoDecides(spec)
 	case held.Parent:
-		h.Who, h.Parent = "It goes wherever its parent goes. "+whoDecides(decidingAncestor(spec)), render.Brief(spec.Follows.Parent.Name)
+		deciding := held.DecidingFeed(spec)
+		h.Who, h.Parent = "It goes wherever its parent goes. "+whoDecides(deciding), render.Brief(deciding.Name)
 	case held.Correction:
 		h.Place, h.Who, h.Line = badge{"quarantine", "Quarantine"}, whoMends(spec), ""
 	default:
 		h.Who = "Nobody: it has been decided."
 	}
 	return h
-}
-
-// decidingAncestor is the nearest feed above a child whose gates look at anything.
-func decidingAncestor(child *compiler.Feed) *compiler.Feed {
-	parent := child.Follows.Parent
-	if parent.Follows != nil && len(held.GateColumns(parent)) == 0 {
-		return decidingAncestor(parent)
-	}
-	return parent
 }
 
 func whoDecides(spec *compiler.Feed) string {

@@ -92,7 +92,9 @@ class Search {
   results(feed) {
     const hits = this.hitsOf(feed), parent = feedsByName.get(feed.parent);
     const inherited = parent ? this.results(parent).map(hit => ({ ...hit, note: `with its parent in ${parent.name}` })) : [];
-    const all = [...hits, ...feed.columns.flatMap(column => this.unnamed(column, hits)), ...inherited];
+    const isInherited = hit => hit.verdict.class === "included" && inherited.some(other => other.label === hit.label);
+    const unnamed = feed.columns.flatMap(column => this.unnamed(column, hits)).filter(hit => !isInherited(hit));
+    const all = [...hits, ...unnamed, ...inherited];
     return [...all.filter(hit => hit.isExact), ...all.filter(hit => !hit.isExact)];
   }
 

@@ -11,7 +11,6 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/finding"
-	"gatec/compiler/prove"
 	"gatec/internal/ops/spill"
 	"gatec/internal/parallel"
 	"gatec/internal/render"
@@ -119,6 +118,9 @@ func describe(spec *compiler.Feed) *feed {
 		Exclude: half{render.Brief(spec.Exclude.Owner), clausesOf(spec.Exclude.Clauses)},
 		Include: half{render.Brief(spec.Include.Owner), clausesOf(spec.Include.Clauses)},
 	}
+	if spec.Include.Implied {
+		f.Include.Listed = []clause{{When: "whatever " + f.Parent.Name + " includes"}}
+	}
 	if file := spec.Target.File; file != nil {
 		f.Target = place{"file", render.Brief(file.Path[strings.LastIndexAny(file.Path, `/\`)+1:])}
 	}
@@ -135,7 +137,7 @@ func describe(spec *compiler.Feed) *feed {
 		compiler.Fail:       {"fault", "Stops the batch"},
 	}
 	for _, r := range spec.Rules {
-		f.Rules = append(f.Rules, rule{render.Brief(r.Name), render.Brief(prove.Format(r.Check)), consequences[r.Else]})
+		f.Rules = append(f.Rules, rule{render.Brief(r.Name), render.Brief(compiler.Format(r.Check)), consequences[r.Else]})
 	}
 	return f
 }
@@ -143,7 +145,7 @@ func describe(spec *compiler.Feed) *feed {
 func clausesOf(all []compiler.Clause) clauses {
 	list := make([]clause, len(all))
 	for i, c := range all {
-		list[i] = clause{render.Brief(prove.Format(c.When)), render.Brief(c.Because)}
+		list[i] = clause{render.Brief(compiler.Format(c.When)), render.Brief(c.Because)}
 	}
 	shown := min(len(list), mostClauses)
 	return clauses{list[:shown], list[shown:]}

@@ -192,3 +192,27 @@ func TestSaysWhyAFeedNeedsAttentionAndQuotesNoRow(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribesGatesAcrossTables(t *testing.T) {
+	t.Parallel()
+	const columns = "source src: t  target dwh: lines  columns { id int  sale_id int  territory string }  key id"
+	_, before := pageOf(t, "feed lines { "+columns+" include { when false } }")
+	book := load(t, before, "id,sale_id,territory\n1,7,Jersey\n2,8,Jersey\n")
+	page, _ := pageOf(t, `domain Territory string { "England", "Ireland" }
+		feed sales {
+			source src: sales  lookup store: stores on store_id == store.id  target dwh: sales
+			columns { id int  territory Territory from store.territory  card_no string private  card string = right(card_no, 4) }
+			key id
+			exclude { owner "shop" when territory == "Ireland" }  include { owner "tax" when territory == "England" }
+		}
+		feed lines { `+columns+" follows sales on sale_id }")
+	must(t, page.AddLive(t.Context(), book, 5))
+
+	seen := browse(t, page, "stores", "Ireland")
+	seen.wantAmong(t, "origins", "store is the row of stores whose id is store_id", "territory is looked up in stores",
+		"card is computed as right(card_no, 4)", "card_no is private", "Each row follows its parent in sales, found by sale_id.")
+	seen.wantAmong(t, "held", "waits for its parent in feed sales, which is trapped, quarantined or missing 2 ",
+		"tax can let it in. shop can keep it out. See sales.")
+	seen.want(t, "find stores", "sales")
+	seen.want(t, "find Ireland", "lines | Excludes territory: Ireland · with its parent in sales", "sales | Excludes territory: Ireland")
+}
