@@ -12,7 +12,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/finding"
-	"gatec/internal/edit/reformat"
+	"gatec/internal/edit/rewrite"
 	"gatec/internal/render"
 	"gatec/lang"
 )
@@ -39,7 +39,7 @@ The path - formats standard input to standard output.`,
 			return err
 		}
 		relax()
-		changed, findings, err := reformat.Files(cmd.Context(), paths, *check)
+		changed, findings, err := rewrite.Format(cmd.Context(), paths, *check)
 		return cmp.Or(err, reportFormatted(cmd, flags, changed, findings, *check))
 	}
 	return cmd
@@ -79,7 +79,7 @@ func formatStream(cmd *cobra.Command, check bool) error {
 	if err != nil {
 		return err
 	}
-	formatted, findings, err := reformat.Spec("<stdin>", data)
+	formatted, findings, err := rewrite.Formatted("<stdin>", data)
 	switch {
 	case err != nil:
 	case len(findings) > 0:

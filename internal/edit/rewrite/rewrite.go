@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -49,16 +49,10 @@ func Files(changes ...Change) error {
 
 // File creates or replaces a file. It keeps an older one whole until the new one is, as a web server may be reading it.
 func File(path string, content []byte) error {
-	old, err := os.ReadFile(path)
-	if err == nil {
-		return Files(Change{Path: path, Old: old, New: content})
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(content)
 		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
+	})
 }
 
 func writeBeside(path string, change Change) (string, error) {

@@ -1,4 +1,4 @@
-package reformat
+package rewrite
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestFiles(t *testing.T) {
+func TestFormat(t *testing.T) {
 	const untidy, tidy, broken = "set  A=[1,2]\r\n", "set A = [1, 2]\r\n", "set  B="
 	dir := t.TempDir()
 	paths := []string{filepath.Join(dir, "a.gate"), filepath.Join(dir, "b.gate")}
@@ -19,7 +19,7 @@ func TestFiles(t *testing.T) {
 		check bool
 		want  string
 	}{{true, untidy}, {false, tidy}} {
-		changed, findings, err := Files(t.Context(), paths, step.check)
+		changed, findings, err := Format(t.Context(), paths, step.check)
 		if err != nil || !slices.Equal(changed, paths[:1]) || len(findings) != 1 {
 			t.Fatalf("with check %v: changed %v, findings %v, error %v", step.check, changed, findings, err)
 		}

@@ -1,5 +1,4 @@
-// Package reformat lays out spec files in place, and keeps their encoding.
-package reformat
+package rewrite
 
 import (
 	"bytes"
@@ -10,24 +9,23 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/finding"
-	"gatec/internal/edit/rewrite"
 	"gatec/internal/parallel"
 	"gatec/lang"
 )
 
-// Files formats the files, or with check only reads them. It returns those that change, and the syntax errors of those that it leaves.
-func Files(ctx context.Context, paths []string, check bool) ([]string, []finding.Finding, error) {
+// Format lays out spec files in place, or with check only reads them. It returns those that change, and the syntax errors of those that it leaves.
+func Format(ctx context.Context, paths []string, check bool) ([]string, []finding.Finding, error) {
 	changed, findings, errs := make([]string, len(paths)), make([][]finding.Finding, len(paths)), make([]error, len(paths))
 	parallel.For(len(paths), func(i int) {
-		change := rewrite.Change{Path: paths[i]}
+		change := Change{Path: paths[i]}
 		if change.Old, errs[i] = compiler.ReadSpec(compiler.Disk{}, paths[i]); errs[i] != nil || ctx.Err() != nil {
 			return
 		}
-		if change.New, findings[i], errs[i] = Spec(paths[i], change.Old); change.New == nil || bytes.Equal(change.Old, change.New) {
+		if change.New, findings[i], errs[i] = Formatted(paths[i], change.Old); change.New == nil || bytes.Equal(change.Old, change.New) {
 			return
 		}
 		if !check {
-			errs[i] = rewrite.Files(change)
+			errs[i] = Files(change)
 		}
 		if errs[i] == nil {
 			changed[i] = paths[i]
@@ -37,8 +35,8 @@ func Files(ctx context.Context, paths []string, check bool) ([]string, []finding
 	return changed, slices.Concat(findings...), errors.Join(errors.Join(errs...), ctx.Err())
 }
 
-// Spec returns the formatted bytes of a file, or else its syntax errors.
-func Spec(path string, data []byte) ([]byte, []finding.Finding, error) {
+// Formatted returns the bytes of a file as laid out, in its own encoding, or else its syntax errors.
+func Formatted(path string, data []byte) ([]byte, []finding.Finding, error) {
 	file := lang.Parse(lang.NewSource(path, data))
 	if len(file.Errors) > 0 {
 		return nil, compiler.SyntaxFindings(compiler.Parse(path, data)), nil
