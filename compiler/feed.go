@@ -215,8 +215,8 @@ func (f *feedCompiler) zone(name lang.Text) *time.Location {
 func (f *feedCompiler) target(s *lang.Target) {
 	target := &f.feed.Target
 	*target = Target{Range: f.file.Range(s.Head()), Connection: f.connection(s.Connection)}
-	if target.Connection != nil && target.Connection.Engine == CSVEngine {
-		f.errorf(s.Connection, finding.Type, "connection %s is a folder of CSV files, which can only be a source", quote(s.Connection.Text)).
+	if target.Connection != nil && IsFolder(target.Connection.Engine) {
+		f.errorf(s.Connection, finding.Type, "connection %s is a folder of files, which can only be a source", quote(s.Connection.Text)).
 			see(target.Connection.Range, "it is declared here").help("to write a file, name a database for the trap and the log: `target DATABASE: file \"out.csv\"`")
 	}
 	if s.File == nil {

@@ -1,7 +1,10 @@
 package compiler
 
-// ParquetEngine is a folder of Parquet files.
-const ParquetEngine = "parquet"
+// The engines that are folders of files.
+const (
+	CSVEngine     = "csv"
+	ParquetEngine = "parquet"
+)
 
 // IsFolder reports whether an engine, or a URL's scheme, is a folder with a file for each table.
 // A folder can only be a source. Its rows are read through the embedded SQLite.

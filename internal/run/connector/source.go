@@ -34,8 +34,8 @@ type Source struct {
 
 // OpenSource connects to a feed's source and checks its columns. The caller closes the DB.
 func OpenSource(ctx context.Context, address Address, feed *compiler.Feed) (*Source, error) {
-	if address.Scheme == csvScheme {
-		return openCSV(address, feed)
+	if compiler.IsFolder(address.Scheme) {
+		return folderFormatOf(address.Scheme).open(address, feed)
 	}
 	db, err := Open(ctx, address, Read)
 	if err != nil {

@@ -1,0 +1,122 @@
+package connector
+
+import (
+	"cmp"
+	"fmt"
+
+	"gatec/compiler"
+	"gatec/compiler/value"
+	"gatec/internal/run/parquetfile"
+)
+
+// withParquet calls use while a source's file is open.
+func withParquet(address Address, source compiler.Source, use func(path string, file *parquetfile.File) error) error {
+	path, err := PathInFolder(address, source.Table)
+	if err != nil {
+		return err
+	}
+	file, err := parquetfile.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(path, file)
+}
+
+func describeParquet(address Address, source compiler.Source) (catalog compiler.Catalog, err error) {
+	err = withParquet(address, source, func(_ string, file *parquetfile.File) error {
+		catalog = parquetCatalog(file)
+		return nil
+	})
+	return catalog, err
+}
+
+// parquetCatalog has SQL's words for the types, so that they can be drafted and compared as a table's are.
+// A type that has no exact reading keeps Parquet's word.
+func parquetCatalog(file *parquetfile.File) compiler.Catalog {
+	sqlWords := map[value.Kind]string{
+		value.String: "text", value.Int: "bigint", value.Bool: "boolean", value.Float: "double", value.Bytes: "blob",
+	}
+	catalog := compiler.Catalog{Engine: compiler.ParquetEngine, FoldsNames: true}
+	for _, c := range file.Columns {
+		word := cmp.Or(sqlWords[c.Type.Kind], c.Type.String())
+		if !c.IsReadable() {
+			word = c.Declared
+		}
+		catalog.Columns = append(catalog.Columns, compiler.CatalogColumn{Name: c.Name, Type: word, NotNull: !c.Nullable})
+	}
+	return catalog
+}
+
+// UnreadableColumns lists a source's columns whose types have no exact reading. Only a Parquet file has any.
+func UnreadableColumns(address Address, source compiler.Source) (columns []compiler.CatalogColumn, err error) {
+	if address.Scheme != compiler.ParquetEngine {
+		return nil, nil
+	}
+	err = withParquet(address, source, func(_ string, file *parquetfile.File) error {
+		for _, c := range file.Columns {
+			if !c.IsReadable() {
+				columns = append(columns, compiler.CatalogColumn{Name: c.Name, Type: c.Declared})
+			}
+		}
+		return nil
+	})
+	return columns, err
+}
+
+func openParquet(address Address, feed *compiler.Feed) (*Source, error) {
+	var catalog compiler.Catalog
+	err := withParquet(address, feed.Source, func(path string, file *parquetfile.File) error {
+		catalog = parquetCatalog(file)
+		_, err := parquetPlaces(path, file, feed.Columns)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	db, err := Private()
+	if err != nil {
+		return nil, err
+	}
+	source := Copy(db, feed, parquetRows(address, feed.Source, feed.Columns))
+	source.Catalog = catalog
+	return source, nil
+}
+
+// parquetRows gives a file's rows as Copy takes them.
+func parquetRows(address Address, source compiler.Source, columns []*compiler.Column) Rows {
+	return func(visit func(Row) error) error {
+		return withParquet(address, source, func(path string, file *parquetfile.File) error {
+			places, err := parquetPlaces(path, file, columns)
+			if err != nil {
+				return err
+			}
+			row := make(Row, len(columns)+1)
+			return file.Rows(places, func(cells []value.Value) error {
+				copy(row, cells)
+				return visit(row)
+			})
+		})
+	}
+}
+
+func parquetPlaces(path string, file *parquetfile.File, columns []*compiler.Column) (places []int, err error) {
+	var names, missing []string
+	for _, c := range file.Columns {
+		names = append(names, c.Name)
+	}
+	catalog := parquetCatalog(file)
+	for _, c := range columns {
+		place, found := findName(names, c.From)
+		if _, exists := catalog.Find(c.From); !exists {
+			missing = append(missing, c.From)
+		} else if !found {
+			return nil, fmt.Errorf("%s has several columns named %q; have them written with names that differ", path, c.From)
+		}
+		places = append(places, place)
+	}
+	if missing != nil {
+		return nil, &MissingColumnsError{Table: path, Missing: missing, Catalog: catalog}
+	}
+	return places, file.CheckReadable(places)
+}
