@@ -22,8 +22,9 @@ import (
 type Outbox struct {
 	disk   Disk
 	target *compiler.FileTarget
-	// folder is the part of the path that does not expand, and prefix starts the hidden names there.
-	folder, prefix string
+	// folder is the part of the path that does not expand. prefix starts the temporary names there,
+	// and receiptPrefix that of the receipt.
+	folder, prefix, receiptPrefix string
 }
 
 const (
@@ -37,7 +38,10 @@ const (
 func NewOutbox(disk Disk, feed *compiler.Feed, database string) *Outbox {
 	constant, _, _ := strings.Cut(feed.Target.File.Path, "{")
 	owner := sha256.Sum256([]byte(feed.Name + "\x00" + database))
-	return &Outbox{disk: disk, target: feed.Target.File, folder: filepath.Dir(constant), prefix: fmt.Sprintf(".gatec-%x-", owner[:6])}
+	return &Outbox{
+		disk: disk, target: feed.Target.File, folder: filepath.Dir(constant),
+		prefix: fmt.Sprintf(".gatec-%x-", owner[:6]), receiptPrefix: fmt.Sprintf(".gatec-%x.sent-", owner[:6]),
+	}
 }
 
 func (o *Outbox) witness(file *File) string {
@@ -49,6 +53,9 @@ func (o *Outbox) Stage(file *File, contents Contents) error {
 	file.Batch, file.Sequence, file.Incremental = contents.Batch, contents.Sequence, contents.Feed.Incremental
 	file.Format = formatName(&o.target.Layout)
 	if err := o.makeRoom(file); err != nil {
+		return err
+	}
+	if err := o.checkReceipts(file); err != nil {
 		return err
 	}
 	file.Staged = filepath.Join(o.folder, o.prefix+strings.ToLower(rand.Text()[:12])+stagedSuffix)
@@ -150,9 +157,12 @@ func (o *Outbox) Sync(file *File) error {
 	}
 }
 
-// Tidy removes the witness of a published file, and what an earlier failure left under its name.
+// Tidy takes away the witness of a published file, and what an earlier failure left under its name.
 // Whatever stays does no harm, so errors are dropped.
 func (o *Outbox) Tidy(file *File) {
+	if file.Incremental {
+		o.leaveReceipt(file)
+	}
 	path := o.target.Locate(file.Path)
 	for _, leftover := range []string{o.witness(file), path + badSuffix, path + logSuffix} {
 		_ = o.disk.Remove(leftover)

@@ -91,11 +91,13 @@ func (p *project) read(name string) string {
 	return string(text)
 }
 
-// names lists a folder, hidden files too.
+// names lists a folder, with all hidden files but the receipts.
 func (p *project) names(folder string) (names []string) {
 	entries, _ := os.ReadDir(p.path(folder))
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		if !strings.Contains(entry.Name(), ".sent-") {
+			names = append(names, entry.Name())
+		}
 	}
 	return names
 }
