@@ -35,7 +35,8 @@ func TestCasesAtSmallSize(t *testing.T) {
 	t.Run("csv", func(t *testing.T) { small(t, "-scale", "0.002", "csv-*") })
 	t.Run("postgres", func(t *testing.T) {
 		testdb.Program(t, "psql")
-		small(t, "-scale", "0.002", "-postgres", testdb.URL(t, "postgres"), "pg-first-wide", "pg-second-two-keys", "extract-write", "pair-sqlite-postgres-first")
+		testdb.Program(t, "duckdb")
+		small(t, "-scale", "0.002", "-postgres", testdb.URL(t, "postgres"), "pg-first-wide", "pg-second-two-keys", "extract-write", "parquet-write", "pair-sqlite-postgres-first")
 	})
 	for _, server := range []string{"mysql", "mariadb"} {
 		t.Run(server, func(t *testing.T) {

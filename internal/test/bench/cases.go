@@ -70,6 +70,8 @@ func allCases() []benchCase {
 
 		{"extract-write", "write 1,000,000 rows from the pool to a file, against psql's \\copy", 0.67, true, fileExtract(million, writingOnly)},
 		{"extract-run", "the whole first run of that extract, beside the same", 0, false, fileExtract(million, wholeRun)},
+		{"parquet-write", "write those rows as Parquet, against CSV", 1, false, parquetExtract(million)},
+		{"parquet-sqlite", "first load of 1,000,000 rows of Parquet into SQLite, against CSV", 1, false, parquetLoad(million)},
 	}, pairCases(200_000)...)
 }
 
