@@ -53,7 +53,9 @@ func NewMessage(notices []Notice) Message {
 
 // NotStarted tells of a run that ended before it reached any feed.
 func NotStarted() Message {
-	return messageOf([]Notice{}, []string{"gatec: the run failed before it reached any feed, as the spec or a setting is at fault; see its output"})
+	return messageOf([]Notice{}, []string{
+		"gatec: the run failed before it reached any feed, as the spec or a setting is at fault; see its output",
+	})
 }
 
 func messageOf(notices []Notice, paragraphs []string) Message {

@@ -65,11 +65,15 @@ func readGroups(ctx context.Context, target *store.Target, place sqlgen.Place, c
 	g.causeOf = func(cells []value.Value) Cause { return whyBroken(feed, splitRules(cells[0].Text)) }
 	if place == sqlgen.Trap {
 		gates := gatesOf(feed)
-		if err := target.RequireColumns(ctx, gates.columns); err != nil {
+		g.causeOf = func(cells []value.Value) Cause { return gates.whyTrapped(read(feed, gates.columns, cells)) }
+		var missing *store.MissingColumnError
+		if err := target.RequireColumns(ctx, gates.columns); errors.As(err, &missing) {
+			cause := Cause{Why: "column " + missing.Column + " is new; the next run judges the rows again", Awaits: NextRun}
+			gates.columns, g.causeOf = nil, func([]value.Value) Cause { return cause }
+		} else if err != nil {
 			return nil, err
 		}
 		query = target.SQL.TrapSummary(gates.columns, choice)
-		g.causeOf = func(cells []value.Value) Cause { return gates.whyTrapped(read(feed, gates.columns, cells)) }
 	}
 	var byCause spill.Sorter
 	defer byCause.Close()

@@ -38,6 +38,8 @@ const (
 	// Release and Drop are what the next run does with a row that has been decided.
 	Release Awaited = "release"
 	Drop    Awaited = "drop"
+	// NextRun is for rows that lack a column which the gates now look at.
+	NextRun Awaited = "run"
 	// Correction is that of a quarantined row, or of its rule.
 	Correction Awaited = "correction"
 )

@@ -28,7 +28,8 @@ func (l Listing) Write(w io.Writer, rows Rows) error {
 		fmt.Fprintf(w, "%s: has not run yet\n", feed)
 		return nil
 	case l.Batch > 0:
-		fmt.Fprintf(w, "%s: batch %d: discarded %s, leaving %s in the %s\n", feed, l.Batch, render.Count(l.Discarded, "row"), held, l.Place)
+		fmt.Fprintf(w, "%s: batch %d: discarded %s, leaving %s in the %s\n",
+			feed, l.Batch, render.Count(l.Discarded, "row"), held, l.Place)
 		return nil
 	}
 	fmt.Fprintf(w, "%s: %s in the %s\n", feed, held, l.Place)

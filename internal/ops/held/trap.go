@@ -43,12 +43,14 @@ func (g gates) whyTrapped(row []value.Value) Cause {
 	}
 	switch outcome := prove.Outcome(feed, row); {
 	case outcome == compiler.Excluded:
-		return cause(Drop, withDomains(feed, *prove.FirstMatch(feed.Exclude.Clauses, row)), "now excluded; the next run drops it")
+		clause := prove.FirstMatch(feed.Exclude.Clauses, row)
+		return cause(Drop, withDomains(feed, *clause), "now excluded; the next run drops it")
 	case outcome == compiler.Included && feed.Follows != nil:
 		return cause(Parent, nil, "waits for its parent in feed "+feed.Follows.Parent.Name+
 			", which is trapped, quarantined or missing; see gatec trap --feed "+DecidingFeed(feed).Name)
 	case outcome == compiler.Included:
-		return cause(Release, withDomains(feed, *prove.FirstMatch(feed.Include.Clauses, row)), "now included; the next run releases it")
+		clause := prove.FirstMatch(feed.Include.Clauses, row)
+		return cause(Release, withDomains(feed, *clause), "now included; the next run releases it")
 	}
 	if unknown := prove.UnknownColumns(feed, row); len(unknown) > 0 {
 		var domains []string

@@ -184,7 +184,10 @@ func (j *judge) pairCopies() {
 		j.superseded += spare
 		j.source.tally.merge(j.tallyOf(c.last[atSource], spare), -1)
 	}
-	for at, left := range [places]*leftover{atSource: &k.source, marker: &k.marker, quarantined: &k.held, trapped: &k.held, live: &k.live, retired: &k.retired} {
+	leftovers := [places]*leftover{
+		atSource: &k.source, marker: &k.marker, quarantined: &k.held, trapped: &k.held, live: &k.live, retired: &k.retired,
+	}
+	for at, left := range leftovers {
 		if e := c.last[at]; left != nil && c.counts[at] > 0 {
 			j.unmatched[at] += c.counts[at]
 			j.leave(left, e, c.counts[at])

@@ -38,6 +38,8 @@ type Report struct {
 
 	// Files compares a file extract's files with its log.
 	Files []store.FileCheck `json:"files,omitempty"`
+
+	mostListed int
 }
 
 // SourceCounts put each of the source's Rows in exactly one of the other counts.
@@ -108,9 +110,17 @@ type Difference struct {
 // MostListed is the largest limit, which keeps the list of differences within the bound on memory.
 const MostListed = 1000
 
+// mostListed is less than MostListed for a feed with many columns, as the rows of each difference are kept.
+func mostListed(feed *compiler.Feed) int {
+	const mostCells = 20_000
+	return min(MostListed, max(mostCells/len(feed.Columns), 1))
+}
+
 // Feed compares a feed's two sides, and lists at most limit differences.
 func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit int) (report Report, err error) {
-	report = Report{Feed: feed.Name, Measures: []Measure{}, Kinds: map[Kind]int64{}, Differences: []Difference{}}
+	report = Report{
+		Feed: feed.Name, Measures: []Measure{}, Kinds: map[Kind]int64{}, Differences: []Difference{}, mostListed: mostListed(feed),
+	}
 	target, err := store.OpenTarget(ctx, feed, book)
 	if errors.Is(err, store.ErrNeverRun) {
 		report.NeverRun = true
@@ -131,7 +141,7 @@ func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit i
 		return report, err
 	}
 	defer func() { err = errors.Join(err, source.DB.Close()) }()
-	if err := sidesOf(source, target).compare(ctx, &report, min(limit, MostListed)); err != nil {
+	if err := sidesOf(source, target).compare(ctx, &report, min(limit, report.mostListed)); err != nil {
 		return report, err
 	}
 	report.Files, err = target.CheckFiles(ctx)

@@ -25,7 +25,8 @@ func compareEntries(a, b entry) int {
 	if a.identity[0] != b.identity[0] {
 		return cmp.Compare(a.identity[0], b.identity[0])
 	}
-	return cmp.Or(cmp.Compare(a.identity[1], b.identity[1]), cmp.Compare(a.hash, b.hash), cmp.Compare(a.place, b.place), cmp.Compare(a.serial, b.serial))
+	return cmp.Or(cmp.Compare(a.identity[1], b.identity[1]), cmp.Compare(a.hash, b.hash),
+		cmp.Compare(a.place, b.place), cmp.Compare(a.serial, b.serial))
 }
 
 const (

@@ -74,10 +74,14 @@ func (r Report) writeFiles(w io.Writer) {
 func (r Report) writeCounts(w io.Writer) {
 	part := func(count int64, name string) render.Part { return render.Part{Count: count, Name: name} }
 	s, t := r.Source, r.Target
-	accounts := render.Parts(part(s.Excluded, "excluded"), part(s.Live, "live"), part(s.Trapped, "trapped"), part(s.Quarantined, "quarantined"),
-		part(s.Stale, "stale"), part(s.Superseded, "superseded"), part(s.Markers, "marking a delete"), part(s.Unaccounted, "unaccounted"))
+	accounts := render.Parts(part(s.Excluded, "excluded"), part(s.Live, "live"),
+		part(s.Trapped, "trapped"), part(s.Quarantined, "quarantined"),
+		part(s.Stale, "stale"), part(s.Superseded, "superseded"),
+		part(s.Markers, "marking a delete"), part(s.Unaccounted, "unaccounted"))
 	fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("  %s at the source: %s", render.Count(s.Rows, "row"), accounts), ": "))
-	if only := render.Parts(part(t.Kept, "kept after leaving the source"), part(t.Held, "live while another version is held"), part(t.Newer, "newer than the source's")); only != "" {
+	only := render.Parts(part(t.Kept, "kept after leaving the source"),
+		part(t.Held, "live while another version is held"), part(t.Newer, "newer than the source's"))
+	if only != "" {
 		fmt.Fprintln(w, "  only on the target:", only)
 	}
 }
@@ -94,7 +98,8 @@ func (r Report) writeDifferences(w io.Writer) error {
 			if name := source.Column; i >= mostColumns {
 				details = append(details, name)
 			} else {
-				details = append(details, fmt.Sprintf("%s is %s at the source and %s on the target", name, render.Value(source.Type, source.Value), render.Value(source.Type, d.Target[i].Value)))
+				details = append(details, fmt.Sprintf("%s is %s at the source and %s on the target",
+					name, render.Value(source.Type, source.Value), render.Value(source.Type, d.Target[i].Value)))
 			}
 		}
 		table = append(table, []string{"", d.Key.String(), string(d.Kind), d.Place, strings.Join(details, "; ")})
@@ -105,7 +110,8 @@ func (r Report) writeDifferences(w io.Writer) error {
 		}
 	}
 	if r.Truncated {
-		fmt.Fprintf(w, "  and %s, not listed; --limit lists up to %d\n", render.Count(int(r.Differing)-len(r.Differences), "more key"), MostListed)
+		more := render.Count(int(r.Differing)-len(r.Differences), "more key")
+		fmt.Fprintf(w, "  and %s, not listed; --limit lists up to %d\n", more, r.mostListed)
 	}
 	return nil
 }

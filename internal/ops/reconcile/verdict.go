@@ -73,7 +73,10 @@ func (j *judge) noteStale() {
 func (j *judge) conclude(report *Report, loggedStale int64) []fault {
 	source, target := j.source, j.target
 	counts := &report.Source
-	report.Target = TargetCounts{Live: target.counts[live], Trapped: target.counts[trapped], Quarantined: target.counts[quarantined], Kept: j.kept, Held: j.held}
+	report.Target = TargetCounts{
+		Live: target.counts[live], Trapped: target.counts[trapped], Quarantined: target.counts[quarantined],
+		Kept: j.kept, Held: j.held,
+	}
 	counts.Excluded, counts.Markers = source.counts[excluded], source.counts[marker]-j.heldMarkers
 	counts.Live = target.counts[live] - j.unmatched[live]
 	counts.Trapped = target.counts[trapped] - j.unmatched[trapped]
@@ -90,7 +93,8 @@ func (j *judge) conclude(report *Report, loggedStale int64) []fault {
 			j.faults.keep(f)
 		}
 	}
-	counts.Unaccounted = counts.Rows - counts.Excluded - counts.Live - counts.Trapped - counts.Quarantined - counts.Stale - counts.Superseded - counts.Markers
+	counts.Unaccounted = counts.Rows - counts.Excluded - counts.Live - counts.Trapped - counts.Quarantined -
+		counts.Stale - counts.Superseded - counts.Markers
 	report.Measures, report.Kinds = j.measures(source.tally, target.tally), j.faults.kinds
 	for _, keys := range report.Kinds {
 		report.Differing += keys

@@ -92,7 +92,7 @@ func heldGroupOf(spec *compiler.Feed, group held.Group, now time.Time) heldGroup
 	why, _, _ := strings.Cut(group.Why, "; see gatec ")
 	h := heldGroup{
 		Place: badge{"trap", "Trap"}, What: strings.Join(subjects(group), ", "), Why: render.Brief(why), Rows: group.Rows,
-		Since: group.Since.Format(dateLayout), Age: render.Span(now.Sub(group.Since)), Line: lineOf(group),
+		Since: group.Since.Format(dateLayout), Age: ageOf(now.Sub(group.Since)), Line: lineOf(group),
 	}
 	switch group.Awaits {
 	case held.Decision:
@@ -103,9 +103,16 @@ func heldGroupOf(spec *compiler.Feed, group held.Group, now time.Time) heldGroup
 	case held.Correction:
 		h.Place, h.Who, h.Line = badge{"quarantine", "Quarantine"}, whoMends(spec), ""
 	default:
-		h.Who = "Nobody: it has been decided."
+		h.Who = "Nobody needs to: the next run sees to it."
 	}
 	return h
+}
+
+func ageOf(waited time.Duration) string {
+	if waited < time.Minute {
+		return "under a minute"
+	}
+	return render.Span(waited.Truncate(time.Minute))
 }
 
 func whoDecides(spec *compiler.Feed) string {

@@ -47,7 +47,7 @@ func (p *Page) WriteHTML(w io.Writer) error {
 			errs[i] = templates.ExecuteTemplate(&parts[i], "feed", p.Feeds[i])
 		}
 	})
-	if err := errors.Join(append(errs, templates.ExecuteTemplate(w, "top", p))...); err != nil {
+	if err := errors.Join(errors.Join(errs...), templates.ExecuteTemplate(w, "top", p)); err != nil {
 		return err
 	}
 	for i, f := range p.Feeds {

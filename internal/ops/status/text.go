@@ -42,7 +42,10 @@ func (f Feed) WriteText(w io.Writer) error {
 	}
 	var table [][]string
 	for _, b := range f.Batches {
-		table = append(table, []string{"", strconv.FormatInt(b.Number, 10), b.StartedAt.Format(time.DateTime), b.Status, b.Took(), b.Lag(), b.Summary()})
+		table = append(table, []string{
+			"", strconv.FormatInt(b.Number, 10), b.StartedAt.Format(time.DateTime),
+			b.Status, b.Took(), b.Lag(), b.Summary(),
+		})
 	}
 	return render.Table(w, []string{"", "BATCH", "STARTED (UTC)", "STATUS", "TOOK", "DELAY", "ROWS"}, table)
 }
