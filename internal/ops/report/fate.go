@@ -132,23 +132,11 @@ func (c *columnFates) addSamples(samples map[value.Value]fate, constants []value
 
 // row is a row of a grid, without its values.
 func (f fate) row() gridRow {
-	row := gridRow{Exclude: f.share(drift.Excluded), Include: f.share(drift.Included)}
+	row := gridRow{Exclude: drift.ShareOf(f, drift.Excluded), Include: drift.ShareOf(f, drift.Included)}
 	for _, state := range f {
 		row.Outcomes = append(row.Outcomes, outcome(state))
 	}
 	return row
-}
-
-// share tells how many of the rows a half matches, given the state that is its own.
-func (f fate) share(own drift.State) drift.Share {
-	switch unmatched := slices.DeleteFunc(slices.Clone(f), func(s drift.State) bool { return s == own || s == drift.Overlap }); {
-	case len(unmatched) == len(f):
-		return drift.None
-	case len(unmatched) > 0:
-		return drift.Some
-	default:
-		return drift.All
-	}
 }
 
 func outcome(state drift.State) badge {

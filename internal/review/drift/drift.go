@@ -198,13 +198,13 @@ func tabulate(space *prove.Space, rows map[State]*prove.Rows, column *compiler.C
 	known, answer := space.Values(space.KnownToSome(), column)
 	for _, v := range known {
 		in := statesOf[v]
-		table.Values = append(table.Values, Value{render.Cell{Type: column.Type, Value: v}, share(in, Excluded), share(in, Included), in})
+		table.Values = append(table.Values, Value{render.Cell{Type: column.Type, Value: v}, ShareOf(in, Excluded), ShareOf(in, Included), in})
 	}
 	return table, answer != prove.Unknown
 }
 
-// share tells how many rows a half matches from their states: its own, or an overlap.
-func share(states []State, own State) Share {
+// ShareOf tells how many rows a half matches from their states: its own, or an overlap.
+func ShareOf(states []State, own State) Share {
 	matched := func(s State) bool { return s == own || s == Overlap }
 	switch {
 	case !slices.ContainsFunc(states, matched):
