@@ -130,17 +130,17 @@ func TestDuckDBReadsWhatIsWritten(t *testing.T) {
 // DuckDB skips row groups by their bounds, so a wrong bound would lose rows.
 func TestSeveralPagesAndRowGroups(t *testing.T) {
 	var rows []string
-	for i := range 40_000 {
+	for i := range 20_000 {
 		var noise strings.Builder
 		for j := range 16 {
 			fmt.Fprintf(&noise, "%016x", uint64(i*16+j)*0x9e3779b97f4a7c15)
 		}
-		rows = append(rows, fmt.Sprintf("%d|%s|%s", i-20_000, []string{"true", "~", "false"}[i%3], &noise))
+		rows = append(rows, fmt.Sprintf("%d|%s|%s", i-10_000, []string{"true", "~", "false"}[i%3], &noise))
 	}
 	folder := t.TempDir()
 	write(t, filepath.Join(folder, "t.parquet"), []Field{field("n", value.Int), field("b", value.Bool), field("s", value.String)}, rows)
 	got := duckdb(t, folder, `SELECT num_row_groups > 1 FROM parquet_file_metadata('t.parquet');
-		FROM 't.parquet' WHERE n < -19999; FROM 't.parquet' WHERE n > 19998; FROM 't.parquet'`)
+		FROM 't.parquet' WHERE n < -9999; FROM 't.parquet' WHERE n > 9998; FROM 't.parquet'`)
 	expectRows(t, "DuckDB", got, slices.Concat([]string{"true", rows[0], rows[len(rows)-1]}, rows))
 }
 

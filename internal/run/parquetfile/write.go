@@ -26,7 +26,7 @@ const (
 	// A page is closed at this many bytes, while it is still in the processor's cache.
 	pageBytes = 128 << 10
 	// A row group is held in memory until it has this many bytes or rows.
-	rowGroupBytes, rowGroupRows = 8 << 20, 1 << 20
+	rowGroupBytes, rowGroupRows = 4 << 20, 1 << 20
 )
 
 // Writer writes a file with plain encoding and Snappy, which every reader takes.
