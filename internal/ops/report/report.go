@@ -132,7 +132,7 @@ func describe(spec *compiler.Feed) *feed {
 		f.index.Parent = f.Parent.Name
 	}
 	consequences := [...]badge{
-		compiler.Flag:       {"excluded", "Loaded, with a flag"},
+		compiler.Flag:       {"excluded", "Loaded, flagged"},
 		compiler.Quarantine: {"quarantine", "Quarantined"},
 		compiler.Fail:       {"fault", "Stops the batch"},
 	}
