@@ -21,6 +21,9 @@ func Parse(source *Source) *File {
 	if err := unreadable(source.Text); err != nil {
 		return &File{Source: source, Errors: []*Error{err}}
 	}
+	if file := parseSound(source); file != nil {
+		return file
+	}
 	file := parse(source, false)
 	if len(file.Errors) == 0 {
 		return file
@@ -56,6 +59,8 @@ type parser struct {
 	file *File
 	// byLayout lets line breaks and indentation say what was meant, in a file that is known to be wrong.
 	byLayout bool
+	// window is nil if the cursor has the whole file.
+	window *window
 }
 
 func parse(source *Source, byLayout bool) *File {
@@ -70,7 +75,7 @@ func parse(source *Source, byLayout bool) *File {
 		file.Errors = append(file.Errors, brace.error())
 	}
 	lex, _ := lexer.Upgrade(tokens) // A stream never fails.
-	p := parser{cursor{lex}, file, byLayout}
+	p := parser{cursor: cursor{lex}, file: file, byLayout: byLayout}
 	file.Statements = p.statements(fileGrammar())
 	slices.SortStableFunc(file.Errors, func(a, b *Error) int { return a.Start - b.Start })
 	for _, brace := range unclosed {
@@ -95,6 +100,10 @@ func (p *parser) statements(g *grammar) (statements []Statement) {
 			var statement Statement
 			if statement, err = p.statement(form); err == nil {
 				statements, previous, follows = append(statements, statement), start, true
+				// A column may look far ahead, so columns have to fit one window together.
+				if p.window != nil && form.keyword != "" {
+					p.window.slide()
+				}
 				continue
 			}
 		} else {
@@ -154,6 +163,11 @@ func (p *parser) block(block *Block, g *grammar) {
 // recover records an error in the statement at start, and skips to the next line that can start one.
 func (p *parser) recover(g *grammar, start lexer.Checkpoint, err *Error) {
 	p.file.Errors = append(p.file.Errors, err)
+	if p.window != nil {
+		for !p.Next().EOF() { // The whole file will be read again.
+		}
+		return
+	}
 	if p.file.Skipped == nil {
 		p.file.Skipped = map[string]bool{}
 	}
