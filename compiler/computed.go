@@ -164,9 +164,9 @@ func (f *feedCompiler) refuseHashed(columns []*Column, at lang.Range, use, wayOu
 
 // clock returns `today` or `now`, unless another column has that name. Otherwise it returns nil.
 func (c checker) clock(name *lang.Name) *Clock {
-	clock := &Clock{Range: c.file.Range(name), Kind: value.Date}
+	kind := value.Date
 	if name.Text == "now" {
-		clock.Kind = value.Timestamp
+		kind = value.Timestamp
 	} else if name.Text != "today" {
 		return nil
 	}
@@ -174,7 +174,7 @@ func (c checker) clock(name *lang.Name) *Clock {
 	if column != nil && column.Name == name.Text && (c.setting != inColumn || column != c.computing) {
 		return nil
 	}
-	return clock
+	return &Clock{c.file.Range(name), kind}
 }
 
 // named resolves a name that stands for a value.

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"gatec/compiler/finding"
 	"gatec/internal/parallel"
@@ -31,8 +32,10 @@ var ErrNoSpecs = errors.New("no .gate files")
 // Disk is the machine's files. Unlike most of fs.FS, it takes every path that the system does.
 type Disk struct{}
 
-// Open implements fs.FS.
-func (Disk) Open(name string) (fs.File, error) { return os.Open(name) }
+// Open implements fs.FS. O_NONBLOCK changes nothing for a file, but saves the four calls that would set and clear it.
+func (Disk) Open(name string) (fs.File, error) {
+	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
 
 // Stat implements fs.StatFS.
 func (Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }

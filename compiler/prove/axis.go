@@ -21,7 +21,11 @@ type axis struct {
 	tests   []compiler.Predicate
 	// A domain column is needed even if no predicate has mentioned it.
 	needed, mentioned bool
+	// axisCells is nil until the axis is cut, which most of a feed's columns never are.
+	*axisCells
+}
 
+type axisCells struct {
 	scale scale
 	all   cells
 	// wellFormed leaves out what a built-in rule quarantines. Unknown values of a domain stay in.
@@ -49,6 +53,7 @@ type scale interface {
 func (a *axis) column() *compiler.Column { return a.columns[len(a.columns)-1] }
 
 func (a *axis) cut() {
+	a.axisCells = &axisCells{}
 	var domains []*compiler.Domain
 	for _, column := range a.columns {
 		if column.Domain != nil {

@@ -47,6 +47,21 @@ func cellsOf(spans ...span) cells {
 
 func cell(index int) cells { return cellsOf(span{index, index + 1}) }
 
+// word returns a set that lies in the first word as that word. Most sets do, and take the short way in what follows.
+func (c cells) word() (word uint64, fits bool) {
+	if len(c) != 2 || c[1].from != 1 {
+		return 0, false
+	}
+	return c[0].word, true
+}
+
+func cellsOfWord(word uint64) cells {
+	if word == 0 {
+		return nil
+	}
+	return cells{{0, word}, {1, 0}}
+}
+
 func (c cells) with(from int, word uint64) cells {
 	if len(c) > 0 && c[len(c)-1].word == word {
 		return c
@@ -101,6 +116,9 @@ func (c cells) masked(d cells, flip uint64, visit func(run) bool) {
 }
 
 func (c cells) mask(d cells, flip uint64) cells {
+	if word, fits := c.word(); fits {
+		return cellsOfWord(word & (d[0].word ^ flip))
+	}
 	result := make(cells, 0, 2)
 	c.masked(d, flip, func(r run) bool {
 		result = result.with(r.from, r.word)
@@ -110,6 +128,9 @@ func (c cells) mask(d cells, flip uint64) cells {
 }
 
 func (c cells) anyMasked(d cells, flip uint64) (found bool) {
+	if word, fits := c.word(); fits {
+		return word&(d[0].word^flip) != 0
+	}
 	c.masked(d, flip, func(r run) bool {
 		found = r.word != 0
 		return !found

@@ -47,15 +47,11 @@ func (s *Space) cleanCut(r *Rows, clauses []*Rows) (axis int, parts []cells) {
 		if len(groups) < 2 {
 			continue
 		}
-		var spans []span
-		taken := 0
-		for _, g := range groups[:len(groups)-1] {
-			spans, taken = append(spans, g.spans...), taken+len(g.members)
-			if 2*taken >= u.clauses {
-				break
-			}
+		count, taken := 0, 0
+		for ; count < len(groups)-1 && 2*taken < u.clauses; count++ {
+			taken += groups[count].size
 		}
-		half := cellsOf(spans...)
+		half := covered(groups[:count])
 		return u.axis, []cells{half, s.box[u.axis].minus(half)}
 	}
 	return 0, nil
@@ -63,11 +59,7 @@ func (s *Space) cleanCut(r *Rows, clauses []*Rows) (axis int, parts []cells) {
 
 // freePart returns the cells that escape every exception that tests an axis, if no other cells could do better.
 func (s *Space) freePart(r *Rows, axis int, groups []group) []cells {
-	var spans []span
-	for _, g := range groups {
-		spans = append(spans, g.spans...)
-	}
-	free := s.box[axis].minus(cellsOf(spans...))
+	free := s.box[axis].minus(covered(groups))
 	if free == nil || slices.ContainsFunc(r.except, func(e *Rows) bool { return e.on(axis) == nil && e.mentionsBelow(axis) }) {
 		return nil
 	}
@@ -84,61 +76,4 @@ func (s *Space) heaviestCut(clauses []*Rows) (axis int, parts []cells) {
 		}
 	}
 	return axis, []cells{s.box[axis].minus(shortest.on(axis)), shortest.on(axis)}
-}
-
-// group is clauses that are linked by sharing cells of one axis, and the cells that they cover.
-type group struct {
-	members []int
-	spans   []span
-}
-
-// groups sorts the clauses that test an axis into as many groups as have no cell in common.
-func (s *Space) groups(clauses []*Rows, axis int) []group {
-	type owned struct {
-		span
-		clause int
-	}
-	var pieces []owned
-	var spans []span
-	leader := make([]int, len(clauses))
-	for i, clause := range clauses {
-		leader[i], spans = i, clause.on(axis).appendSpans(spans[:0])
-		for _, span := range spans {
-			pieces = append(pieces, owned{span, i})
-		}
-	}
-	s.budget -= len(pieces)
-	slices.SortFunc(pieces, func(a, b owned) int { return a.low - b.low })
-	find := func(i int) int {
-		for leader[i] != i {
-			i, leader[i] = leader[i], leader[leader[i]]
-		}
-		return i
-	}
-	// Overlapping pieces join into stretches, and their clauses under one leader.
-	joined := pieces[:0]
-	for _, piece := range pieces {
-		if last := len(joined) - 1; last >= 0 && piece.low < joined[last].high {
-			joined[last].high = max(joined[last].high, piece.high)
-			leader[find(piece.clause)] = find(joined[last].clause)
-		} else {
-			joined = append(joined, piece)
-		}
-	}
-	var groups []group
-	number := make([]int, len(clauses))
-	for _, piece := range joined {
-		first := find(piece.clause)
-		if number[first] == 0 {
-			groups = append(groups, group{})
-			number[first] = len(groups)
-		}
-		groups[number[first]-1].spans = append(groups[number[first]-1].spans, piece.span)
-	}
-	for i := range clauses {
-		if n := number[find(i)]; n > 0 {
-			groups[n-1].members = append(groups[n-1].members, i)
-		}
-	}
-	return groups
 }

@@ -68,19 +68,25 @@ func (j *join) divide(members []int) bool {
 		if len(groups) < 2 || j.exhausted() {
 			continue
 		}
-		var grouped, loose []int
-		for _, g := range groups {
-			for n, at := range g.members {
-				g.members[n] = members[at]
-			}
-			grouped = append(grouped, g.members...)
-			j.among(g.members)
+		var loose []int
+		inGroup, groupOf := make([][]int, len(groups)), groupAt(groups)
+		for i, g := range groups {
+			inGroup[i] = make([]int, 0, g.size)
 		}
 		for n, member := range members {
-			if hulls[n].on(u.axis) == nil {
+			if set := hulls[n].on(u.axis); set != nil {
+				at := groupOf(set)
+				inGroup[at] = append(inGroup[at], member)
+			} else {
 				loose = append(loose, member)
-				j.compare(member, grouped)
 			}
+		}
+		for _, group := range inGroup {
+			j.among(group)
+		}
+		grouped := slices.Concat(inGroup...)
+		for _, member := range loose {
+			j.compare(member, grouped)
 		}
 		j.among(loose)
 		return true

@@ -40,12 +40,16 @@ func (s *Space) rows(axis int, set cells) *Rows { return s.conjoin([]test{{axis,
 
 // And returns the rows that are in all of the sets.
 func (s *Space) And(sets ...*Rows) *Rows {
-	var tests []test
-	var except []*Rows
+	count := 0
 	for _, r := range sets {
 		if r == nil {
 			return nil
 		}
+		count += len(r.tests)
+	}
+	tests := make([]test, 0, count)
+	var except []*Rows
+	for _, r := range sets {
 		tests, except = append(tests, r.tests...), append(except, r.except...)
 	}
 	return s.conjoin(tests, except)

@@ -111,6 +111,14 @@ func (s *textScale) at(index int) textCell {
 }
 
 func (s *textScale) named(literals []compiler.Literal) cells {
+	if s.end() <= wordBits {
+		var word uint64
+		for _, literal := range literals {
+			index, _ := s.find(textCell{text: literal.Text})
+			word |= 1 << index
+		}
+		return cellsOfWord(word)
+	}
 	spans := make([]span, len(literals))
 	for i, literal := range literals {
 		index, _ := s.find(textCell{text: literal.Text})

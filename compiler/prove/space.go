@@ -34,6 +34,8 @@ type Space struct {
 	trail      []change
 	narrowedAt []int
 	budget     int
+	// pieces is memory that groupSpans uses again and again.
+	pieces []piece
 }
 
 // NewSpace returns the space of a feed's gates. Given several versions of a feed, the newest last, it
@@ -156,7 +158,7 @@ func (s *Space) cut() *Space {
 
 // addHidden adds an axis that stands for no column, and so shows in no example or predicate.
 func (s *Space) addHidden(all cells) int {
-	s.axes = append(s.axes, &axis{all: all})
+	s.axes = append(s.axes, &axis{axisCells: &axisCells{all: all}})
 	s.box, s.narrowedAt = append(s.box, all), append(s.narrowedAt, 0)
 	return len(s.axes) - 1
 }
