@@ -7,13 +7,17 @@ import (
 	"time"
 )
 
-// entry is a name in a folder, as both fs.DirEntry and fs.FileInfo. A submodule is fs.ModeIrregular.
+// entry is a name in a folder, as both fs.DirEntry and fs.FileInfo. A submodule is a folder whose id is a commit's.
 type entry struct {
 	name string
 	mode fs.FileMode
 	id   string
 	size int64
+
+	isSubmodule bool
 }
+
+func (e entry) isLink() bool { return e.mode == fs.ModeSymlink }
 
 func (e entry) Name() string               { return e.name }
 func (e entry) IsDir() bool                { return e.mode.IsDir() }

@@ -3,7 +3,6 @@ package gittree
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -14,6 +13,9 @@ import (
 	"strings"
 	"sync"
 )
+
+// submoduleMode marks a submodule in a tree or an index.
+const submoduleMode = "160000"
 
 // objects reads from one `git cat-file --batch`, and keeps what it has read.
 type objects struct {
@@ -27,20 +29,25 @@ type objects struct {
 	folders  map[string][]entry
 }
 
-func startObjects(ctx context.Context, dir, likelySuffix string) (*objects, error) {
-	o := &objects{likelySuffix: likelySuffix, contents: map[string][]byte{}, folders: map[string][]entry{}}
-	o.command = exec.CommandContext(ctx, "git", "cat-file", "--batch")
-	o.command.Dir = dir
-	answers, err := o.command.StdoutPipe()
+func startObjects(g git, likelySuffix string) (o *objects, err error) {
+	o = &objects{likelySuffix: likelySuffix, contents: map[string][]byte{}, folders: map[string][]entry{}}
+	o.command = g.command("cat-file", "--batch")
+	o.requests, o.answers, err = converse(o.command)
+	return o, err
+}
+
+// converse starts a command that answers requests.
+func converse(command *exec.Cmd) (io.WriteCloser, *bufio.Reader, error) {
+	answers, err := command.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	requests, err := command.StdinPipe()
+	if err != nil {
+		return nil, nil, err
 	}
 	const pipeSize = 64 << 10
-	o.answers = bufio.NewReaderSize(answers, pipeSize)
-	if o.requests, err = o.command.StdinPipe(); err != nil {
-		return nil, err
-	}
-	return o, o.command.Start()
+	return requests, bufio.NewReaderSize(answers, pipeSize), command.Start()
 }
 
 func (o *objects) close() error {
@@ -104,7 +111,7 @@ func (o *objects) folder(id string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	modes := map[string]fs.FileMode{"40000": fs.ModeDir, "040000": fs.ModeDir, "120000": fs.ModeSymlink, "160000": fs.ModeIrregular}
+	modes := map[string]fs.FileMode{"40000": fs.ModeDir, "040000": fs.ModeDir, "120000": fs.ModeSymlink, submoduleMode: fs.ModeDir}
 	var entries []entry
 	var likely []string
 	// Each entry is a mode, a space, a name, a zero byte and a hash.
@@ -114,13 +121,15 @@ func (o *objects) folder(id string) ([]entry, error) {
 			return nil, fmt.Errorf("git tree %s is damaged", id)
 		}
 		mode, name, _ := strings.Cut(string(head), " ")
-		entries = append(entries, entry{name: name, mode: modes[mode], id: hex.EncodeToString(rest[:hashSize])})
+		id := hex.EncodeToString(rest[:hashSize])
+		entries = append(entries, entry{name: name, mode: modes[mode], id: id, isSubmodule: mode == submoduleMode})
 		if strings.HasSuffix(name, o.likelySuffix) {
-			likely = append(likely, entries[len(entries)-1].id)
+			likely = append(likely, id)
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
-	if o.folders[id] = entries; likely != nil {
+	o.folders[id] = entries
+	if likely != nil {
 		err = o.fetch(likely)
 	}
 	return entries, err
