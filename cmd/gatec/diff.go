@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/render"
 	"gatec/internal/review/diff"
+	"gatec/internal/review/gittree"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -63,18 +63,22 @@ what else changes, which side must be deployed, and who must approve under dual 
 }
 
 func compareVersions(cmd *cobra.Command, old, updated *projectVersion, names []string) (report diff.Report, err error) {
-	loadVersions(cmd.Context(), old, updated)
+	closeVersions := loadVersions(cmd.Context(), old, updated)
+	defer closeVersions()
+	if old.ref != "" && updated.err == nil && old.err == nil {
+		updated.err = gittree.RequireSubmodules(cmd.Context(), updated.project.Root)
+	}
 	for v, other := range map[*projectVersion]*projectVersion{old: updated, updated: old} {
 		// The change may be the one that adds the project, or removes it.
-		if other.err == nil && (errors.Is(v.err, compiler.ErrNoSpecs) || old.ref != "" && errors.Is(v.err, fs.ErrNotExist)) {
+		if other.err == nil && v.isAbsent(old.ref != "") {
 			cmd.PrintErrf("gatec: %s has no specs\n", render.Safe(v.String()))
-			v.project, v.err = &compiler.Project{}, nil
+			v.project, v.err = &compiler.Project{Root: other.project.Root}, nil
 		}
 	}
 	if err := errors.Join(old.check(cmd), updated.check(cmd)); err != nil {
 		return report, err
 	}
-	report = diff.Projects(old.project, updated.project)
+	report = diff.Versions(diff.Version{Project: old.project, Files: old.files}, diff.Version{Project: updated.project, Files: updated.files})
 	if len(names) > 0 {
 		report.Feeds = slices.DeleteFunc(report.Feeds, func(feed *diff.Feed) bool { return !slices.Contains(names, feed.Name) })
 	}

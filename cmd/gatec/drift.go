@@ -61,7 +61,8 @@ func judgeVersions(cmd *cobra.Command, flags *sharedFlags, source, target *proje
 		}
 		target.loaded = source.loaded
 	} else {
-		loadVersions(cmd.Context(), source, target)
+		closeVersions := loadVersions(cmd.Context(), source, target)
+		closeVersions()
 		if err = errors.Join(source.check(cmd), target.check(cmd)); err == nil {
 			// A feed may be in one version only.
 			source.feeds, _ = chooseFeeds(source.project.Feeds, flags.feeds)

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
 	"gatec/internal/render"
+	"gatec/internal/review/diff"
 	"gatec/internal/review/gittree"
 	"gatec/lint"
 )
@@ -22,7 +24,9 @@ type projectVersion struct {
 	ref string
 
 	loaded
-	err error
+	// files are open until close is called.
+	files diff.Files
+	err   error
 }
 
 func (v *projectVersion) String() string {
@@ -33,20 +37,35 @@ func (v *projectVersion) String() string {
 }
 
 func (v *projectVersion) load(ctx context.Context, loader *compiler.Loader) {
-	var files fs.FS = compiler.Disk{}
+	v.files = diff.Disk{}
 	if v.ref != "" {
-		var tree *gittree.Tree
-		if tree, v.err = gittree.Open(ctx, v.path, v.ref, compiler.Extension); v.err != nil {
+		tree, err := gittree.Open(ctx, v.path, v.ref, compiler.Extension)
+		if err != nil {
+			v.err = err
 			return
 		}
-		defer func() { _ = tree.Close() }() // All that was needed has been read.
-		files = tree
+		v.files = tree
 	}
-	v.project, v.findings, v.err = loader.Load(files, v.path)
+	v.project, v.findings, v.err = loader.Load(v.files, v.path)
 }
 
-// loadVersions loads two versions at once. Each keeps its own error.
-func loadVersions(ctx context.Context, a, b *projectVersion) {
+func (v *projectVersion) close() {
+	if tree, ok := v.files.(*gittree.Tree); ok {
+		_ = tree.Close() // All that was needed has been read.
+	}
+}
+
+// isAbsent reports whether there is no project at the path. A spec that cannot be read is not that.
+func (v *projectVersion) isAbsent(mayLackPath bool) bool {
+	if mayLackPath && errors.Is(v.err, fs.ErrNotExist) {
+		_, err := fs.Stat(v.files, filepath.ToSlash(v.path))
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return errors.Is(v.err, compiler.ErrNoSpecs)
+}
+
+// loadVersions loads two versions at once. Each keeps its own error. The caller calls closeBoth.
+func loadVersions(ctx context.Context, a, b *projectVersion) (closeBoth func()) {
 	var loader compiler.Loader
 	done := make(chan struct{})
 	go func() {
@@ -55,6 +74,10 @@ func loadVersions(ctx context.Context, a, b *projectVersion) {
 	}()
 	b.load(ctx, &loader)
 	<-done
+	return func() {
+		a.close()
+		b.close()
+	}
 }
 
 // check shows why the version cannot be used, if it cannot.

@@ -2,9 +2,9 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
 	"gatec/compiler"
-	"gatec/sqlgen"
 )
 
 // Approval says who must agree to a change under `dual key`.
@@ -14,95 +14,72 @@ type Approval struct {
 	Needed int `json:"approvals_needed"`
 	// Missing is nil until Approve has been called. It is then those who could still give an approval that is lacking.
 	Missing []string `json:"missing_approvals,omitzero"`
+	// Reasons say why, where the verdict does not.
+	Reasons []Reason `json:"approval_reasons,omitempty"`
 }
 
-// guard is a feed whose old version has `dual key`.
-type guard struct {
-	*Feed
-	// suppliers are the feeds whose rows it reads, as its source or in a rule, and those that they read.
-	suppliers map[*Feed]bool
+// Reason is a sentence that may name a feed.
+type Reason struct {
+	// text has %s in place of the feed.
+	text, feed string
 }
 
-func (v version) hasDualKey() bool { return v.Feed != nil && v.DualKey != nil }
+func (r Reason) describe(code func(string) string) string {
+	return strings.Replace(r.text, "%s", code(r.feed), 1)
+}
 
-func findGuards(feeds []*Feed, byName map[string]*Feed) (guards []guard) {
-	if !slices.ContainsFunc(feeds, func(f *Feed) bool { return f.old.hasDualKey() }) {
-		return nil
-	}
-	byTarget := map[string][]*Feed{}
-	for _, f := range feeds {
-		if f.was, f.is = f.old.route(), f.updated.route(); f.updated.Feed != nil {
-			byTarget[f.is.target.name] = append(byTarget[f.is.target.name], f)
-		}
-	}
-	var follow func(f *Feed, suppliers map[*Feed]bool)
-	follow = func(f *Feed, suppliers map[*Feed]bool) {
-		if suppliers[f] || f.updated.Feed == nil {
-			return
-		}
-		suppliers[f] = true
-		for _, parent := range sqlgen.Parents(f.updated.Feed) {
-			follow(byName[parent.Name], suppliers)
-		}
-		for _, upstream := range byTarget[f.is.source.name] {
-			if upstream.is.target.mayBe(f.is.source) {
-				follow(upstream, suppliers)
-			}
-		}
-	}
-	for _, f := range feeds {
-		if f.old.hasDualKey() {
-			guards = append(guards, guard{f, map[*Feed]bool{}})
-			follow(f, guards[len(guards)-1].suppliers)
-		}
-	}
-	return guards
+// MarshalText implements encoding.TextMarshaler.
+func (r Reason) MarshalText() ([]byte, error) {
+	return []byte(r.describe(func(name string) string { return name })), nil
+}
+
+func (f *Feed) differs() bool { return f.Verdict != Equivalent || f.needsBoth }
+
+// letsNothingMoreOut reports whether it is shown that the feed delivers no row or value that it did not before.
+func (f *Feed) letsNothingMoreOut() bool {
+	return !f.needsBoth && (f.Verdict == Equivalent || f.Verdict == Neutral || f.Verdict == Narrows)
 }
 
 // findApprovers goes by the old version, since whoever makes the change writes the new one.
-func (f *Feed) findApprovers(guards []guard) {
+func (f *Feed) findApprovers(guards []*guard) {
 	f.Approvers = []string{}
-	if f.Verdict == Equivalent && !f.beyondNarrowing {
+	if !f.differs() {
 		return
 	}
 	if f.old.hasDualKey() {
 		f.addOwners(f.old)
 	}
-	onlyNarrows := f.Verdict == Narrows && !f.beyondNarrowing
-	if harmless := onlyNarrows || f.Verdict == Neutral && !f.beyondNarrowing || f.Verdict == Removed; !harmless {
-		for _, g := range guards {
-			if g.Feed != f && (g.suppliers[f] || f.getsAround(g.was)) {
-				f.addOwners(g.old)
-			}
+	oneIsEnough := f.Verdict == Narrows && f.letsNothingMoreOut()
+	for _, g := range guards {
+		reason, concerned := g.reasonFor(f)
+		if !concerned {
+			continue
 		}
+		if f.addOwners(g.feeds[0].old) || oneIsEnough {
+			f.Reasons = append(f.Reasons, reason)
+		}
+		oneIsEnough = false
 	}
 	if len(f.Approvers) == 0 && f.updated.hasDualKey() {
 		f.addOwners(f.updated)
 	}
-	if f.Needed = len(f.Approvers); onlyNarrows {
+	f.Needed = len(f.Approvers)
+	if oneIsEnough {
 		f.Needed = min(1, f.Needed)
 	}
+	if f.Needed > 0 {
+		f.Reasons = append(f.Reasons, f.releases...)
+	}
 }
 
-func (f *Feed) addOwners(of version) {
+// addOwners reports whether any of them is new to the list.
+func (f *Feed) addOwners(of version) (added bool) {
 	for _, half := range []compiler.Half{of.Exclude, of.Include} {
 		if half.OwnedBy(half.Owner) && !slices.ContainsFunc(f.Approvers, half.OwnedBy) {
-			f.Approvers = append(f.Approvers, half.Owner)
+			f.Approvers, added = append(f.Approvers, half.Owner), true
 		}
 	}
-}
-
-// getsAround reports whether the feed could now carry to a guarded feed's destination what that feed holds back: because
-// it is new there, reads another source than before, or reads the guarded feed's own table.
-func (f *Feed) getsAround(guarded route) bool {
-	switch isOn, isWithin := f.is.target.database.mayBe(guarded.target.database), f.is.writesWithin(guarded); {
-	case !isOn && !isWithin:
-		return false
-	case f.old.Feed == nil, isOn && f.was.target.database != f.is.target.database, isWithin && f.was.folder != f.is.folder:
-		return true
-	default:
-		return f.is.source.mayBe(guarded.source) || f.was.source != f.is.source || !slices.Equal(f.old.Source.Table, f.updated.Source.Table)
-	}
+	return added
 }
 
 // Approve notes who has approved, and reports whether that is enough for every feed.

@@ -83,7 +83,7 @@ func TestRoutesAroundDualKey(t *testing.T) {
 		"its folder by an absolute path":      {copyTo(`sqlite "c.db"`, `file "/srv/feeds/out/copy.csv"`), true},
 		"another server":                      {copyTo(`postgres "postgres://dwh.example.com/dwh"`, "copy"), false},
 		"another folder":                      {copyTo(`sqlite "c.db"`, `file "outside/copy.csv"`), false},
-		"a neighbour that changes on its own": {replace(`"own/notes.csv"  columns { id int`, `"own/notes.csv"  columns { id int  text string`), false},
+		"a neighbour that changes on its own": {replace(`"own/notes.csv"  columns { id int`, `"own/notes.csv"  columns { id int  text string`), true},
 		"a narrowing":                         {replace(`Sent = ["E"]`, `Sent = []`), false},
 	} {
 		files := maps.Clone(guardedProject)

@@ -12,7 +12,8 @@ import (
 
 // compareGatesOf leaves out the SQL, which would take most of the time.
 func compareGatesOf(old, updated *compiler.Feed) *Feed {
-	f := &Feed{Verdict: Equivalent, old: version{Feed: old}, updated: version{Feed: updated}}
+	f := newFeed(old.Name)
+	f.old.Feed, f.updated.Feed = old, updated
 	f.compareGates()
 	return f
 }

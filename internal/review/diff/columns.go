@@ -19,8 +19,9 @@ func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
 	pairs, kept := prove.Counterparts(f.old.Feed, f.updated.Feed), map[*compiler.Column]bool{}
 	for _, column := range f.updated.Columns {
 		old := pairs[column]
-		if kept[old] = true; old == nil {
-			f.note(columnChange(nil, column, Widens))
+		kept[old] = true
+		if old == nil {
+			f.noteShown(columnChange(declaredAs(f.old.Feed, column.Name), column, Widens))
 			f.Backfill = true
 			continue
 		}
@@ -35,11 +36,13 @@ func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
 		if kept[old] {
 			continue
 		}
-		change := columnChange(old, nil, Narrows)
-		if sqlgen.IsRequired(f.old.Feed, old) || !old.Type.Kind.IsText() {
-			change.Note, f.beyondNarrowing = "any rows that were quarantined for this column will load", true
+		change, private := columnChange(old, nil, Narrows), declaredAs(f.updated.Feed, old.Name)
+		if private != nil && private.Private {
+			change.New = declaration(private)
 		}
-		f.note(change)
+		// Even text may hold what the target cannot store.
+		change.Note, f.needsBoth = "any rows that were quarantined for this column will load", true
+		f.noteShown(change)
 	}
 	return len(f.Changes) == count
 }
@@ -48,11 +51,11 @@ func (f *Feed) compareColumn(old, column *compiler.Column) {
 	effect := Equivalent
 	add := func(differs bool, verdict Verdict, needsBoth bool) {
 		if differs {
-			effect, f.beyondNarrowing = effect.with(verdict), f.beyondNarrowing || needsBoth
+			effect, f.needsBoth = effect.with(verdict), f.needsBoth || needsBoth
 		}
 	}
 	add(old.Name != column.Name, Neutral, true)
-	add(old.From != column.From || formatOf(old) != formatOf(column), Mixed, true)
+	add(!f.joins.sameOrigin(old, column), Mixed, true)
 	// A value that no longer fits is no longer excluded either, so even a narrower type may let a row out.
 	add(!sqlgen.Holds(old.Type, column.Type), Widens, true)
 	add(!sqlgen.Holds(column.Type, old.Type), Narrows, true)
@@ -62,9 +65,14 @@ func (f *Feed) compareColumn(old, column *compiler.Column) {
 	wasRequired, isRequired := !old.Nullable && old.Domain == nil, !column.Nullable && column.Domain == nil
 	add(wasRequired && column.Nullable, Widens, true)
 	add(old.Nullable && isRequired, Narrows, false)
-	if effect != Equivalent {
-		f.note(columnChange(old, column, effect))
+	if effect == Equivalent {
+		return
 	}
+	change := columnChange(old, column, effect)
+	if change.Old == change.New {
+		change.Old, change.New, change.Note = "", "", "its lookup changes"
+	}
+	f.note(change)
 }
 
 func columnChange(old, updated *compiler.Column, effect Verdict) Change {
@@ -87,7 +95,10 @@ func declaration(column *compiler.Column) string {
 		return ""
 	}
 	text := lang.QuoteName(column.Name) + " " + column.TypeText()
-	if column.From != column.Name {
+	text += textIf(column.Private, " private")
+	if column.Computed != nil || column.Lookup != nil {
+		text += " " + column.Origin()
+	} else if column.From != column.Name {
 		text += " from " + lang.QuoteString(column.From)
 	}
 	if column.Format != nil {

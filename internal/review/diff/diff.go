@@ -41,6 +41,8 @@ func (v Verdict) with(other Verdict) Verdict {
 // Report is every feed of either version, by name.
 type Report struct {
 	Feeds []*Feed `json:"feeds"`
+	// Lock is every change to sources.lock, whether a feed reads it or not.
+	Lock []TableChange `json:"lock,omitempty"`
 }
 
 // Feed is what became of one feed.
@@ -53,22 +55,47 @@ type Feed struct {
 	// MoreMoves is set if Moves does not cover every row that moves.
 	MoreMoves bool     `json:"more_moves,omitempty"`
 	Changes   []Change `json:"changes"`
-	// Backfill and Retire say whether the next run loads rows that it did not before, or retires live ones.
-	Backfill bool       `json:"backfill"`
-	Retire   bool       `json:"retire"`
-	SQL      []FileDiff `json:"sql"`
+	// SourceRows is how many rows the source has. It is nil unless they were counted.
+	SourceRows *int64 `json:"source_rows,omitempty"`
+	// Backfill and Retire say whether the next run loads rows that it did not before, or its gates take live ones away.
+	Backfill bool `json:"backfill"`
+	Retire   bool `json:"retire"`
+	// Trap and Quarantine say whether it moves live rows there.
+	Trap       bool `json:"trap,omitempty"`
+	Quarantine bool `json:"quarantine,omitempty"`
+	// AcceptSource is set if the next run needs --accept-source.
+	AcceptSource bool       `json:"accept_source,omitempty"`
+	SQL          []FileDiff `json:"sql"`
 
 	old, updated version
-	// was and is are set only if some feed has `dual key`.
-	was, is route
-	// beyondNarrowing is set by anything that a single owner must not do, whatever the verdict.
-	beyondNarrowing bool
+	joins        joins
+	// rows is the verdict on which rows get through, leaving aside what is shown of each.
+	rows Verdict
+	// excludesMore is set if the source holds back rows that it did not, and splitsKeys
+	// if those may be only some of the rows with one key.
+	excludesMore, splitsKeys bool
+	// retiresExcluded is set if live rows become excluded.
+	retiresExcluded bool
+	// needsBoth is set by anything that a single owner must not do, whatever the verdict.
+	needsBoth bool
+	// releases are the ways in which stopping some rows lets others out.
+	releases []Reason
+
+	// These are set only if some feed has `dual key`.
+	was, is           route
+	inflows, outflows []*flow
 }
 
-// version is a feed, which may be nil, with the root of its project.
+// Version is a project, and the files that it was read from.
+type Version struct {
+	Project *compiler.Project
+	Files   Files
+}
+
+// version is a feed, which may be nil, with the files of its project.
 type version struct {
 	*compiler.Feed
-	root string
+	*tree
 }
 
 // Move is rows whose outcome changes.
@@ -77,6 +104,10 @@ type Move struct {
 	To      compiler.Outcome `json:"to"`
 	Where   string           `json:"where"`
 	Example render.Row       `json:"example"`
+	// Rows is how many the source has. It is nil unless they were counted.
+	Rows *int64 `json:"rows,omitempty"`
+
+	where compiler.Predicate
 }
 
 // Change is any other difference.
@@ -88,35 +119,59 @@ type Change struct {
 	Old  string `json:"old,omitempty"`
 	New  string `json:"new,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Rows is how many of the source's rows break a rule's new version. It is nil unless they were counted.
+	Rows *int64 `json:"rows,omitempty"`
+
+	rule *compiler.Rule
 }
 
-// Projects compares two projects that compile. They may have gaps and overlaps.
+// Projects is Versions for two projects on the disk.
 func Projects(old, updated *compiler.Project) Report {
-	report := Report{Feeds: []*Feed{}}
+	return Versions(Version{old, Disk{}}, Version{updated, Disk{}})
+}
+
+// Versions compares two projects that compile. They may have gaps and overlaps.
+func Versions(old, updated Version) Report {
+	report := Report{Feeds: []*Feed{}, Lock: Locks(old.Project.Lock, updated.Project.Lock)}
 	byName := map[string]*Feed{}
 	named := func(name string) *Feed {
 		if byName[name] == nil {
-			byName[name] = &Feed{Name: name, Verdict: Equivalent, Deploy: []sqlgen.Side{}, Moves: []Move{}, Changes: []Change{}, SQL: []FileDiff{}}
+			byName[name] = newFeed(name)
 			report.Feeds = append(report.Feeds, byName[name])
 		}
 		return byName[name]
 	}
-	for _, feed := range old.Feeds {
-		named(feed.Name).old = version{feed, old.Root}
+	oldTree, updatedTree := newTree(old), newTree(updated)
+	for _, feed := range old.Project.Feeds {
+		named(feed.Name).old = version{feed, oldTree}
 	}
-	for _, feed := range updated.Feeds {
-		named(feed.Name).updated = version{feed, updated.Root}
+	for _, feed := range updated.Project.Feeds {
+		named(feed.Name).updated = version{feed, updatedTree}
 	}
 	slices.SortFunc(report.Feeds, func(a, b *Feed) int { return strings.Compare(a.Name, b.Name) })
 
 	var domains domainChanges
 	parallel.For(len(report.Feeds), func(i int) { report.Feeds[i].compare(&domains) })
-	followed, guards := map[*Feed]bool{}, findGuards(report.Feeds, byName)
+	inherited := map[*Feed]bool{}
 	for _, f := range report.Feeds {
-		f.followLookups(byName, followed)
+		f.inherit(byName, inherited)
+	}
+	parallel.For(len(report.Feeds), func(i int) {
+		report.Feeds[i].findReleases()
+		report.Feeds[i].compareSQL()
+	})
+	guards := findGuards(report.Feeds, byName, updatedTree)
+	for _, f := range report.Feeds {
 		f.findApprovers(guards)
 	}
 	return report
+}
+
+func newFeed(name string) *Feed {
+	return &Feed{
+		Name: name, Verdict: Equivalent, rows: Equivalent,
+		Deploy: []sqlgen.Side{}, Moves: []Move{}, Changes: []Change{}, SQL: []FileDiff{},
+	}
 }
 
 func (f *Feed) compare(domains *domainChanges) {
@@ -126,29 +181,39 @@ func (f *Feed) compare(domains *domainChanges) {
 	case f.updated.Feed == nil:
 		f.Verdict, f.Deploy = Removed, []sqlgen.Side{sqlgen.SourceSide, sqlgen.TargetSide}
 	default:
+		f.joins = numberJoins(f.old.Feed, f.updated.Feed)
+		f.compareLookups()
 		// Where the text is the same there is nothing to prove, and that is so for most feeds of a project.
-		if sameColumns := f.compareColumns(domains); !sameColumns || !sameGates(f.old.Feed, f.updated.Feed) {
+		sameColumns := f.compareColumns(domains)
+		if !sameColumns || !sameGates(f.old.Feed, f.updated.Feed) {
 			f.compareGates()
 		}
+		f.comparePrivate()
+		f.compareFollows()
 		f.compareRules()
-		f.followUniques()
 		f.compareOptions()
+		f.comparePinned()
 		f.compareLayouts()
-		if f.Verdict != Equivalent {
-			f.compareSQL()
-		}
 	}
 }
 
 // note records a change that cannot let anything more out, unless its effect says so.
 func (f *Feed) note(change Change) {
+	f.noteShown(change)
+	if change.Effect != Neutral {
+		f.rows = f.rows.with(change.Effect)
+	}
+}
+
+// noteShown is note for a change to what is shown of each row.
+func (f *Feed) noteShown(change Change) {
 	f.Changes, f.Verdict = append(f.Changes, change), f.Verdict.with(change.Effect)
 }
 
 // noteForBoth records a change that needs both owners even beside a narrowing.
 func (f *Feed) noteForBoth(change Change) {
 	f.note(change)
-	f.beyondNarrowing = true
+	f.needsBoth = true
 }
 
 // Changed returns the feeds that are not equivalent.

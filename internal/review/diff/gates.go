@@ -16,7 +16,7 @@ func sameText(a, b compiler.Predicate) bool {
 	if inB, okB := b.(*compiler.In); okA && okB {
 		return inA.Column.Name == inB.Column.Name && slices.EqualFunc(inA.Values, inB.Values, func(a, b compiler.Literal) bool { return a.Text == b.Text })
 	}
-	return prove.Format(a) == prove.Format(b)
+	return compiler.Format(a) == compiler.Format(b)
 }
 
 func sameGates(a, b *compiler.Feed) bool {
@@ -47,6 +47,7 @@ func (f *Feed) compareGates() {
 		}
 	}
 	f.compareBehindMoves(space, before[compiler.Excluded], after[compiler.Excluded])
+	f.compareExclusions(space, space.Minus(after[compiler.Excluded], before[compiler.Excluded]))
 	if space.Exhausted() {
 		f.noteForBoth(Change{Subject: "gates", Effect: Mixed, Note: "too complex to compare"})
 	}
@@ -54,7 +55,8 @@ func (f *Feed) compareGates() {
 	for _, move := range moves {
 		regions, more := space.Regions(move.rows, wellFormed, mostMoves)
 		for _, region := range regions {
-			move.Where, move.Example = prove.Format(region.Where()), region.Example()
+			move.where = region.Where()
+			move.Where, move.Example = compiler.Format(move.where), region.Example()
 			f.Moves = append(f.Moves, move.Move)
 		}
 		f.MoreMoves = f.MoreMoves || more || space.Exhausted()
@@ -68,10 +70,20 @@ func (f *Feed) noteMove(from, to compiler.Outcome) {
 		effect, f.Backfill = Widens, true
 	case from == compiler.Included:
 		effect, f.Retire = Narrows, true
+		f.Trap, f.retiresExcluded = f.Trap || to == compiler.Trapped, f.retiresExcluded || to == compiler.Excluded
 	}
-	f.Verdict = f.Verdict.with(effect)
+	f.Verdict, f.rows = f.Verdict.with(effect), f.rows.with(effect)
 	// Rows that only reach the trap have still left the source.
-	f.beyondNarrowing = f.beyondNarrowing || from == compiler.Excluded
+	f.needsBoth = f.needsBoth || from == compiler.Excluded
+}
+
+// compareExclusions counts malformed rows too, since one of those may be a key's other copy.
+func (f *Feed) compareExclusions(space *prove.Space, newlyExcluded *prove.Rows) {
+	byKey := slices.DeleteFunc(slices.Clone(f.updated.Exclude.Clauses), func(clause compiler.Clause) bool {
+		return !allInKey(compiler.ColumnsRead(clause.When), f.updated.Feed)
+	})
+	f.excludesMore = space.Any(newlyExcluded)
+	f.splitsKeys = f.excludesMore && space.Any(space.Minus(newlyExcluded, space.Matching(byKey)))
 }
 
 // compareBehindMoves finds the changes to the gates that move no well-formed row.
@@ -107,5 +119,5 @@ func formatClauses(clauses []compiler.Clause) string {
 	if len(clauses) == 0 {
 		return ""
 	}
-	return prove.Format(&compiler.Or{Terms: prove.Predicates(clauses)})
+	return compiler.Format(&compiler.Or{Terms: prove.Predicates(clauses)})
 }

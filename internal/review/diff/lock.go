@@ -56,9 +56,9 @@ func Locks(old, updated compiler.Lock) []TableChange {
 
 func catalogChanges(old, updated compiler.Catalog) (details []string) {
 	if old.Engine != updated.Engine {
-		details = append(details, fmt.Sprintf("engine: %s → %s", engineOf(old), engineOf(updated)))
+		details = append(details, fmt.Sprintf("engine: %s -> %s", engineOf(old), engineOf(updated)))
 	} else if old.FoldsNames != updated.FoldsNames {
-		details = append(details, fmt.Sprintf("names ignore letter case: %t → %t", old.FoldsNames, updated.FoldsNames))
+		details = append(details, fmt.Sprintf("names ignore letter case: %t -> %t", old.FoldsNames, updated.FoldsNames))
 	}
 	before, after := pinnedColumns(old), pinnedColumns(updated)
 	for _, column := range old.Columns {
@@ -71,7 +71,7 @@ func catalogChanges(old, updated compiler.Catalog) (details []string) {
 		if was, existed := before[column.Name]; !existed {
 			details = append(details, strings.TrimSpace("column added: "+name+" "+now))
 		} else if was != now {
-			details = append(details, fmt.Sprintf("column %s: %s → %s", name, was, now))
+			details = append(details, fmt.Sprintf("column %s: %s -> %s", name, was, now))
 		}
 	}
 	for _, key := range keysOnlyIn(old, updated) {

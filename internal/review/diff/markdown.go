@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"gatec/compiler"
 	"gatec/internal/render"
 )
 
@@ -25,6 +26,8 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		}
 		sections, room = append(sections, section), room-len(section)
 	}
+	lock := r.lockMarkdown(room)
+	room -= len(lock)
 	// The SQL gets only the room that the moves of all feeds leave.
 	for i, section := range sections {
 		sql := feeds[i].sqlMarkdown()
@@ -34,11 +37,23 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		out.WriteString(section + textIf(len(sql) <= room, sql))
 		room -= len(sql)
 	}
+	out.WriteString(lock)
 	if left := len(feeds) - len(sections); left > 0 {
 		fmt.Fprintf(&out, "\n**There is no room for %s.** Run `gatec diff` to see them all.\n", render.Count(left, "more feed"))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func (r Report) lockMarkdown(room int) string {
+	if len(r.Lock) == 0 {
+		return ""
+	}
+	heading := "\n### " + code(compiler.LockFile) + "\n\n"
+	if block := render.MarkdownBlock("", strings.Join(r.lockLines(), "\n")+"\n"); len(block) <= room {
+		return heading + block
+	}
+	return heading + "Its changes are too long to show.\n"
 }
 
 func code(text string) string { return render.MarkdownCode(render.Shorten(text, render.LongestShown)) }
@@ -61,13 +76,13 @@ func (f *Feed) markdown() string {
 	fmt.Fprintf(&out, "\n### %s: %s\n\n", code(f.Name), f.Verdict)
 	moves, more := f.movesShown()
 	for _, move := range moves {
-		fmt.Fprintf(&out, "- %s: %s → **%s**\n", code(move.rows()), move.From, move.To)
+		fmt.Fprintf(&out, "- %s: %s → **%s**%s\n", code(move.rows()), move.From, move.To, f.covered(move))
 	}
 	if more {
 		out.WriteString("- " + moreMovesText + "\n")
 	}
 	for _, change := range f.Changes {
-		fmt.Fprintf(&out, "- %s: %s\n", code(change.Subject), change.describe(code, prose, "→"))
+		fmt.Fprintf(&out, "- %s: %s%s\n", code(change.Subject), change.describe(code, prose, "→"), f.caught(change))
 	}
 	for _, line := range f.consequences(code) {
 		fmt.Fprintf(&out, "- **%s:** %s\n", line[0], line[1])

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -38,6 +37,7 @@ func options() []option {
 		{"journal", Neutral, "", func(v version) string { return textIf(v.Journal, "journal") }},
 		{"sla", Neutral, "", func(v version) string { return period(v.SLA) }},
 		{"guard", Neutral, "", func(v version) string { return fmt.Sprint(v.GuardPercent, " percent") }},
+		{"guard held", Neutral, "", heldGuardOf},
 		{"dual key", Neutral, "", func(v version) string { return textIf(v.DualKey != nil, "dual key") }},
 		{"exclude owner", Neutral, "", func(v version) string { return v.Exclude.Owner }},
 		{"include owner", Neutral, "", func(v version) string { return v.Include.Owner }},
@@ -51,6 +51,8 @@ func (f *Feed) compareOptions() {
 			f.mustDeploy(option.side)
 		}
 	}
+	sourceMoves := place(f.old.Source.Connection, f.old.Source.Table) != place(f.updated.Source.Connection, f.updated.Source.Table)
+	f.AcceptSource = sourceMoves && place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
 	markers := func(v version) []compiler.Clause {
 		if v.DeletedWhen == nil {
 			return nil
@@ -99,21 +101,13 @@ func targetOf(v version) string {
 	return place(v.Target.Connection, v.Target.Table)
 }
 
-// fromRoot spells a path so that moving the spec that holds it shows, and moving the whole project does not.
-func (v version) fromRoot(dir, path string) string {
-	if relative, err := filepath.Rel(v.root, filepath.Join(dir, path)); err == nil && !filepath.IsAbs(path) {
-		path = relative
-	}
-	return filepath.ToSlash(filepath.Clean(path))
-}
-
 // address returns a connection's engine and default.
 func (v version) address(connection *compiler.Connection) string {
 	location := connection.Default
 	if location == "" {
 		return connection.Engine
 	}
-	if d := v.database(connection); d.host == "" {
+	if d := v.database(connection); d.path != "" {
 		location = textIf(d.scheme != connection.Engine, d.scheme+":") + d.path
 	}
 	return connection.Engine + " " + lang.QuoteString(location)
@@ -125,12 +119,22 @@ func sourceOptions(v version) string {
 		zone = v.Source.Zone.String()
 	}
 	var texts []string
-	for _, setting := range [][2]string{{"timezone", zone}, {"delimiter", csv.Delimiter}, {"null", csv.NullMarker}, {"decimal", csv.DecimalMark}, {"encoding", csv.Encoding}, {"totals", string(v.Source.Totals)}} {
+	for _, setting := range [][2]string{
+		{"timezone", zone}, {"delimiter", csv.Delimiter}, {"null", csv.NullMarker}, {"decimal", csv.DecimalMark},
+		{"encoding", csv.Encoding}, {"totals", string(v.Source.Totals)}, {"row_security", textIf(v.Source.AcceptsRowSecurity, "accept")},
+	} {
 		if setting[1] != "" {
 			texts = append(texts, setting[0]+" "+lang.QuoteString(setting[1]))
 		}
 	}
 	return strings.Join(texts, " ")
+}
+
+func heldGuardOf(v version) string {
+	if v.HeldGuardPercent == nil {
+		return ""
+	}
+	return fmt.Sprint(*v.HeldGuardPercent, " percent")
 }
 
 func deletesOf(v version) string {

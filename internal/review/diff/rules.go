@@ -19,7 +19,7 @@ func ruleText(rule *compiler.Rule) string {
 		after = append(after, lang.QuoteName(earlier.Name))
 	}
 	slices.Sort(after)
-	return textIf(after != nil, "after "+strings.Join(after, ", ")+": ") + prove.Format(rule.Check) + " else " + rule.Else.String()
+	return textIf(after != nil, "after "+strings.Join(after, ", ")+": ") + compiler.Format(rule.Check) + " else " + rule.Else.String()
 }
 
 // rulePairs returns the old and new version of each rule that reads differently. One of the two may be nil.
@@ -69,9 +69,13 @@ func (f *Feed) compareRules() {
 		if effect == Equivalent || overall.with(effect) != overall {
 			effect = Neutral
 		}
-		f.note(Change{Subject: "rule " + present(before, after)[0].Name, Effect: effect, Old: ruleText(before), New: ruleText(after)})
+		subject := "rule " + present(before, after)[0].Name
+		f.note(Change{Subject: subject, Effect: effect, Old: ruleText(before), New: ruleText(after), rule: after})
 	}
-	if f.Verdict = f.Verdict.with(overall); space.Exhausted() {
+	f.Verdict, f.rows = f.Verdict.with(overall), f.rows.with(overall)
+	newlyHeld := space.Minus(c.caught(updated.Rules, compiler.Quarantine), c.caught(old.Rules, compiler.Quarantine))
+	f.Quarantine = space.Any(space.Minus(newlyHeld, c.caught(updated.Rules, compiler.Fail)))
+	if space.Exhausted() {
 		f.note(Change{Subject: "rules", Effect: Mixed, Note: "too complex to compare"})
 	}
 }
@@ -91,16 +95,23 @@ func (c ruleComparison) add(rules []*compiler.Rule) {
 	holds := map[*compiler.Rule]*prove.Rows{}
 	for _, rule := range rules {
 		holds[rule] = c.space.Of(rule.Check)
-		// Each earlier rule counts once, however many ways lead to it.
 		var earlier []*prove.Rows
-		seen := map[*compiler.Rule]bool{}
-		for queue := slices.Clone(rule.After); len(queue) > 0; queue = queue[1:] {
-			if !seen[queue[0]] {
-				seen[queue[0]], earlier, queue = true, append(earlier, holds[queue[0]]), append(queue, queue[0].After...)
-			}
+		for _, predecessor := range predecessors(rule) {
+			earlier = append(earlier, holds[predecessor])
 		}
 		c.broken[rule] = c.space.Minus(c.space.And(earlier...), holds[rule])
 	}
+}
+
+// predecessors returns the rules that must hold for one to be checked. Each counts once, however many ways lead to it.
+func predecessors(rule *compiler.Rule) (rules []*compiler.Rule) {
+	seen := map[*compiler.Rule]bool{}
+	for queue := slices.Clone(rule.After); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !seen[next] {
+			seen[next], rules, queue = true, append(rules, next), append(queue, next.After...)
+		}
+	}
+	return rules
 }
 
 // effect compares two lists of rules by the rows that they at least flag, at least quarantine, and fail.
@@ -126,48 +137,4 @@ func (c ruleComparison) caught(rules []*compiler.Rule, least compiler.Action) *p
 		}
 	}
 	return c.space.And(c.given, c.space.Or(broken...))
-}
-
-// followUniques notes that fewer rows may let others out: those that a `unique` rule held back for clashing with them.
-func (f *Feed) followUniques() {
-	if f.Verdict != Narrows {
-		return
-	}
-	for _, rule := range f.updated.Rules {
-		isUnique := compiler.HasTerm[*compiler.Unique](rule.Check)
-		if isUnique && rule.Else == compiler.Quarantine && slices.ContainsFunc(f.old.Rules, func(old *compiler.Rule) bool { return ruleText(old) == ruleText(rule) }) {
-			f.noteForBoth(Change{Subject: "rule " + rule.Name, Effect: Neutral, Note: "a row that clashed only with rows that no longer load will load"})
-		}
-	}
-}
-
-// followLookups passes on a change in the feed that an `exists` rule reads: more rows there let more rows through here.
-func (f *Feed) followLookups(byName map[string]*Feed, followed map[*Feed]bool) {
-	if followed[f] || f.old.Feed == nil || f.updated.Feed == nil {
-		return
-	}
-	followed[f] = true
-	for _, rule := range f.updated.Rules {
-		// Under a `not`, or for a rule that others come after, the effect may be the opposite.
-		direct := !slices.ContainsFunc(f.updated.Rules, func(other *compiler.Rule) bool { return slices.Contains(other.After, rule) })
-		var parents []*Feed
-		compiler.Walk(rule.Check, func(term compiler.Predicate) {
-			switch term := term.(type) {
-			case *compiler.Exists:
-				parents = append(parents, byName[term.Feed.Name])
-			case *compiler.Not:
-				_, aboutNull := term.Term.(*compiler.IsNull)
-				direct = direct && aboutNull
-			}
-		})
-		for _, parent := range parents {
-			parent.followLookups(byName, followed)
-			if effect := parent.Verdict; effect == Widens || effect == Narrows || effect == Mixed {
-				if !direct {
-					effect = Mixed
-				}
-				f.note(Change{Subject: "rule " + rule.Name, Effect: effect, Note: "it reads feed " + parent.Name + ", whose rows change"})
-			}
-		}
-	}
 }

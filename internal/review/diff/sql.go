@@ -15,6 +15,9 @@ type FileDiff struct {
 }
 
 func (f *Feed) compareSQL() {
+	if f.old.Feed == nil || f.updated.Feed == nil || f.Verdict == Equivalent {
+		return
+	}
 	old, oldOK := generated(f.old)
 	updated, updatedOK := generated(f.updated)
 	if !oldOK || !updatedOK {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gatec/compiler"
 	"gatec/internal/render"
 )
 
@@ -21,13 +22,14 @@ func (r Report) WriteText(w io.Writer) error {
 		fmt.Fprintf(&out, "%s: %s\n", paint(render.Bold, render.Safe(f.Name)), paint(f.Verdict.colour(), string(f.Verdict)))
 		moves, more := f.movesShown()
 		for _, move := range moves {
-			fmt.Fprintf(&out, "  %s: %s -> %s\n", render.Brief(move.rows()), move.From, move.To)
+			fmt.Fprintf(&out, "  %s: %s -> %s%s\n", render.Brief(move.rows()), move.From, move.To, f.covered(move))
 		}
 		if more {
 			out.WriteString("  " + moreMovesText + "\n")
 		}
 		for _, change := range f.Changes {
-			fmt.Fprintf(&out, "  %s: %s\n", render.Brief(change.Subject), change.describe(render.Brief, render.Brief, "->"))
+			fmt.Fprintf(&out, "  %s: %s%s\n",
+				render.Brief(change.Subject), change.describe(render.Brief, render.Brief, "->"), f.caught(change))
 		}
 		for _, line := range f.consequences(render.Brief) {
 			fmt.Fprintf(&out, "  %s: %s\n", strings.ToLower(line[0]), line[1])
@@ -42,6 +44,13 @@ func (r Report) WriteText(w io.Writer) error {
 			}
 			out.WriteString("\n")
 		}
+	}
+	if len(r.Lock) > 0 {
+		out.WriteString(paint(render.Bold, compiler.LockFile) + "\n")
+		for _, line := range r.lockLines() {
+			out.WriteString("  " + line + "\n")
+		}
+		out.WriteString("\n")
 	}
 	_, err := io.WriteString(w, out.String()+r.summary()+"\n")
 	return err
@@ -59,7 +68,7 @@ func (v Verdict) colour() render.Colour {
 // worthShowing puts first what a reviewer must not miss, which also keeps it in a comment that is cut short.
 func (r Report) worthShowing() (feeds []*Feed) {
 	for _, f := range r.Feeds {
-		if f.Verdict != Equivalent || len(f.Changes) > 0 {
+		if f.Verdict != Equivalent || len(f.Changes) > 0 || f.Needed > 0 {
 			feeds = append(feeds, f)
 		}
 	}
@@ -126,8 +135,8 @@ func (f *Feed) consequences(code func(string) string) (lines [][2]string) {
 		sides[i] = string(side)
 	}
 	lines = append(lines, [2]string{"Deploy", cmp.Or(strings.Join(sides, " and "), "nothing")})
-	if next := textIf(f.Backfill, "back-fills") + textIf(f.Backfill && f.Retire, " and ") + textIf(f.Retire, "retires"); next != "" && f.Verdict != Added {
-		lines = append(lines, [2]string{"Next run", next + " rows"})
+	if next := f.nextRun(); next != "" && f.Verdict != Added {
+		lines = append(lines, [2]string{"Next run", next})
 	}
 	list := func(owners []string) string {
 		texts := make([]string, len(owners))
@@ -141,6 +150,62 @@ func (f *Feed) consequences(code func(string) string) (lines [][2]string) {
 		lines = append(lines, [2]string{"Approval", "needs " + list(f.Approvers) + "; missing " + list(f.Missing)})
 	case f.Needed > 0:
 		lines = append(lines, [2]string{"Approval", "needs " + list(f.Approvers) + textIf(f.Missing != nil, "; given")})
+	}
+	for _, reason := range f.Reasons {
+		lines = append(lines, [2]string{"Because", reason.describe(code)})
+	}
+	return lines
+}
+
+func (f *Feed) nextRun() string {
+	either := func(a, b string) string { return a + textIf(a != "" && b != "", " and ") + b }
+	loads := either(textIf(f.Backfill, "back-fills"), textIf(f.retiresExcluded, "retires"))
+	holds := either(textIf(f.Trap, "the trap"), textIf(f.Quarantine, "the quarantine"))
+	steps := []string{
+		textIf(f.AcceptSource, "needs --accept-source"),
+		textIf(loads != "", loads+" rows"),
+		textIf(holds != "", "moves live rows to "+holds),
+	}
+	return strings.Join(slices.DeleteFunc(steps, func(step string) bool { return step == "" }), "; ")
+}
+
+// covered is what follows a move whose rows were counted.
+func (f *Feed) covered(move Move) string {
+	switch {
+	case move.Rows == nil:
+		return ""
+	case *move.Rows == 0:
+		// It is usual for a source to have no unknown values.
+		namesValues := !compiler.HasTerm[*compiler.Not](move.where)
+		return fmt.Sprintf(" (none of %s%s)", rowCount(*f.SourceRows), textIf(namesValues, "; check the spelling"))
+	default:
+		return fmt.Sprintf(" (%s of %s)", grouped(*move.Rows), rowCount(*f.SourceRows))
+	}
+}
+
+// caught is what follows a rule whose rows were counted.
+func (f *Feed) caught(change Change) string {
+	if change.Rows == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (broken by %s of %s)", grouped(*change.Rows), rowCount(*f.SourceRows))
+}
+
+func rowCount(n int64) string { return grouped(n) + " row" + textIf(n != 1, "s") }
+
+// grouped writes a count with commas.
+func grouped(n int64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}
+
+func (r Report) lockLines() (lines []string) {
+	for _, change := range r.Lock {
+		for _, line := range change.Lines() {
+			lines = append(lines, render.Brief(line))
+		}
 	}
 	return lines
 }
