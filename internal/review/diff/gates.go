@@ -27,7 +27,7 @@ func sameGates(a, b *compiler.Feed) bool {
 
 func (f *Feed) compareGates() {
 	old, updated := f.old.Feed, f.updated.Feed
-	space := prove.NewSpace(old, updated)
+	space := &proof{Space: prove.NewSpace(old, updated)}
 	if column := space.Incomparable(); column != nil {
 		f.noteForBoth(Change{Subject: "gates", Effect: Mixed, Note: "not compared, as column " + column.Name + " holds another kind of value"})
 		return
@@ -40,7 +40,8 @@ func (f *Feed) compareGates() {
 	var moves []moving
 	for _, to := range []compiler.Outcome{compiler.Included, compiler.Trapped, compiler.Excluded} {
 		for _, from := range []compiler.Outcome{compiler.Included, compiler.Trapped, compiler.Excluded} {
-			if rows := space.And(before[from], after[to]); from != to && space.Any(space.And(rows, wellFormed)) {
+			rows := space.And(before[from], after[to])
+			if from != to && space.has(space.And(rows, wellFormed)) {
 				f.noteMove(from, to)
 				moves = append(moves, moving{Move{From: from, To: to}, rows})
 			}
@@ -48,18 +49,18 @@ func (f *Feed) compareGates() {
 	}
 	f.compareBehindMoves(space, before[compiler.Excluded], after[compiler.Excluded])
 	f.compareExclusions(space, space.Minus(after[compiler.Excluded], before[compiler.Excluded]))
-	if space.Exhausted() {
+	if space.unproved {
 		f.noteForBoth(Change{Subject: "gates", Effect: Mixed, Note: "too complex to compare"})
 	}
 	// The verdict is settled by now, so running out of budget can only cut the descriptions short.
 	for _, move := range moves {
-		regions, more := space.Regions(move.rows, wellFormed, mostMoves)
+		regions, rest := space.Cover(move.rows, wellFormed, mostMoves)
 		for _, region := range regions {
 			move.where = region.Where()
 			move.Where, move.Example = compiler.Format(move.where), region.Example()
 			f.Moves = append(f.Moves, move.Move)
 		}
-		f.MoreMoves = f.MoreMoves || more || space.Exhausted()
+		f.MoreMoves = f.MoreMoves || rest != prove.None
 	}
 }
 
@@ -78,26 +79,27 @@ func (f *Feed) noteMove(from, to compiler.Outcome) {
 }
 
 // compareExclusions counts malformed rows too, since one of those may be a key's other copy.
-func (f *Feed) compareExclusions(space *prove.Space, newlyExcluded *prove.Rows) {
+func (f *Feed) compareExclusions(space *proof, newlyExcluded *prove.Rows) {
 	byKey := slices.DeleteFunc(slices.Clone(f.updated.Exclude.Clauses), func(clause compiler.Clause) bool {
 		return !allInKey(compiler.ColumnsRead(clause.When), f.updated.Feed)
 	})
-	f.excludesMore = space.Any(newlyExcluded)
-	f.splitsKeys = f.excludesMore && space.Any(space.Minus(newlyExcluded, space.Matching(byKey)))
+	f.excludesMore = space.has(newlyExcluded)
+	f.splitsKeys = f.excludesMore && space.has(space.Minus(newlyExcluded, space.Matching(byKey)))
 }
 
 // compareBehindMoves finds the changes to the gates that move no well-formed row.
-func (f *Feed) compareBehindMoves(space *prove.Space, wasExcluded, isExcluded *prove.Rows) {
+func (f *Feed) compareBehindMoves(space *proof, wasExcluded, isExcluded *prove.Rows) {
 	old, updated, wellFormed := f.old.Feed, f.updated.Feed, space.WellFormed()
 	stillExcluded := space.And(wasExcluded, isExcluded, wellFormed)
 	wasAdmitted, isAdmitted := space.Admitted(old), space.Admitted(updated)
-	if space.Any(space.Minus(space.And(stillExcluded, isAdmitted), wasAdmitted)) {
+	if space.has(space.Minus(space.And(stillExcluded, isAdmitted), wasAdmitted)) {
 		f.noteForBoth(Change{Subject: "include", Effect: Neutral, Note: "admits more of the rows that the source excludes"})
 	}
-	if space.Any(space.Minus(space.And(stillExcluded, wasAdmitted), isAdmitted)) {
+	if space.has(space.Minus(space.And(stillExcluded, wasAdmitted), isAdmitted)) {
 		f.note(Change{Subject: "include", Effect: Neutral, Note: "admits fewer of the rows that the source excludes"})
 	}
-	if freed := space.Minus(wasExcluded, isExcluded); !space.Any(space.And(freed, wellFormed)) && space.Any(freed) {
+	freed := space.Minus(wasExcluded, isExcluded)
+	if !space.has(space.And(freed, wellFormed)) && space.has(freed) {
 		// `not (n >= 5)` and `n < 5` say the same of every int. That a null is now stored on the target matters only under dual key.
 		change := Change{Subject: "exclude", Effect: Equivalent, Note: "some rows with a missing or malformed value now reach the quarantine"}
 		if old.DualKey != nil {
@@ -105,14 +107,9 @@ func (f *Feed) compareBehindMoves(space *prove.Space, wasExcluded, isExcluded *p
 		}
 		f.noteForBoth(change)
 	}
-	if differ(space, space.Matching(old.AllowedGaps), space.Matching(updated.AllowedGaps), wellFormed) {
+	if space.differ(space.Matching(old.AllowedGaps), space.Matching(updated.AllowedGaps), wellFormed) {
 		f.note(Change{Subject: "allow gap", Effect: Neutral, Old: formatClauses(old.AllowedGaps), New: formatClauses(updated.AllowedGaps)})
 	}
-}
-
-// differ reports whether two sets have different rows among the given ones.
-func differ(space *prove.Space, a, b, given *prove.Rows) bool {
-	return space.Any(space.Minus(space.And(a, given), b)) || space.Any(space.Minus(space.And(b, given), a))
 }
 
 func formatClauses(clauses []compiler.Clause) string {

@@ -51,7 +51,6 @@ func TestGatesAcrossTables(t *testing.T) {
 		"no longer following":    {[]string{"follows sales on sale_id", "include { when true }"}, "lines widens 2, parts widens 2"},
 		"following by another":   {[]string{"sales on sale_id", "sales on id"}, "lines mixed 2, parts mixed 2"},
 		"a ceiling on held rows": {[]string{"dual key", "dual key  guard held 5 percent"}, "parts neutral 2"},
-		"row security accepted":  {[]string{"shop: parts", `shop: parts options { row_security "accept" }`}, "parts neutral 2"},
 	} {
 		var got []string
 		for _, f := range changedShop(t, c.edits...).Changed() {
@@ -61,6 +60,12 @@ func TestGatesAcrossTables(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func TestAcceptingRowSecurity(t *testing.T) {
+	accepting := compile(t, shop)
+	accepting.Feeds[2].Source.AcceptsRowSecurity = true
+	expectText(t, Projects(compile(t, shop), accepting), `source options: added row_security "accept"`, "approval: needs @a and @b")
 }
 
 func TestExcludedParentsPartTheCopiesOfAChild(t *testing.T) {

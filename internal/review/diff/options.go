@@ -60,9 +60,9 @@ func (f *Feed) compareOptions() {
 		return []compiler.Clause{{When: v.DeletedWhen}}
 	}
 	if old, updated := markers(f.old), markers(f.updated); old != nil || updated != nil {
-		space := prove.NewSpaceOf(prove.Predicates(slices.Concat(old, updated)), f.old.Feed, f.updated.Feed)
+		space := &proof{Space: prove.NewSpaceOf(prove.Predicates(slices.Concat(old, updated)), f.old.Feed, f.updated.Feed)}
 		// Having a marker at all stops absence from deleting.
-		if len(old) != len(updated) || differ(space, space.Matching(old), space.Matching(updated), space.And()) || space.Exhausted() {
+		if len(old) != len(updated) || space.differ(space.Matching(old), space.Matching(updated), space.And()) || space.unproved {
 			f.noteForBoth(Change{Subject: "deleted when", Effect: Neutral, Old: formatClauses(old), New: formatClauses(updated)})
 		}
 	}

@@ -134,7 +134,7 @@ func (a *atlas) table(v version, connection *compiler.Connection, name compiler.
 
 // sourceFiles returns the files that a table may be, and the paths that links make of its own.
 func (a *atlas) sourceFiles(v version, d *database, name string) (files []pathSet, links []string) {
-	if d.isServer() || d.scheme == address.SQLite {
+	if !compiler.IsFolder(d.scheme) {
 		if d.path != "" {
 			links = v.linksOf(d.path)
 		}
@@ -143,15 +143,16 @@ func (a *atlas) sourceFiles(v version, d *database, name string) (files []pathSe
 	folder := d.path
 	if folder == "" {
 		// Outside the project, the file's name alone counts.
-		return []pathSet{a.updated.pathSet("/"+name, ".", anything), a.updated.pathSet("/"+name, "/", anything)}, nil
+		return []pathSet{a.updated.pathSet("/"+name, ".", anything)}, nil
 	}
 	for _, spelling := range a.spellings(v, path.Join(folder, name)) {
-		files = append(files, a.updated.pathSet(spelling, ".", anything), a.updated.pathSet(spelling, "/", anything))
+		files = append(files, a.updated.pathSet(spelling, ".", anything))
 	}
-	for _, file := range v.filesOf(folder, name) {
+	for _, file := range append(v.linkedFiles(folder, name), path.Join(folder, name+"."+d.scheme)) {
 		files, links = append(files, a.pathSets(v, file)...), append(links, v.linksOf(file)...)
 	}
-	return files, links
+	slices.Sort(links)
+	return files, slices.Compact(links)
 }
 
 // spellings returns a path, where its own version's links lead it, and where the new version's lead those.

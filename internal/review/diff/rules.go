@@ -52,7 +52,7 @@ func (f *Feed) compareRules() {
 	for _, rule := range slices.Concat(old.Rules, updated.Rules) {
 		predicates = append(predicates, rule.Check)
 	}
-	space := prove.NewSpaceOf(predicates, old, updated)
+	space := &proof{Space: prove.NewSpaceOf(predicates, old, updated)}
 	// Rules meet only known rows. What one version alone knows shows as a move or a changed column.
 	known := space.And(space.Known(old), space.Known(updated))
 	c := ruleComparison{space: space, given: known, broken: map[*compiler.Rule]*prove.Rows{}}
@@ -63,7 +63,7 @@ func (f *Feed) compareRules() {
 	for _, pair := range pairs {
 		before, after := pair[0], pair[1]
 		effect := c.effect(present(before), present(after))
-		if effect == Equivalent && before != nil && after != nil && !space.Exhausted() {
+		if effect == Equivalent && before != nil && after != nil && !space.unproved {
 			continue
 		}
 		if effect == Equivalent || overall.with(effect) != overall {
@@ -74,8 +74,8 @@ func (f *Feed) compareRules() {
 	}
 	f.Verdict, f.rows = f.Verdict.with(overall), f.rows.with(overall)
 	newlyHeld := space.Minus(c.caught(updated.Rules, compiler.Quarantine), c.caught(old.Rules, compiler.Quarantine))
-	f.Quarantine = space.Any(space.Minus(newlyHeld, c.caught(updated.Rules, compiler.Fail)))
-	if space.Exhausted() {
+	f.Quarantine = space.has(space.Minus(newlyHeld, c.caught(updated.Rules, compiler.Fail)))
+	if space.unproved {
 		f.note(Change{Subject: "rules", Effect: Mixed, Note: "too complex to compare"})
 	}
 }
@@ -85,7 +85,7 @@ func present(rules ...*compiler.Rule) []*compiler.Rule {
 }
 
 type ruleComparison struct {
-	space *prove.Space
+	space *proof
 	given *prove.Rows
 	// broken has the rows on which a rule is checked and does not hold.
 	broken map[*compiler.Rule]*prove.Rows
@@ -119,10 +119,10 @@ func (c ruleComparison) effect(old, updated []*compiler.Rule) Verdict {
 	effect := Equivalent
 	for action := compiler.Flag; action <= compiler.Fail; action++ {
 		before, after := c.caught(old, action), c.caught(updated, action)
-		if c.space.Any(c.space.Minus(before, after)) {
+		if c.space.has(c.space.Minus(before, after)) {
 			effect = effect.with(Widens)
 		}
-		if c.space.Any(c.space.Minus(after, before)) {
+		if c.space.has(c.space.Minus(after, before)) {
 			effect = effect.with(Narrows)
 		}
 	}

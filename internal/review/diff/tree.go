@@ -111,8 +111,8 @@ func (t *tree) followLinks(fromRoot string) (others []string) {
 	return slices.Compact(others)
 }
 
-// filesOf returns the file that a table is in a folder, and any that differ from it only in letter case or extension.
-func (t *tree) filesOf(folder, table string) []string {
+// linkedFiles returns the symbolic links in a folder that may be a table, in any letter case.
+func (t *tree) linkedFiles(folder, table string) []string {
 	if t.listings[folder] == nil {
 		t.listings[folder] = map[string][]string{}
 		entries, _ := fs.ReadDir(t.files, filepath.ToSlash(t.absolute(folder))) // The folder may be on another machine.
@@ -123,5 +123,5 @@ func (t *tree) filesOf(folder, table string) []string {
 			}
 		}
 	}
-	return append([]string{folder + "/" + table + ".csv"}, t.listings[folder][strings.ToLower(table)]...)
+	return slices.Clip(t.listings[folder][strings.ToLower(table)])
 }

@@ -85,7 +85,7 @@ func (r Result) WriteText(w io.Writer) error {
 	return err
 }
 
-// describe reads each table once, in one session for each connection.
+// describe takes one session for each connection.
 func describe(ctx context.Context, feeds []*compiler.Feed, book connector.Book) (compiler.Lock, error) {
 	var connections []*compiler.Connection
 	sources := map[*compiler.Connection][]compiler.Source{}
@@ -109,39 +109,53 @@ func describe(ctx context.Context, feeds []*compiler.Feed, book connector.Book) 
 	return lock, errors.Join(errs...)
 }
 
-func describeOn(ctx context.Context, book connector.Book, connection *compiler.Connection, sources []compiler.Source, into compiler.Lock) (err error) {
+func describeOn(ctx context.Context, book connector.Book, connection *compiler.Connection, sources []compiler.Source, into compiler.Lock) error {
 	address, err := book.Resolve(connection)
 	if err != nil {
 		return err
 	}
-	catalogOf := func(source compiler.Source) (compiler.Catalog, error) {
-		return connector.DescribeSource(ctx, address, source)
-	}
-	if !address.IsCSV() {
-		db, openErr := connector.Open(ctx, address, connector.Read)
-		if openErr != nil {
-			return openErr
-		}
-		defer func() { err = errors.Join(err, db.Close()) }()
-		catalogOf = func(source compiler.Source) (compiler.Catalog, error) {
-			return connector.Describe(ctx, db, source.Table)
-		}
+	catalogs, err := catalogsOf(ctx, address, sources)
+	if err != nil {
+		return err
 	}
 	var missing []error
-	for _, source := range sources {
+	for i, source := range sources {
 		name := compiler.TableOn(connection, source.Table)
-		if into[name] != nil {
-			continue
-		}
-		catalog, err := catalogOf(source)
-		if err != nil {
-			return fmt.Errorf("cannot describe %s: %w", name, err)
-		}
-		if !catalog.Exists() {
+		if into[name] == nil && !catalogs[i].Exists() {
 			missing = append(missing, fmt.Errorf("there is no table %s, or its user may not see it; "+
 				"if another feed fills it, run that first, or pin the other feeds with --feed", name))
 		}
-		into[name] = &catalog
+		into[name] = &catalogs[i]
 	}
 	return errors.Join(missing...)
+}
+
+func catalogsOf(ctx context.Context, address connector.Address, sources []compiler.Source) ([]compiler.Catalog, error) {
+	if compiler.IsFolder(address.Scheme) {
+		return catalogsOfFiles(ctx, address, sources)
+	}
+	tables := make([]compiler.Table, len(sources))
+	for i, source := range sources {
+		tables[i] = source.Table
+	}
+	db, err := connector.Open(ctx, address, connector.Read)
+	if err != nil {
+		return nil, err
+	}
+	catalogs, err := connector.DescribeAll(ctx, db, tables)
+	if err != nil {
+		err = fmt.Errorf("connection %s: %w", address.Name, err)
+	}
+	return catalogs, errors.Join(err, db.Close())
+}
+
+func catalogsOfFiles(ctx context.Context, folder connector.Address, sources []compiler.Source) (catalogs []compiler.Catalog, err error) {
+	for _, source := range sources {
+		catalog, err := connector.DescribeSource(ctx, folder, source)
+		if err != nil {
+			return nil, err
+		}
+		catalogs = append(catalogs, catalog)
+	}
+	return catalogs, nil
 }
