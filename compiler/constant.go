@@ -3,7 +3,6 @@ package compiler
 import (
 	"maps"
 	"math/big"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,26 +89,48 @@ func (r *reporter) constant(literal *lang.Literal, t value.Type, kind, name stri
 // values converts the constants of a list for a column, each once, and checks them against its domain.
 func (r *reporter) values(items []lang.Literal, column *Column) []Literal {
 	values, before := make([]Literal, 0, len(items)), len(r.problems)
-	const shortList = 32 // Searching one costs less than building a map.
-	var seen map[string]bool
-	if len(items) > shortList {
-		seen = make(map[string]bool, len(items))
-	}
+	var seen seenValues
 	for i := 0; i < len(items) && len(r.problems) < before+maxPerList; i++ {
 		text, ok := r.constant(&items[i], column.Type, "column", column.Name)
-		if !ok || seen[text] || seen == nil && slices.ContainsFunc(values, func(v Literal) bool { return v.Text == text }) {
+		if !ok {
 			continue
 		}
-		if seen != nil {
-			seen[text] = true
+		place, isListed := 0, false
+		if column.Domain != nil && !column.Domain.broken {
+			place, isListed = column.Domain.Index(text)
+		}
+		if !seen.add(text, place, isListed, len(items)) {
+			continue
 		}
 		at := r.file.Range(&items[i])
-		if domain := column.Domain; domain != nil && !domain.broken && !domain.Has(text) {
-			r.unknownValue(at, text, domain)
+		if column.Domain != nil && !column.Domain.broken && !isListed {
+			r.unknownValue(at, text, column.Domain)
 		}
 		values = append(values, Literal{at, text})
 	}
 	return values
+}
+
+// seenValues finds the repeats in a list. The first values of a domain go by their place in it, and need no map.
+type seenValues struct {
+	places [256]bool
+	texts  map[string]bool
+}
+
+// add reports whether a value is new to a list of some length.
+func (s *seenValues) add(text string, place int, isListed bool, length int) (isNew bool) {
+	if isListed && place < len(s.places) {
+		isNew, s.places[place] = !s.places[place], true
+		return isNew
+	}
+	if length == 1 {
+		return true
+	}
+	if s.texts == nil {
+		s.texts = make(map[string]bool, length)
+	}
+	isNew, s.texts[text] = !s.texts[text], true
+	return isNew
 }
 
 func (r *reporter) unknownValue(at lang.Range, text string, domain *Domain) {

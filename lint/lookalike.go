@@ -2,6 +2,8 @@ package lint
 
 import (
 	"fmt"
+	"hash/maphash"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -35,9 +37,12 @@ func checkLookalikeConstants(p *pass) {
 
 // lookalikes finds values that differ only in case, spaces or Unicode form.
 func lookalikes(literals []compiler.Literal) (findings []finding.Finding) {
+	if !mayLookAlike(literals) {
+		return nil
+	}
 	first, reported := make(map[string]int, len(literals)), map[string]bool{}
 	for i, literal := range literals {
-		key := skeleton(literal.Text)
+		key := string(appendSkeleton(nil, literal.Text))
 		at, seen := first[key]
 		if !seen {
 			first[key] = i
@@ -60,16 +65,29 @@ func lookalikes(literals []compiler.Literal) (findings []finding.Finding) {
 	return findings
 }
 
-func skeleton(text string) string {
+// mayLookAlike is a quick test, by hashes, that is false for nearly every list without lookalikes.
+func mayLookAlike(literals []compiler.Literal) bool {
+	seed, hashes := maphash.MakeSeed(), make([]uint64, len(literals))
+	skeleton := make([]byte, 0, 64)
+	for i, literal := range literals {
+		skeleton = appendSkeleton(skeleton[:0], literal.Text)
+		hashes[i] = maphash.Bytes(seed, skeleton)
+	}
+	slices.Sort(hashes)
+	return len(slices.Compact(hashes)) < len(literals)
+}
+
+// appendSkeleton adds what is left of a text without its case, spaces and Unicode form.
+func appendSkeleton(skeleton []byte, text string) []byte {
 	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		text = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))
 	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
-			return -1
+	for _, r := range text {
+		if !unicode.IsSpace(r) && (r < utf8.RuneSelf || !unicode.Is(unicode.Cf, r)) {
+			skeleton = utf8.AppendRune(skeleton, unicode.ToLower(r))
 		}
-		return unicode.ToLower(r)
-	}, text)
+	}
+	return skeleton
 }
 
 // domainsThatMayLookAlike returns the domains of the feeds that waive the warning.

@@ -22,6 +22,7 @@ about a value that nobody has seen. Exits 1 if there are errors.`,
 	flags := addSharedFlags(cmd, render.GitHub, render.SARIF, render.JUnit)
 	strict := cmd.Flags().Bool("strict", false, "exit 1 on warnings too")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		putOffFirstCollection()
 		result, err := flags.lint(cmd.Context(), pathOf(args))
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -25,8 +26,21 @@ func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error
 // relax makes collections fewer, as in work on specs each would find most of the heap still in use.
 // Runs keep the usual pace, and their small heap.
 func relax() (previousPercent int) {
-	const relaxedGCPercent = 400
-	return debug.SetGCPercent(relaxedGCPercent)
+	previousPercent = debug.SetGCPercent(relaxedGCPercent)
+	if previousPercent > relaxedGCPercent {
+		debug.SetGCPercent(previousPercent)
+	}
+	return previousPercent
+}
+
+const relaxedGCPercent = 400
+
+// putOffFirstCollection lets the heap reach 64 MB first, which is enough to check a thousand feeds.
+// It is for commands that end when their work on specs does.
+func putOffFirstCollection() {
+	const percent = 1600 // of the runtime's least heap, 4 MB
+	debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, relaxedGCPercent)
 }
 
 func relaxed[T any](work func() (T, error)) (T, error) {

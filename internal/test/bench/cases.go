@@ -26,12 +26,13 @@ func allCases() []benchCase {
 	const million = 1_000_000
 	return append([]benchCase{
 		{"lint-1", "lint one feed, against cue vet", 1, true, lintFeeds(1)},
-		{"lint-1000", "lint 1,000 feeds, against cue vet", 4, true, lintFeeds(1000)},
+		{"lint-1000", "lint 1,000 feeds, against cue vet", 12, true, lintFeeds(1000)},
 		{"lint-10000", "lint 10,000 feeds, against cue vet", 4, false, lintFeeds(10_000)},
 		{"lint-domain", "lint a domain of 100,000 values", 0, false, lintDomain(100_000)},
 		{"diff", "diff one changed feed among 1,000 against git, beside a lint of them", 1 / 2.5, true, diffFeeds(1000)},
 
 		{"drift", "drift of 1,000 feeds", 0, false, driftFeeds(1000)},
+		{"drift-clauses", "drift of one feed with 2,000 clauses a side", 0, false, driftClauses(proofShape{clauses: 2000, columns: 6, values: 50})},
 		{"report", "report on 1,000 feeds", 0, false, reportFeeds(1000, valuesPerHalf)},
 		{"report-domain", "report on a domain of 100,000 values", 0, false, reportFeeds(1, 50_000)},
 
@@ -46,6 +47,7 @@ func allCases() []benchCase {
 		{"prove-200", "prove 200 clauses a side, against z3", 20, true, prove(lists, lists)},
 		{"prove-2000", "prove 2,000 clauses a side, against z3 on 200", 1, true, prove(proofShape{clauses: 2000, columns: 6, values: 50}, lists)},
 		{"prove-columns", "200 clauses over 30 columns", 20, false, proveAlike(proofShape{clauses: 200, columns: 30, values: 50})},
+		{"prove-small", "200 clauses over 9 columns of 24 values, where z3 is quick", 20, false, proveAlike(proofShape{clauses: 200, columns: 9, values: 24})},
 		{"prove-ranges", "200 clauses of int ranges", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true})},
 		{"prove-nested", "those ranges under nested or and not", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true, nested: true})},
 

@@ -46,6 +46,25 @@ func prove(forGatec, forZ3 proofShape) preparer {
 	}
 }
 
+// driftClauses tabulates one large feed. Its control is the same feed with a gap.
+func driftClauses(shape proofShape) preparer {
+	return func(ctx context.Context, w *workspace) (contest, error) {
+		sized := shape
+		sized.clauses = w.size(shape.clauses)
+		sound, faulty := sized.halves(w.random())
+		failing := w.in("gate-faulty", w.gatec, "drift")
+		failing.exit = 1
+		gatec := entrant{name: "gatec", commands: []command{w.in("gate", w.gatec, "drift")}, control: func() error {
+			_, err := failing.output(ctx)
+			return err
+		}}
+		return contest{work: "drift of " + sized.String(), gatec: gatec}, w.write(map[string]files{
+			"gate":        {"project.gate": sized.spec(sound)},
+			"gate-faulty": {"project.gate": sized.spec(faulty)},
+		})
+	}
+}
+
 func (s proofShape) String() string {
 	switch {
 	case s.nested:
