@@ -27,6 +27,8 @@ type Dialect struct {
 	LooseConstants bool
 	// LikeIgnoresCase is set if LIKE does so whatever the collation, and LikeHasClasses if [a-z] is a wildcard.
 	LikeIgnoresCase, LikeHasClasses bool
+	// TimesAreText is set if dates and timestamps are stored, and compared, as strings.
+	TimesAreText bool
 	// likeEscape is the escape character of a LIKE that names none.
 	likeEscape string
 }
@@ -37,7 +39,7 @@ var dialects = [...]Dialect{
 	{Name: "mysql", grammar: mysqlGrammar, NumbersAreBools: true, LooseConstants: true, likeEscape: `\`},
 	{Name: "mariadb", grammar: mysqlGrammar, NumbersAreBools: true, LooseConstants: true, likeEscape: `\`},
 	{Name: "sqlserver", grammar: tsqlGrammar, CoercesStrings: true, NumbersAreBools: true, LooseConstants: true, LikeHasClasses: true},
-	{Name: "sqlite", grammar: postgresGrammar, NumbersAreBools: true, LikeIgnoresCase: true},
+	{Name: "sqlite", grammar: postgresGrammar, NumbersAreBools: true, LikeIgnoresCase: true, TimesAreText: true},
 	{Name: "duckdb", grammar: postgresGrammar, CoercesStrings: true},
 	{Name: "trino", grammar: postgresGrammar},
 	{Name: "snowflake", grammar: postgresGrammar, CoercesStrings: true},
