@@ -248,6 +248,10 @@ func (f *feedCompiler) half(s *lang.Half) {
 		switch s := statement.(type) {
 		case *lang.When:
 			half.Clauses = append(half.Clauses, f.clause(s, s.Predicate, s.Because))
+		case *lang.Deployed:
+			if f.first(stated, s, "deployed") {
+				half.Deployed = f.deployed(s)
+			}
 		case *lang.Option:
 			if !f.first(stated, s, s.Name) {
 				continue

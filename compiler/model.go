@@ -234,6 +234,8 @@ type Half struct {
 	lang.Range
 	Owner   string
 	Clauses []Clause
+	// Deployed is nil unless the half names SQL that must agree with it.
+	Deployed *Deployed
 	// Implied is set for the include half that a feed with `follows` omits. Its one clause is not in the spec:
 	// it is `true`, or the negation of the exclude half if that has clauses.
 	Implied bool

@@ -63,6 +63,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 	inHalf := &grammar{place: "in a half", forms: []form{
 		{keyword: "when", usage: `when country == "Wales" because "…"`, parse: tagged[When]()},
 		{keyword: "owner", usage: `owner "@team"`, parse: option},
+		{keyword: "deployed", usage: "deployed \"sql/extract.sql\"` or `deployed view SCHEMA.NAME", parse: tagged[Deployed]()},
 	}}
 	inSource := &grammar{place: "among a source's options", forms: []form{
 		{keyword: "timezone", usage: `timezone "Europe/London"`, parse: option},

@@ -179,6 +179,13 @@ type (
 		Because   *Text `parser:"('because' @@)?"`
 	}
 
+	// Deployed is `deployed "FILE"` or `deployed view NAME`.
+	Deployed struct {
+		Extent
+		File *Text      `parser:"'deployed' ( @@"`
+		View *TableName `parser:"| 'view' @@ )"`
+	}
+
 	// Row is `row a = 1, b = 2 expect OUTCOME by RULE`.
 	Row struct {
 		Extent

@@ -73,6 +73,8 @@ const (
 	OpenInclude  Code = "open-include"
 	SameOwner    Code = "same-owner"
 	TooComplex   Code = "too-complex"
+	Drifted      Code = "drifted"
+	Unproved     Code = "unproved"
 	Unsupported  Code = "unsupported"
 )
 
@@ -85,4 +87,5 @@ const (
 	Unused          Code = "unused"
 	NoDomain        Code = "no-domain"
 	ImplicitInclude Code = "implicit-include"
+	DroppedNull     Code = "dropped-null"
 )

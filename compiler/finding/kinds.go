@@ -65,6 +65,14 @@ var Kinds = []Kind{
 		"Write the clauses as cases that do not overlap, or split the feed.",
 	},
 	{
+		Drifted, Error, "Deployed SQL keeps other rows than its half says.",
+		"Correct the SQL. If the SQL is right, change the half.",
+	},
+	{
+		Unproved, Error, "Deployed SQL has a part that cannot be modelled, and that may decide which rows it keeps.",
+		"Write that part as a test of a column against constants, or move it into another query.",
+	},
+	{
 		Unsupported, Error, "An engine of the feed cannot hold a name, type or option exactly.",
 		"Make the change that the message names, or use another engine.",
 	},
@@ -95,6 +103,10 @@ var Kinds = []Kind{
 	{
 		ImplicitInclude, Warning, "The include half never mentions a domain column, so it admits each new known value.",
 		"List the wanted values, or add `and COLUMN is known` to say that this is meant.",
+	},
+	{
+		DroppedNull, Warning, "An imported extract drops rows with a null, and does not say so.",
+		"Add `OR COLUMN IS NULL` to keep them, or `AND COLUMN IS NOT NULL` to say that this is meant.",
 	},
 }
 
