@@ -150,6 +150,7 @@ func (r *columnReader) openValues(count int64, levels span, encoding format.Enco
 
 func (r *columnReader) newDecoder(encoding format.Encoding, in *cursor) decoder {
 	isBool := r.physical == format.Boolean
+	isIndexed := encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // Files still use it.
 	switch {
 	case encoding == format.Plain && isBool:
 		return &packedBools{bits: bitReader{in: in}}
@@ -158,7 +159,7 @@ func (r *columnReader) newDecoder(encoding format.Encoding, in *cursor) decoder 
 	case isBool:
 	case encoding == format.Plain:
 		return &plain{in: in, width: r.width}
-	case (encoding == format.PlainDictionary || encoding == format.RLEDictionary) && r.dictionary != nil:
+	case isIndexed && r.dictionary != nil:
 		return &indexed{dictionary: r.dictionary, indexes: newHybrid(in, int(in.littleEndian(1)))}
 	case encoding == format.DeltaBinaryPacked && (r.physical == format.Int32 || r.physical == format.Int64):
 		return &deltaIntegers{deltas: newDeltas(in), width: r.width}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/klauspost/compress/s2"
@@ -23,9 +24,9 @@ type Field struct {
 }
 
 const (
-	// A page is closed at this many bytes, while it is still in the processor's cache.
-	pageBytes = 128 << 10
-	// A row group is held in memory until it has this many bytes or rows.
+	// A page is closed while it is still in the processor's cache, and sooner if many columns share openBytes.
+	smallestPage, largestPage, openBytes = 1 << 10, 128 << 10, 2 << 20
+	// A row group is held in memory until its closed pages have this many bytes, or it has this many rows.
 	rowGroupBytes, rowGroupRows = 4 << 20, 1 << 20
 )
 
@@ -33,13 +34,41 @@ const (
 type Writer struct {
 	out     io.Writer
 	offset  int64
-	footer  format.FileMetaData
+	footer  writtenFooter
 	columns []*columnWriter
-	// rows and held are the rows and bytes of the open row group.
+	// pageBytes is the size at which a page is closed.
+	pageBytes int
+	// rows counts those of the open row group, and held the bytes of its closed pages.
 	rows, held int
 	// The others are scratch space for one page.
 	levels, page, compressed []byte
 }
+
+// writtenFooter is format.FileMetaData with its row groups already encoded, in a tenth of the memory.
+type writtenFooter struct {
+	Version      int32                       `thrift:"1,required"`
+	Schema       []format.SchemaElement      `thrift:"2,required"`
+	Rows         int64                       `thrift:"3,required"`
+	RowGroups    thrift.Slice[encodedStruct] `thrift:"4,required"`
+	CreatedBy    string                      `thrift:"6,optional"`
+	ColumnOrders []format.ColumnOrder        `thrift:"7,optional"`
+}
+
+// encodedStruct is a thrift.Value that is written as it is, and never read.
+type encodedStruct []byte
+
+func (encodedStruct) Type() thrift.Type { return thrift.STRUCT }
+
+func (encodedStruct) EncodeFunc(thrift.EncodeFuncCache) thrift.EncodeFunc {
+	return func(w thrift.Writer, v reflect.Value, _ thrift.Flags) error {
+		_, err := w.Writer().Write(v.Bytes())
+		return err
+	}
+}
+
+func (encodedStruct) DecodeFunc(thrift.DecodeFuncCache) thrift.DecodeFunc { return nil }
+
+func (encodedStruct) NullFunc() thrift.NullFunc { return reflect.Value.IsNil }
 
 type columnWriter struct {
 	encoder
@@ -51,9 +80,10 @@ type columnWriter struct {
 	nulls, uncompressed int64
 }
 
-// NewWriter writes nothing yet.
+// NewWriter takes one field or more, and writes nothing yet.
 func NewWriter(out io.Writer, fields []Field) *Writer {
-	w := &Writer{out: out, footer: format.FileMetaData{Version: 1, CreatedBy: "gatec", RowGroups: []format.RowGroup{}}}
+	w := &Writer{out: out, footer: writtenFooter{Version: 1, CreatedBy: "gatec", RowGroups: []encodedStruct{}}}
+	w.pageBytes = max(smallestPage, min(largestPage, openBytes/len(fields)))
 	w.footer.Schema = []format.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(len(fields)))}}
 	for _, field := range fields {
 		element := elementOf(field)
@@ -71,19 +101,16 @@ func (w *Writer) Write(row []value.Value) error {
 			c.defined = append(c.defined, 0)
 			c.nulls++
 		} else {
-			before := len(c.values)
 			c.defined = append(c.defined, 1)
 			c.add(row[i].Text)
-			w.held += len(c.values) - before
 		}
-		if len(c.values)+len(c.defined) >= pageBytes {
+		if len(c.values)+len(c.defined) >= w.pageBytes {
 			if err := w.closePage(c); err != nil {
 				return err
 			}
 		}
 	}
 	w.rows++
-	w.held += len(w.columns)
 	if w.held < rowGroupBytes && w.rows < rowGroupRows {
 		return nil
 	}
@@ -94,13 +121,12 @@ func (w *Writer) closePage(c *columnWriter) (err error) {
 	if len(c.defined) == 0 {
 		return nil
 	}
-	w.held -= len(c.values) + len(c.defined)
 	if w.levels, err = (&rle.Encoding{BitWidth: 1}).EncodeLevels(w.levels, c.defined); err != nil {
 		return err
 	}
 	w.page = binary.LittleEndian.AppendUint32(w.page[:0], uint32(len(w.levels)))
 	w.page = c.drain(append(w.page, w.levels...))
-	if len(w.page) > largestValue+pageBytes {
+	if len(w.page) > largestValue {
 		return fmt.Errorf("column %s has a value of more than %d MiB", c.name, largestValue>>20)
 	}
 	w.compressed = s2.EncodeSnappy(w.compressed[:cap(w.compressed)], w.page)
@@ -117,7 +143,7 @@ func (w *Writer) closePage(c *columnWriter) (err error) {
 	c.uncompressed += int64(len(header) + len(w.page))
 	c.defined = c.defined[:0]
 	w.held += len(header) + len(w.compressed)
-	if len(w.page) > 4*pageBytes {
+	if len(w.page) > 4*w.pageBytes {
 		c.values = nil // Or each column would keep room for its widest value.
 	}
 	return err
@@ -142,10 +168,11 @@ func (w *Writer) closeRowGroup() error {
 		group.TotalByteSize += chunk.TotalUncompressedSize
 	}
 	group.TotalCompressedSize = w.offset - group.FileOffset
-	w.footer.RowGroups = append(w.footer.RowGroups, group)
-	w.footer.NumRows += group.NumRows
+	encoded, err := thrift.Marshal(new(thrift.CompactProtocol), &group)
+	w.footer.RowGroups = append(w.footer.RowGroups, encoded)
+	w.footer.Rows += group.NumRows
 	w.rows, w.held = 0, 0
-	return nil
+	return err
 }
 
 func (w *Writer) putChunk(c *columnWriter) (format.ColumnMetaData, error) {
