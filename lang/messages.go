@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
 )
 
 func code(text string) string {
@@ -125,10 +125,11 @@ func isOperatorWord(word string) bool {
 }
 
 // explain turns what a statement's parser returned into a message for the spec's author.
-func (p *parser) explain(cause error, form *form) *Error {
+func (p *parser) explain(cause error, form *form, start lexer.RawCursor, statement Statement) *Error {
 	var err *Error
 	if !errors.As(cause, &err) {
-		if what := expectation(cause); what == "a string" {
+		what := form.expectation(p.Range(start, p.RawCursor()), statement)
+		if what == "a string" {
 			err = p.expectedString(what)
 		} else {
 			err = p.expected(what)
@@ -146,46 +147,6 @@ func (p *parser) explain(cause error, form *form) *Error {
 		err.Help = "write it like `" + form.usage + "`"
 	}
 	return err
-}
-
-// expectation words the first thing that participle wanted. It gives that only as EBNF within its message.
-func expectation(err error) string {
-	var unexpected *participle.UnexpectedTokenError
-	if !errors.As(err, &unexpected) {
-		return "something else"
-	}
-	message := unexpected.Message()
-	ebnf := message[strings.LastIndex(message, "(expected ")+len("(expected "):]
-	if strings.HasPrefix(ebnf, "(") {
-		ebnf, _, _ = strings.Cut(strings.TrimLeft(ebnf, "("), ")")
-	} else {
-		ebnf, _, _ = strings.Cut(ebnf, " ")
-	}
-	var choices []string
-	for alternative := range strings.SplitSeq(ebnf, " | ") {
-		first, _, _ := strings.Cut(strings.Trim(alternative, "()"), " ")
-		choices = append(choices, terminalName(first))
-	}
-	return Alternatives(choices)
-}
-
-func terminalName(ebnf string) string {
-	switch ebnf {
-	case "Name":
-		return "a name"
-	case "Text":
-		return "a string"
-	case "Number", "Duration":
-		return "a number"
-	case "List":
-		return "`[`"
-	case "BracedList":
-		return "`{`"
-	}
-	if strings.HasPrefix(ebnf, `"`) {
-		return code(strings.Trim(ebnf, `"`))
-	}
-	return "something else"
 }
 
 // miscasedNot catches `NOT x == 1`, where NOT has passed for a column.

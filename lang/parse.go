@@ -131,7 +131,7 @@ func (p *parser) belongsToPrevious(last Statement, g *grammar) bool {
 }
 
 func (p *parser) statement(form *form) (Statement, *Error) {
-	first := p.peek()
+	first, start := p.peek(), p.RawCursor()
 	if p.byLayout && form.keyword == "" && first.IsName() && p.file.Source.indent(p.second().Start) >= 0 {
 		return nil, &Error{Extent: first.Extent, Message: "column " + code(first.Value()) + " has no type", Help: "write it like " + code(first.Text+" string")}
 	}
@@ -144,7 +144,7 @@ func (p *parser) statement(form *form) (Statement, *Error) {
 		}
 	}
 	if err != nil {
-		return nil, p.explain(err, form)
+		return nil, p.explain(err, form, start, statement)
 	}
 	statement.place(p.since(first.Start))
 	return statement, nil
