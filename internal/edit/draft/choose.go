@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/render"
 	"gatec/internal/run/connector"
 )
 
@@ -20,47 +20,59 @@ func (c *column) isNamedLike(words string) bool {
 
 func (c *column) mayBeInKey() bool { return c.profile.nulls == 0 && c.drafted.Kind != value.Float }
 
+// errNoKey is for a table whose rows nothing tells apart.
+var errNoKey = errors.New("the table declares no key, and no column or likely pair of columns is unique; " +
+	"name the key with --key, once for each of its columns")
+
 // chooseKey takes the user's word, or else the primary key, or else a unique index, or else columns that happen to be unique.
-func (d *Draft) chooseKey(ctx context.Context, source *connector.Source) (err error) {
-	if d.key, err = d.find("--key", d.Key); err != nil || d.key != nil {
+func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err error) {
+	t.key, err = t.named(keyFlag)
+	if err != nil || t.key != nil {
 		return err
 	}
-	primary := d.columnsWhere(func(c *column) bool { return c.declaration.KeyPlace > 0 })
-	if slices.SortFunc(primary, func(a, b *column) int { return a.declaration.KeyPlace - b.declaration.KeyPlace }); len(primary) > 0 {
-		d.key = primary
-		return nil
+	primary := t.columnsWhere(func(c *column) bool { return c.declaration.KeyPlace > 0 })
+	slices.SortFunc(primary, func(a, b *column) int { return a.declaration.KeyPlace - b.declaration.KeyPlace })
+	for _, c := range primary {
+		if c.drafted.Kind == value.Float {
+			c.keepAsString("a float cannot be in a key")
+		}
 	}
-	indexes, err := connector.UniqueKeys(ctx, source.DB, d.Table)
-	if err != nil {
-		return err
+	declared := [][]*column{primary}
+	for _, names := range source.Catalog.UniqueKeys {
+		var key []*column
+		for _, name := range names {
+			key = append(key, t.find(name))
+		}
+		declared = append(declared, key)
 	}
-	for _, names := range indexes {
-		if key, err := d.find("", names); err == nil && !slices.ContainsFunc(key, func(c *column) bool { return !c.mayBeInKey() }) {
-			d.key = key
+	for _, key := range declared {
+		if len(key) > 0 && !slices.ContainsFunc(key, func(c *column) bool { return c == nil || !c.mayBeInKey() }) {
+			t.key = key
 			return nil
 		}
 	}
-	for _, key := range d.keyCandidates() {
+	for _, key := range t.keyCandidates() {
 		var columns []*compiler.Column
 		for _, c := range key {
 			columns = append(columns, c.Column)
 		}
 		repeats, err := source.DB.Query(ctx, source.SQL.FirstRepeat(columns)).All()
 		if err != nil || len(repeats) == 0 {
-			d.key, d.keyOrigin = key, "a guess: the table declares no key, and no two rows share this one today"
+			t.key, t.keyOrigin = key, "a guess: the table declares no key, and no two rows share this one today"
 			return err
 		}
 	}
-	return errors.New("the table declares no key, and no column or likely pair of columns is unique; name the key with --key, once for each of its columns")
+	return errNoKey
 }
 
 // keyCandidates has single columns first, those named like an id ahead, and then pairs of the first few columns.
-func (d *Draft) keyCandidates() (keys [][]*column) {
+func (t *table) keyCandidates() (keys [][]*column) {
 	const mostSingles, mostPaired = 8, 4
-	usable := d.columnsWhere(func(c *column) bool { return c.mayBeInKey() && c.drafted.Kind != value.Decimal })
+	usable := t.columnsWhere(func(c *column) bool { return c.mayBeInKey() && c.drafted.Kind != value.Decimal })
+	own := strings.ToLower(t.ownName())
 	rank := func(c *column) int {
 		switch name := strings.ToLower(c.From); {
-		case name == "id" || name == strings.ToLower(d.Feed)+"id" || name == strings.ToLower(d.Feed)+"_id":
+		case name == "id" || name == own+"id" || name == own+"_id":
 			return 0
 		case c.drafted.Kind == value.Timestamp || c.drafted.Kind == value.Date && !c.profile.repeats:
 			return 2
@@ -88,37 +100,40 @@ func (d *Draft) keyCandidates() (keys [][]*column) {
 }
 
 // chooseModified wants a timestamp whose name says that it follows edits. A wrong guess would make rows stale, so there is often none.
-func (d *Draft) chooseModified() {
-	times := d.columnsWhere(func(c *column) bool {
-		return c.drafted.Kind == value.Timestamp && c.profile.nulls == 0 && !slices.Contains(d.key, c) && c.isNamedLike("updat modif changed edited")
+func (t *table) chooseModified() {
+	times := t.columnsWhere(func(c *column) bool {
+		return c.drafted.Kind == value.Timestamp && c.profile.nulls == 0 && !slices.Contains(t.key, c) && c.isNamedLike("updat modif changed edited")
 	})
 	if len(times) > 0 {
-		d.modified = times[0]
+		t.modified = times[0]
 	}
 }
 
 // chooseGates takes the user's word, or else the one likeliest column, as each gate is a list of decisions to make.
-func (d *Draft) chooseGates(ctx context.Context, source *connector.Source) (err error) {
-	if d.gates, err = d.find("--gate", d.Gates); err != nil {
+func (t *table) chooseGates(ctx context.Context, source *connector.Source) (err error) {
+	if t.gates, err = t.named(gateFlag); err != nil {
 		return err
 	}
-	if candidates := d.gateCandidates(); d.gates == nil && len(candidates) > 0 {
-		d.gates, d.otherGates = candidates[:1], candidates[1:]
+	if t.gates == nil {
+		t.otherGates = t.gateCandidates()
 	}
-	for _, c := range d.gates {
-		if err := c.readValues(ctx, source); err != nil {
+	if len(t.draft.request.Gates) == 0 && len(t.otherGates) > 0 {
+		t.gates, t.otherGates = t.otherGates[:1], t.otherGates[1:]
+	}
+	for _, c := range t.gates {
+		if err := t.readValues(ctx, source, c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *Draft) gateCandidates() []*column {
+func (t *table) gateCandidates() []*column {
 	const fewValues = 50
 	isTelling := func(c *column) bool {
 		return c.isNamedLike("country region territory continent currency status state type kind category product store channel segment brand")
 	}
-	candidates := d.columnsWhere(func(c *column) bool {
+	candidates := t.columnsWhere(func(c *column) bool {
 		distinct := len(c.profile.distinct)
 		isFew := distinct >= 2 && distinct <= fewValues && (c.profile.values >= 2*distinct || isTelling(c) && c.profile.repeats)
 		return isFew && (c.drafted.Kind == value.String || c.drafted.Kind == value.Int && isTelling(c))
@@ -136,31 +151,32 @@ func (d *Draft) gateCandidates() []*column {
 }
 
 // readValues lists a gate's values over the whole table. One that does not fit an int or is not UTF-8 is left for the quarantine.
-func (c *column) readValues(ctx context.Context, source *connector.Source) error {
+func (t *table) readValues(ctx context.Context, source *connector.Source, c *column) error {
 	if c.drafted.Kind == value.Bytes {
 		return fmt.Errorf("--gate: column %q holds bytes, and a gate needs strings or ints", c.From)
-	} else if c.drafted.Kind != value.Int {
-		c.drafted = value.Type{Kind: value.String}
 	}
+	if c.drafted.Kind != value.Int {
+		c.drafted, c.format = value.Type{Kind: value.String}, ""
+	}
+	c.remark = ""
+	misfits := 0
 	err := source.DB.Query(ctx, source.SQL.ValueCounts(c.Column))(func(row connector.Row) error {
 		if row[0].State == value.Null {
 			c.profile.nulls++
 		} else if text, fits := c.drafted.Canonical(row[0].Text); fits {
 			c.values = append(c.values, text)
+		} else {
+			misfits++
 		}
 		if len(c.values) > compiler.MaxDomainValues {
 			return fmt.Errorf("--gate: column %q has more than the %d values that a domain may have", c.From, compiler.MaxDomainValues)
 		}
 		return nil
 	})
-	slices.SortFunc(c.values, func(a, b string) int {
-		if c.drafted.Kind != value.Int {
-			return strings.Compare(a, b)
-		}
-		x, _ := strconv.ParseInt(a, 10, 64)
-		y, _ := strconv.ParseInt(b, 10, 64)
-		return cmp.Compare(x, y)
-	})
-	c.values = slices.Compact(c.values)
+	if misfits > 0 {
+		t.leftOut = append(t.leftOut, fmt.Sprintf("%s of %s that a domain of type %s cannot list",
+			render.Count(misfits, "value"), c.Name, c.drafted))
+	}
+	c.values = sortValues(c.drafted, c.values)
 	return err
 }

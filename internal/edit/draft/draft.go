@@ -1,223 +1,247 @@
-// Package draft writes a first spec for a table that exists. It finds the columns, the key and the values
-// to decide on, and decides nothing: both halves are empty.
+// Package draft writes first specs for tables that exist. It finds the columns, the keys and the values
+// to decide on, and decides nothing: a feed with a gate has empty halves.
 package draft
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"gatec/compiler"
-	"gatec/compiler/value"
 	"gatec/internal/render"
+	"gatec/internal/review/pin"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/csvfile"
 	"gatec/lang"
-	"gatec/sqlgen"
+	"gatec/sqlgen/schema"
 )
 
-// The names of a draft's connections.
-const (
-	SourceName = "src"
-	TargetName = "dwh"
-)
-
-// variable names the environment variable that holds the URL of one of those connections.
-func variable(name string) string { return (&compiler.Connection{Name: name}).Variable() }
-
-// Request says what to draft.
-type Request struct {
-	From  connector.Address
-	Table compiler.Table
-	// Gates and Key name source columns. Each is guessed if it is empty.
-	Gates, Key []string
-}
-
-// Draft is what was found out about a table.
+// Draft is what was found out about some tables.
 type Draft struct {
-	Request
-	Feed string
+	request Request
+	from    connector.Address
+	layout  connector.Layout
+	flags   []*columnFlag
+	project project
 
-	columns  []*column
-	key      []*column
-	modified *column
-	gates    []*column
-	// otherGates could have been gates too.
-	otherGates []*column
-	// keyOrigin says where the key came from, if it is a guess.
-	keyOrigin string
-	rows      int
-	// totals is the first row of totals, if there is one. The draft skips them all.
-	totals *csvfile.Error
+	tables  []*table
+	domains []*domain
+	// leftOut has a sentence for the tables and views of each sort that got no feed.
+	leftOut []string
 }
 
-// column is a column of the draft. Its Column reads the source's values as text.
-type column struct {
-	*compiler.Column
-	declaration connector.Declaration
-	// isDeclared is set if the catalog gave the declaration.
-	isDeclared bool
-	profile    profile
-	drafted    value.Type
-	remark     string
-	// values are those of a gate, in order.
-	values []string
-}
-
-// sampleRows is how many rows the types are drawn from. The key and the gates' values come from all of them.
-const sampleRows = 1_000_000
-
-// Of reads a table, and changes nothing.
-func Of(ctx context.Context, request Request) (*Draft, error) {
-	d, err := read(ctx, request, nil)
-	if totals, ok := errors.AsType[*csvfile.Error](err); ok && totals.Cause == csvfile.UndeclaredTotals {
-		return read(ctx, request, totals)
-	}
-	return d, err
-}
-
-func read(ctx context.Context, request Request, totals *csvfile.Error) (d *Draft, err error) {
-	request.From.Name = SourceName
-	d = &Draft{Request: request, Feed: plainName(request.Table[len(request.Table)-1]), totals: totals}
-	feed := &compiler.Feed{Source: compiler.Source{Connection: &compiler.Connection{Name: SourceName}, Table: request.Table}}
-	if totals != nil {
-		feed.Source.Totals = compiler.SkipTotals
-	}
-	if err := d.readCatalog(ctx, feed); err != nil {
+// Of reads the tables, and changes nothing.
+func Of(ctx context.Context, request Request) (d *Draft, err error) {
+	d = &Draft{request: request}
+	if d.from, err = d.request.locate(); err != nil {
 		return nil, err
 	}
-	source, err := connector.OpenSource(ctx, request.From, feed)
-	if err != nil {
+	if d.flags, err = request.columnFlags(); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, source.DB.Close()) }()
-	for _, stage := range []func(context.Context, *connector.Source) error{d.readDeclarations, d.readSample, d.chooseKey, d.chooseGates} {
-		if err := stage(ctx, source); err != nil {
+	for _, stage := range []func(context.Context) error{d.readLayout, d.openProject, d.readTables} {
+		if err := stage(ctx); err != nil {
 			return nil, err
 		}
 	}
-	d.chooseModified()
+	d.nameFeeds()
+	d.shareDomains()
+	d.offerFollows()
 	return d, nil
 }
 
-// readCatalog gives the feed each of the table's columns.
-func (d *Draft) readCatalog(ctx context.Context, feed *compiler.Feed) error {
-	catalog, err := connector.DescribeSource(ctx, d.From, feed.Source)
+func (d *Draft) readLayout(ctx context.Context) error {
+	if d.from.IsCSV() {
+		return nil
+	}
+	db, err := connector.Open(ctx, d.from, connector.Read)
 	if err != nil {
 		return err
 	}
-	dialect, err := sqlgen.Lookup(d.From.Scheme)
+	d.layout, err = connector.ReadLayout(ctx, db)
+	return errors.Join(err, db.Close())
+}
+
+// readTables stops at a table that was asked for by name and cannot be drafted. Of a whole schema, it leaves such a one out.
+func (d *Draft) readTables(ctx context.Context) error {
+	names, err := d.tableNames()
 	if err != nil {
 		return err
 	}
-	taken := map[string]bool{}
-	for _, stored := range catalog.Columns {
-		if stored.Name == "" {
-			continue
+	var columns []string
+	for _, name := range names {
+		t := &table{draft: d, source: compiler.Source{Connection: &compiler.Connection{Name: sourceName}, Table: name}}
+		t.isOnlyOne = len(names) == 1
+		err := t.read(ctx)
+		switch {
+		case err == nil:
+			d.tables = append(d.tables, t)
+		case t.isOnlyOne || errors.Is(err, errKeyNeedsTable):
+			return err
+		case len(d.request.Tables) > 0 || ctx.Err() != nil:
+			return fmt.Errorf("table %s: %w", name.Spell(), err)
+		default:
+			d.leftOut = append(d.leftOut, fmt.Sprintf("table %s: %v", name.Spell(), err))
 		}
-		c := &column{Column: &compiler.Column{Name: columnName(stored.Name, taken), From: stored.Name, Index: len(d.columns)}}
-		if c.profile.likely, c.profile.hasLikely = sqlgen.LikelyType(dialect, stored.Type); c.profile.likely.Kind == value.Bytes {
-			c.Type = c.profile.likely
-		}
-		d.columns, feed.Columns = append(d.columns, c), append(feed.Columns, c.Column)
+		columns = append(columns, t.sourceNames()...)
 	}
-	if len(d.columns) == 0 {
-		return fmt.Errorf("%s has no table %s%s", d.From, sqlgen.TableName(dialect, d.Table), d.tableHint(ctx))
+	if len(d.tables) == 0 {
+		return fmt.Errorf("there is no table to draft:\n  %s", strings.Join(d.leftOut, "\n  "))
+	}
+	for _, flag := range d.flags {
+		if !flag.isUsed {
+			return flag.unknown("no table has a column", columns)
+		}
 	}
 	return nil
 }
 
-// tableHint names the table that was likely meant, or else the first few.
-func (d *Draft) tableHint(ctx context.Context) string {
-	const longestList = 300
-	names, err := connector.Tables(ctx, d.From)
-	if err != nil || len(names) == 0 {
-		return ""
+func (d *Draft) tableNames() (names []compiler.Table, err error) {
+	typed := d.request.Tables
+	if len(typed) == 0 && !d.from.IsCSV() {
+		return d.tablesOfSchema()
 	}
-	wanted := strings.Join(d.Table, ".")
+	if len(typed) == 0 {
+		if typed, err = csvFilesIn(d.from.Path); err != nil {
+			return nil, err
+		}
+	}
+	for _, text := range typed {
+		name := compiler.Table(strings.Split(text, "."))
+		switch {
+		case d.from.IsCSV() && isCSVFile(text):
+			name = compiler.Table{text[:len(text)-len(".csv")]}
+		case d.from.IsCSV():
+			name = compiler.Table{text}
+		case len(name) == 1 && d.request.Schema != "":
+			name = d.nameIn(d.request.Schema, text)
+		}
+		if slices.Contains(name, "") {
+			return nil, fmt.Errorf("--table: %q is not the name of a table", text)
+		}
+		if !slices.ContainsFunc(names, func(other compiler.Table) bool { return d.relation(other) == d.relation(name) }) {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}
+
+func csvFilesIn(folder string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if isCSVFile(entry.Name()) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	if err == nil && names == nil {
+		err = fmt.Errorf("folder %s has no CSV files", folder)
+	}
+	return names, err
+}
+
+func (d *Draft) tablesOfSchema() (names []compiler.Table, err error) {
+	var schemas []string
+	others := map[schema.Kind][]string{}
+	for _, relation := range d.layout.Relations {
+		schemas = append(schemas, relation.Schema)
+		switch {
+		case relation.Schema != d.request.Schema:
+		case relation.Kind == schema.Table:
+			names = append(names, d.nameIn(relation.Schema, relation.Name))
+		default:
+			others[relation.Kind] = append(others[relation.Kind], lang.QuoteName(relation.Name))
+		}
+	}
+	for _, sort := range []struct {
+		kind    schema.Kind
+		heading string
+	}{
+		{schema.View, "views, which --table drafts by name"},
+		{schema.Partition, "partitions, whose rows come with their parent's"},
+		{schema.Internal, "the engine's own tables"},
+	} {
+		if list := others[sort.kind]; list != nil {
+			d.leftOut = append(d.leftOut, sort.heading+": "+strings.Join(list, ", "))
+		}
+	}
+	if names == nil {
+		return nil, fmt.Errorf("%s has no table in schema %q%s", d.from, d.request.Schema, hint(d.request.Schema, slices.Compact(schemas)))
+	}
+	return names, nil
+}
+
+// nameIn leaves out the schema where it is the connection's own database, which another URL should replace.
+func (d *Draft) nameIn(schema, name string) compiler.Table {
+	if schema == d.layout.CurrentSchema && d.from.Scheme != "postgres" {
+		return compiler.Table{name}
+	}
+	return compiler.Table{schema, name}
+}
+
+// relation gives the same for each way to name a table.
+func (d *Draft) relation(name compiler.Table) connector.Relation {
+	relation := connector.Relation{Schema: d.layout.CurrentSchema, Name: name[len(name)-1]}
+	if d.from.Path != "" { // A file has one schema, and its names match in any letter case.
+		relation.Name = strings.ToLower(relation.Name)
+	} else if len(name) > 1 {
+		relation.Schema = name[len(name)-2]
+	}
+	return relation
+}
+
+// hint names what was likely meant, or else the first few.
+func hint(wanted string, names []string) string {
+	const longestList = 300
 	nearest, found := lang.Nearest(wanted, slices.Values(names))
-	if at := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(strings.ToLower(name), "."+strings.ToLower(wanted)) }); at >= 0 {
+	isQualified := func(name string) bool { return strings.HasSuffix(strings.ToLower(name), "."+strings.ToLower(wanted)) }
+	if at := slices.IndexFunc(names, isQualified); at >= 0 {
 		nearest, found = names[at], true
 	}
-	if found {
-		return fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return "; it has " + render.Shorten(strings.Join(names, ", "), longestList)
-}
-
-func (d *Draft) readDeclarations(ctx context.Context, source *connector.Source) error {
-	declarations, err := connector.Declarations(ctx, source.DB, d.Table)
-	for _, c := range d.columns {
-		c.declaration, c.isDeclared = declarations[c.From]
-	}
-	return err
-}
-
-func (d *Draft) readSample(ctx context.Context, source *connector.Source) error {
-	if err := source.Snapshot(ctx); err != nil {
-		return err
-	}
-	err := source.DB.Query(ctx, source.SQL.All().Sample(sampleRows))(func(row connector.Row) error {
-		d.rows++
-		for i, cell := range row {
-			d.columns[i].profile.add(cell)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, c := range d.columns {
-		if c.drafted = c.profile.bestType(); d.From.IsCSV() && c.drafted.Kind == value.String {
-			if err := d.trySpellings(c); err != nil {
-				return err
-			}
-		}
-		if c.drafted.Kind == value.String && c.remark == "" {
-			c.remark = c.profile.strayRemark()
-		}
-	}
-	return nil
-}
-
-// allowsNull goes by the catalog, or else by the values. A null in a gate is known only if there is one, as it then needs a decision.
-func (d *Draft) allowsNull(c *column) bool {
 	switch {
-	case slices.Contains(d.key, c) || c == d.modified || c.declaration.NotNull:
-		return false
-	case slices.Contains(d.gates, c):
-		return c.profile.nulls > 0
+	case found && nearest != wanted:
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	case found || len(names) == 0:
+		return ""
 	default:
-		return c.isDeclared || c.profile.nulls > 0 || d.rows == 0 || d.rows == sampleRows
+		return "; it has " + render.Shorten(strings.Join(names, ", "), longestList)
 	}
 }
 
-// find looks up the columns that a flag names.
-func (d *Draft) find(flag string, names []string) (found []*column, err error) {
-	var known []string
-	for _, c := range d.columns {
-		known = append(known, c.From)
-	}
-	for _, name := range names {
-		at := slices.Index(known, name)
-		if at < 0 {
-			at = slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(name, other) })
-		}
-		if at < 0 {
-			if nearest, ok := lang.Nearest(name, slices.Values(known)); ok {
-				return nil, fmt.Errorf("%s: the table has no column %q; did you mean %q?", flag, name, nearest)
-			}
-			return nil, fmt.Errorf("%s: the table has no column %q; its columns are %s", flag, name, strings.Join(known, ", "))
-		}
-		if !slices.Contains(found, d.columns[at]) {
-			found = append(found, d.columns[at])
-		}
-	}
-	return found, nil
+func (f *columnFlag) unknown(problem string, columns []string) error {
+	return fmt.Errorf("%s: %s %q%s", f.flag, problem, f.column, hint(f.column, columns))
 }
 
-func (d *Draft) columnsWhere(keep func(*column) bool) []*column {
-	return slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool { return !keep(c) })
+// LeftOut has a sentence for each thing of the source that the draft lacks. The specs say the same in comments.
+func (d *Draft) LeftOut() []string {
+	all := append([]string{}, d.leftOut...)
+	for _, t := range d.tables {
+		for _, sentence := range t.leftOut {
+			all = append(all, "of "+t.source.Table.Spell()+", "+sentence)
+		}
+	}
+	return all
+}
+
+// Pin records the catalogs of a database's tables, once the files are written. It returns the path of the lock, if it wrote one.
+func (d *Draft) Pin(ctx context.Context) (written []string, err error) {
+	if d.from.IsCSV() {
+		return nil, nil
+	}
+	project, _, err := compiler.Load(d.request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	feeds := slices.DeleteFunc(slices.Clone(project.Feeds), func(feed *compiler.Feed) bool {
+		return !slices.ContainsFunc(d.tables, func(t *table) bool { return t.feed == feed.Name })
+	})
+	result, err := pin.Feeds(ctx, project, feeds, pin.Options{Book: connector.Book{d.project.source: d.request.From}})
+	if err != nil {
+		return nil, fmt.Errorf("the specs are written, but not pinned; run `gatec pin`: %w", err)
+	}
+	if result.Written {
+		written = []string{result.Path}
+	}
+	return written, nil
 }

@@ -15,7 +15,8 @@ func words(name string) []string {
 
 // plainName makes a name that needs no quotes in a spec, in a shell, or as a file's name.
 func plainName(name string) string {
-	if name = strings.Join(words(name), "_"); lang.QuoteName(name) != name || strings.EqualFold(name, "project") {
+	name = strings.Join(words(name), "_")
+	if name == "" || lang.QuoteName(name) != name || strings.EqualFold(name, "project") {
 		name = "t_" + name
 	}
 	return name
@@ -31,13 +32,21 @@ func columnName(name string, taken map[string]bool) string {
 }
 
 // domainName turns a column's name, such as order_status, into OrderStatus.
-func domainName(column string, taken map[string]bool) string {
+func domainName(column string) string {
 	var name strings.Builder
 	for _, word := range words(column) {
 		letters := []rune(word)
 		name.WriteString(string(unicode.ToUpper(letters[0])) + string(letters[1:]))
 	}
-	return unused(plainName(name.String()), taken)
+	return plainName(name.String())
+}
+
+func lastWord(name string) string {
+	all := words(strings.ToLower(name))
+	if len(all) == 0 {
+		return name
+	}
+	return all[len(all)-1]
 }
 
 // unused numbers a name that is taken in any letter case, and takes it.

@@ -1,16 +1,14 @@
 package draft
 
 import (
-	"errors"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
-	"gatec/internal/render"
-	"gatec/internal/run/connector"
-	"gatec/internal/run/csvfile"
 )
 
 // mostTracked is how many values of a column are told apart. That shows a gate, and rules out most keys.
@@ -18,19 +16,24 @@ const mostTracked = 2000
 
 // profile is what a column's values have in common.
 type profile struct {
-	// likely is the type that the catalog suggests.
-	likely       value.Type
-	hasLikely    bool
-	likelyMisses int
+	// likely is the type that the catalog's suggests. misses counts the values that do not fit it, such as firstMiss.
+	catalogType string
+	likely      value.Type
+	hasLikely   bool
+	misses      int
+	firstMiss   string
 
-	values, nulls, longest int
-	distinct               map[uint64]bool
-	repeats                bool
+	values, nulls, shortest, longest int
+	distinct                         map[uint64]bool
+	repeats                          bool
 	// unfit marks the kinds that some value is not of.
 	unfit [value.Bytes]bool
 	// isCode is set by a leading zero or plus, which a number would lose, and isWord by a value with no digit.
 	isCode, isWord bool
-	whole, scale   int
+	// isBinary is set by a value that is not UTF-8.
+	isBinary                        bool
+	hasExponent, hasColon, hasSpace bool
+	whole, scale                    int
 	// fractions counts the values with digits after a point.
 	fractions int
 	// strays counts the values that are neither numbers nor ISO dates, and firstStray is one of them.
@@ -44,20 +47,25 @@ func (p *profile) add(cell value.Value) {
 		return
 	}
 	text := cell.Text
-	p.values, p.longest = p.values+1, max(p.longest, len(text))
-	if p.distinct == nil {
-		p.distinct = map[uint64]bool{}
+	if p.values == 0 {
+		p.distinct, p.shortest = map[uint64]bool{}, len(text)
 	}
+	p.values, p.shortest, p.longest = p.values+1, min(p.shortest, len(text)), max(p.longest, len(text))
 	if hash := xxhash.Sum64String(text); p.distinct[hash] {
 		p.repeats = true
 	} else if len(p.distinct) < mostTracked {
 		p.distinct[hash] = true
 	}
-	if p.hasLikely && p.likely.Kind == value.String {
+	p.isBinary = p.isBinary || !utf8.ValidString(text)
+	p.hasColon = p.hasColon || strings.Contains(text, ":")
+	if p.hasLikely && p.likely.Kind.IsText() {
 		return
 	}
 	if _, fits := p.likely.Canonical(text); !fits {
-		p.likelyMisses++
+		p.misses++
+		if p.misses == 1 {
+			p.firstMiss = excerpt(text)
+		}
 	}
 	p.addSpelling(text)
 }
@@ -67,6 +75,7 @@ func (p *profile) addSpelling(text string) {
 	p.whole, p.scale = max(p.whole, len(whole)), max(p.scale, len(fraction))
 	p.isCode = p.isCode || len(whole) > 1 && (whole[0] == '+' || whole[0] == '0' && whole[1] >= '0' && whole[1] <= '9')
 	p.isWord = p.isWord || !strings.ContainsAny(text, "0123456789")
+	p.hasSpace = p.hasSpace || strings.Contains(text, " ")
 	// 5.0 and midnight convert exactly, but the column was not meant for ints or dates. Nor are Y and 1 sure to be bools.
 	if fraction != "" {
 		p.fractions, p.unfit[value.Int] = p.fractions+1, true
@@ -75,10 +84,13 @@ func (p *profile) addSpelling(text string) {
 	p.unfit[value.Bool] = p.unfit[value.Bool] || len(text) < len("no")
 	for kind := value.Int; kind < value.Bytes; kind++ {
 		if !p.unfit[kind] {
-			_, fits := value.Type{Kind: kind, Precision: 2 * compiler.MaxPrecision, Scale: compiler.MaxPrecision}.Canonical(text)
-			p.unfit[kind] = !fits
+			roomy := value.Type{Kind: kind, Precision: 2 * compiler.MaxPrecision, Scale: compiler.MaxPrecision}
+			canonical, fits := roomy.Canonical(text)
+			p.unfit[kind] = !fits || kind == value.Float && significantDigits(canonical) != significantDigits(text)
 		}
 	}
+	// A code such as 12E4 has neither a point nor a signed exponent.
+	p.hasExponent = p.hasExponent || !p.unfit[value.Float] && strings.ContainsAny(text, "eE") && strings.ContainsAny(text[1:], ".+-")
 	fits := func(kind value.Kind) bool {
 		if !p.unfit[kind] {
 			return true
@@ -87,94 +99,64 @@ func (p *profile) addSpelling(text string) {
 		return fits
 	}
 	if !fits(value.Float) && !fits(value.Timestamp) {
-		if p.strays++; p.strays == 1 {
-			p.firstStray = strings.Clone(text)
+		p.strays++
+		if p.strays == 1 {
+			p.firstStray = excerpt(text)
 		}
 	}
 }
 
-// strayRemark tells of a column that only a few values, such as n/a or a row of units, keep from having a type.
-func (p *profile) strayRemark() string {
-	const longest = 40
-	if p.strays == 0 || p.strays > p.values/10 || p.isCode {
-		return ""
+func significantDigits(number string) string {
+	if at := strings.IndexAny(number, "eE"); at >= 0 {
+		number = number[:at]
 	}
-	return "most values are numbers or dates, but not " + render.Quote(render.Shorten(p.firstStray, longest)) + "; with a type, such rows are quarantined"
+	return strings.Trim(strings.Replace(number, ".", "", 1), "+-0")
 }
 
-// bestType takes the catalog's word unless many values belie it. A few that do not fit are for the quarantine.
+// bestType is one that every value fits exactly: the catalog's, or else the narrowest.
 func (p *profile) bestType() value.Type {
-	tolerated := p.values / 10
-	if p.likely.Kind == value.Bool || p.likely.Kind == value.Int && !p.unfit[value.Decimal] {
-		tolerated = 0
-	}
-	if p.hasLikely && p.likelyMisses <= tolerated {
+	switch {
+	case p.isBinary:
+		return value.Type{Kind: value.Bytes}
+	case p.hasLikely && p.misses == 0:
 		return p.likely
 	}
-	// Room is left for larger values than those seen.
-	const usualDigits, spareDigits = 12, 3
 	for _, kind := range []value.Kind{value.Int, value.Decimal, value.Float, value.Bool, value.Date, value.Timestamp} {
 		switch {
 		case p.values == 0 || p.unfit[kind] || kind.IsNumber() && p.isCode:
-		case kind == value.Float && !p.unfit[value.Decimal]: // It would lose digits.
+		case kind == value.Float && !p.hasExponent: // It is too long for a decimal, and the next value might be rounded.
+		case kind == value.Int && p.likely.Kind == value.Decimal:
 		case kind != value.Decimal:
 			return value.Type{Kind: kind}
 		case p.whole+p.scale <= compiler.MaxPrecision:
-			return value.Type{Kind: kind, Precision: min(max(usualDigits, p.whole+p.scale+spareDigits), compiler.MaxPrecision), Scale: p.scale}
+			return p.roomyDecimal()
 		}
 	}
 	return value.Type{Kind: value.String}
 }
 
-// trySpellings reads a CSV column again as each type, as a run would, for numbers and dates that are spelled as people do.
-func (d *Draft) trySpellings(c *column) error {
-	const longestSpelling = 50
-	if c.profile.isWord || c.profile.values == 0 || c.profile.longest > longestSpelling {
-		return nil
-	}
-	file, err := connector.CSVFile(d.From, compiler.Source{Table: d.Table})
-	if err != nil {
-		return err
-	}
-	for _, t := range []value.Type{{Kind: value.Date}, {Kind: value.Timestamp}, {Kind: value.Decimal, Precision: compiler.MaxPrecision, Scale: compiler.MaxPrecision / 2}} {
-		if t.Kind == value.Decimal && c.profile.isCode {
-			break
-		}
-		respelled, err := profileAs(file, csvfile.Column{Name: c.From, Type: t})
-		if ambiguity, ok := errors.AsType[*csvfile.Error](err); ok {
-			c.remark = "kept as a string, because " + ambiguity.Problem
-			return nil
-		} else if err != nil {
-			return err
-		}
-		// A few commas among whole numbers, as in 2,3, are more likely lists than decimals.
-		if t.Kind == value.Decimal && c.profile.fractions == 0 && respelled.fractions > 0 && 4*respelled.fractions < respelled.values {
-			return nil
-		}
-		if c.drafted = respelled.bestType(); c.drafted.Kind != value.String {
-			c.profile.nulls = respelled.nulls
-			return nil
-		}
-	}
-	return nil
+// roomyDecimal leaves room for larger values than those seen.
+func (p *profile) roomyDecimal() value.Type {
+	const usualDigits, spareDigits = 12, 3
+	precision := max(usualDigits, p.whole+p.scale+spareDigits)
+	return value.Type{Kind: value.Decimal, Precision: min(precision, compiler.MaxPrecision), Scale: p.scale}
 }
 
-// profileAs gives an empty profile if a value does not fit.
-func profileAs(file csvfile.File, wanted csvfile.Column) (p profile, err error) {
-	reader, err := csvfile.Open(file, []csvfile.Column{wanted})
-	if err != nil {
-		return p, err
+// remarkOn explains a type that the reader would not expect.
+func (p *profile) remarkOn(drafted value.Type) string {
+	const choice = "; with a type, such rows are quarantined"
+	switch {
+	case drafted.Kind == value.Bytes && p.likely.Kind != value.Bytes:
+		return "some values are not UTF-8 text; as a string, such rows are quarantined"
+	case p.hasLikely && drafted != p.likely:
+		return fmt.Sprintf("%s at the source, but %s is no %s; with that type, such rows are quarantined", p.catalogType, p.firstMiss, p.likely)
+	case !p.hasLikely && p.likely.Kind == value.Decimal && drafted.Kind == value.Decimal:
+		return p.catalogType + " at the source; this size fits today's values, and a longer one is quarantined"
+	case !p.hasLikely && p.likely.Kind == value.Decimal && drafted.Kind == value.String:
+		return p.catalogType + " at the source, which no decimal is sure to hold"
+	case drafted.Kind == value.String && p.strays > 0 && p.strays <= p.values/10 && !p.isCode:
+		return "most values are numbers or dates, but not " + p.firstStray + choice
+	default:
+		return ""
 	}
-	defer func() { err = errors.Join(err, reader.Close()) }()
-	for reader.Next() {
-		cell := reader.Row()[0]
-		if cell.Null {
-			p.add(value.Value{})
-		} else if _, fits := wanted.Type.Canonical(cell.Text); fits {
-			p.add(value.Of(cell.Text))
-		} else {
-			return profile{}, nil
-		}
-	}
-	return p, reader.Err()
 }

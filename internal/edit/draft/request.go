@@ -1,0 +1,107 @@
+package draft
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/internal/run/connector"
+	"gatec/internal/run/csvfile"
+)
+
+// Request says what to draft, in the words of the command line.
+type Request struct {
+	// Dir is where the files go. It may be in a project that exists.
+	Dir string
+	// From is a URL, or the path of a CSV file, a folder of them or a SQLite file.
+	From string
+	// Schema stands for all of its tables or, beside Tables, for where those are.
+	Schema string
+	Tables []string
+	// Gates and Key name source columns, as COLUMN or TABLE.COLUMN. Each is guessed if it is empty.
+	Gates, Key []string
+	// Formats has COLUMN=FORMAT for dates and times that the values do not explain.
+	Formats []string
+
+	CSV      compiler.CSVOptions
+	Totals   string
+	Timezone string
+}
+
+func isCSVFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
+
+// locate makes a URL of From, and a table of a CSV file's name.
+func (r *Request) locate() (connector.Address, error) {
+	if r.From == "" {
+		return connector.Address{}, errors.New("these flags need --from, with a URL or the path of a file")
+	}
+	path := strings.TrimPrefix(r.From, "csv:")
+	info, err := os.Stat(r.From)
+	switch exists := err == nil; {
+	case isCSVFile(path) && !strings.Contains(strings.TrimPrefix(path, filepath.VolumeName(path)), ":"):
+		r.From, r.Tables = "csv:"+filepath.Dir(path), []string{filepath.Base(path)}
+	case exists && info.IsDir():
+		r.From = "csv:" + r.From
+	case exists && slices.Contains([]string{".tsv", ".txt", ".xls", ".xlsx"}, strings.ToLower(filepath.Ext(path))):
+		return connector.Address{}, fmt.Errorf("--from: save %s as delimited text, with a name that ends in .csv", path)
+	case exists:
+		r.From = "sqlite:" + r.From
+	}
+	address, err := connector.ParseURL(r.From, "")
+	if err != nil {
+		return address, fmt.Errorf("--from: %w", err)
+	}
+	address.Name = sourceName
+	return address, r.check(address)
+}
+
+func (r *Request) check(address connector.Address) error {
+	totals := compiler.Totals(r.Totals)
+	switch {
+	case !address.IsCSV() && (r.CSV != compiler.CSVOptions{} || totals != ""):
+		return errors.New("--delimiter, --null, --decimal, --encoding and --totals are for CSV files")
+	case address.IsCSV() && r.Schema != "":
+		return errors.New("a folder has no schemas; leave out --schema to draft each of its CSV files")
+	case !address.IsCSV() && r.Schema == "" && len(r.Tables) == 0:
+		return errors.New("--from needs --table, with the name of a table, or --schema for all the tables of one")
+	case totals != "" && totals != compiler.SkipTotals && totals != compiler.TotalsAreData:
+		return fmt.Errorf("--totals must be %s or %s", compiler.SkipTotals, compiler.TotalsAreData)
+	}
+	if r.CSV.Delimiter == `\t` || r.CSV.Delimiter == "tab" {
+		r.CSV.Delimiter = "\t" // which is hard to type
+	}
+	return csvfile.Options(r.CSV).Check()
+}
+
+// columnFlag is one value of a flag that names a column.
+type columnFlag struct {
+	flag, column, value string
+	isUsed              bool
+}
+
+func (r *Request) columnFlags() (flags []*columnFlag, err error) {
+	for _, column := range r.Gates {
+		flags = append(flags, &columnFlag{flag: gateFlag, column: column})
+	}
+	for _, column := range r.Key {
+		flags = append(flags, &columnFlag{flag: keyFlag, column: column})
+	}
+	for _, assignment := range r.Formats {
+		at := strings.LastIndexByte(assignment, '=')
+		if at < 0 {
+			return nil, fmt.Errorf("%s needs COLUMN=FORMAT, such as due=DD/MM/YYYY", formatFlag)
+		}
+		flags = append(flags, &columnFlag{flag: formatFlag, column: assignment[:at], value: assignment[at+1:]})
+	}
+	return flags, nil
+}
+
+const (
+	gateFlag   = "--gate"
+	keyFlag    = "--key"
+	formatFlag = "--date-format"
+)
