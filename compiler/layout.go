@@ -22,8 +22,6 @@ const (
 // Layout is how a file extract spells its rows. Every default is filled in.
 type Layout struct {
 	Format FileFormat
-	// Fixed is set if Format is FixedFormat.
-	Fixed bool
 	// Gzip is set if the path ends in .gz.
 	Gzip bool
 	// Delimiter is empty unless the file is CSV.

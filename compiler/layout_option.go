@@ -54,7 +54,7 @@ func (l *layoutCompiler) options() {
 		layout.Delimiter, layout.Headings, layout.HoldsFormulas = ",", true, true
 		layout.LineEnd = "\r\n" // as RFC 4180 has it
 	case FixedFormat:
-		layout.Fixed, layout.LineEnd = true, "\n"
+		layout.LineEnd = "\n"
 	}
 	for _, statement := range l.target.Statements {
 		switch s := statement.(type) {
