@@ -10,9 +10,17 @@ inputs:
     default: "false"
   against:
     description: The git ref to compare with. If it is empty, as it is outside a pull request, there is no diff.
-    default: ${{ github.event.pull_request && format('origin/{0}', github.event.pull_request.base.ref) || '' }}
+    default: ${{ github.event.pull_request && format('refs/remotes/origin/{0}', github.event.pull_request.base.ref) || '' }}
   approved-by:
     description: The owners who have approved, separated by commas.
+    default: ""
+  reviews:
+    description: Also count those who have approved the pull request's newest commit, and its author.
+    default: "false"
+  status:
+    description: >-
+      Report the result as the commit status NAME/BASE-BRANCH, and not by failing the job.
+      The job needs the permission `statuses` to be `write`.
     default: ""
   comment:
     description: Post the diff on the pull request. The job needs the permission `pull-requests` to be `write`.
@@ -21,6 +29,14 @@ inputs:
 runs:
   using: composite
   steps:
+    # An earlier success must not stand while gatec is being built, or if that fails.
+    - name: Mark the status as pending
+      if: inputs.status != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action" start'
+      env:
+        GH_TOKEN: ${{ github.token }}
+        INPUT_STATUS: ${{ inputs.status }}
     - uses: actions/setup-go@v5
       with:
         go-version-file: ${{ github.action_path }}/go.mod
@@ -36,13 +52,7 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_APPROVED_BY: ${{ inputs.approved-by }}
-    - name: Comment
-      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request }}
-      shell: bash
-      run: |
-        if [[ -s $RUNNER_TEMP/gatec-diff.md ]]; then
-          gh pr comment "$PULL_REQUEST" --edit-last --create-if-none --body-file "$RUNNER_TEMP/gatec-diff.md"
-        fi
-      env:
+        INPUT_REVIEWS: ${{ inputs.reviews }}
+        INPUT_STATUS: ${{ inputs.status }}
+        INPUT_COMMENT: ${{ inputs.comment }}
         GH_TOKEN: ${{ github.token }}
-        PULL_REQUEST: ${{ github.event.pull_request.html_url }}
