@@ -215,6 +215,7 @@ func (p *Project) Pin(lock Lock) {
 		if connection == nil {
 			continue
 		}
+		feed.Source.HasLock = lock != nil
 		feed.Source.Pinned = lock[TableOn(connection, feed.Source.Table)]
 		for _, lookup := range feed.Lookups {
 			lookup.Pinned = lock[TableOn(connection, lookup.Table)]

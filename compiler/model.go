@@ -168,6 +168,8 @@ type Source struct {
 	AcceptsRowSecurity bool
 	// Pinned is the table as sources.lock has it, or nil.
 	Pinned *Catalog
+	// HasLock is set if the project has a sources.lock, with or without this table.
+	HasLock bool
 }
 
 // Totals says what to do with the rows of a CSV file that look like totals.

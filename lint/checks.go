@@ -14,6 +14,10 @@ type check struct {
 // and errors come before warnings.
 var checks = []check{
 	{finding.SameOwner, checkOwners},
+	{finding.MissingColumn, checkMissingColumns},
+	{finding.SourceType, checkSourceTypes},
+	{finding.Unpinned, checkUnpinned},
+	{finding.NarrowType, checkNarrowTypes},
 	{finding.NoDomain, checkDomainless},
 	{finding.ImplicitInclude, checkImplicitInclude},
 	{finding.LookalikeValue, checkLookalikeConstants},

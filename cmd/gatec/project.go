@@ -32,6 +32,19 @@ func (f *sharedFlags) loadClean(cmd *cobra.Command, path string) (*compiler.Proj
 	return result.project, result.feeds, f.refuseErrors(cmd, result.findings)
 }
 
+// loadUnpinned is loadClean for a command that reads the sources' own catalogs, which may have moved on from sources.lock.
+func (f *sharedFlags) loadUnpinned(cmd *cobra.Command, path string) (*compiler.Project, []*compiler.Feed, error) {
+	result, err := f.lint(cmd.Context(), path)
+	if err != nil {
+		return nil, nil, err
+	}
+	result.project.Pin(nil)
+	findings := slices.DeleteFunc(result.findings, func(found finding.Finding) bool {
+		return found.Code == finding.MissingColumn || found.Code == finding.SourceType
+	})
+	return result.project, result.feeds, f.refuseErrors(cmd, findings)
+}
+
 // loadCompiled is loadClean for a command that only looks at databases, and so works while the gates are out of step.
 func (f *sharedFlags) loadCompiled(cmd *cobra.Command, path string) (*compiler.Project, []*compiler.Feed, error) {
 	result, err := f.compile(path)

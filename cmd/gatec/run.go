@@ -39,7 +39,7 @@ one has failed.`,
 				return fmt.Errorf("--fail-on takes trap, quarantine, stale, sla and deletes, not %q", kind)
 			}
 		}
-		project, feeds, err := flags.loadClean(cmd, pathOf(args))
+		project, feeds, err := flags.loadUnpinned(cmd, pathOf(args))
 		if err != nil {
 			return err
 		}

@@ -60,22 +60,24 @@ type Code string
 
 // The codes of errors.
 const (
-	Syntax       Code = "syntax"
-	Type         Code = "type"
-	Undefined    Code = "undefined"
-	Duplicate    Code = "duplicate"
-	RuleCycle    Code = "rule-cycle"
-	Secret       Code = "secret"
-	UnknownValue Code = "unknown-value"
-	Gap          Code = "gap"
-	Overlap      Code = "overlap"
-	OpenExclude  Code = "open-exclude"
-	OpenInclude  Code = "open-include"
-	SameOwner    Code = "same-owner"
-	TooComplex   Code = "too-complex"
-	Drifted      Code = "drifted"
-	Unproved     Code = "unproved"
-	Unsupported  Code = "unsupported"
+	Syntax        Code = "syntax"
+	Type          Code = "type"
+	Undefined     Code = "undefined"
+	Duplicate     Code = "duplicate"
+	RuleCycle     Code = "rule-cycle"
+	Secret        Code = "secret"
+	UnknownValue  Code = "unknown-value"
+	Gap           Code = "gap"
+	Overlap       Code = "overlap"
+	OpenExclude   Code = "open-exclude"
+	OpenInclude   Code = "open-include"
+	SameOwner     Code = "same-owner"
+	TooComplex    Code = "too-complex"
+	Drifted       Code = "drifted"
+	Unproved      Code = "unproved"
+	Unsupported   Code = "unsupported"
+	MissingColumn Code = "missing-column"
+	SourceType    Code = "source-type"
 )
 
 // The codes of warnings.
@@ -87,5 +89,7 @@ const (
 	Unused          Code = "unused"
 	NoDomain        Code = "no-domain"
 	ImplicitInclude Code = "implicit-include"
+	Unpinned        Code = "unpinned"
+	NarrowType      Code = "narrow-type"
 	DroppedNull     Code = "dropped-null"
 )

@@ -77,6 +77,22 @@ var Kinds = []Kind{
 		"Make the change that the message names, or use another engine.",
 	},
 	{
+		MissingColumn, Error, "A feed reads a column that its table lacks in sources.lock.",
+		"Correct the name, or run `gatec pin` if the source has gained the column.",
+	},
+	{
+		SourceType, Error, "No value of a column's type in sources.lock fits its declared type.",
+		"Declare the type that it has, or run `gatec pin` if the source has changed.",
+	},
+	{
+		Unpinned, Warning, "A feed reads a table that sources.lock lacks.",
+		"Run `gatec pin`.",
+	},
+	{
+		NarrowType, Warning, "A column's type in sources.lock allows values that its declared type does not.",
+		"Declare a type that holds them all, or waive the warning if the source has none.",
+	},
+	{
 		DeadClause, Warning, "A clause matches no row.",
 		"Correct it or remove it.",
 	},

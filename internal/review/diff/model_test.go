@@ -14,7 +14,7 @@ import (
 var knownFields = map[string]string{
 	"Feed": "Name Extent Broken Source Target Columns Private Computed Lookups Follows Key Modified Exclude Include Rules Tests " +
 		"Deletes Incremental FullEvery SLA Journal DeletedWhen GuardPercent HeldGuardPercent DualKey AllowedGaps AllowedWarnings",
-	"Source":        "Connection Table Zone CSV Totals AcceptsRowSecurity Pinned",
+	"Source":        "Connection Table Zone CSV Totals AcceptsRowSecurity Pinned HasLock",
 	"CSVOptions":    "Delimiter NullMarker DecimalMark Encoding",
 	"Catalog":       "Engine Columns UniqueKeys FoldsNames",
 	"CatalogColumn": "Name Type NotNull Collation Inexact",
