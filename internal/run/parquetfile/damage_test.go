@@ -135,6 +135,17 @@ func TestASecondVersionPageOfPrefixes(t *testing.T) {
 	expectRows(t, "the page", rows, []string{"apple", "apply", "b"})
 }
 
+func TestATypeFromTheFutureIsNotGuessed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "t.parquet")
+	write(t, path, []Field{field("day", value.Date), field("n", value.Int)}, []string{"2026-01-01|7"})
+	data, err := os.ReadFile(path)
+	must(t, err)
+	// Field 10 of the element holds member 6, which is DATE. No type has the number 9.
+	rows, err := readBytes(t, path, bytes.Replace(data, []byte{0x4c, 0x6c, 0, 0}, []byte{0x4c, 0x9c, 0, 0}, 1))
+	must(t, err)
+	expectRows(t, "the readable columns", rows, []string{"7"})
+}
+
 func TestSnappyCopiesFromFarBack(t *testing.T) {
 	noise := make([]byte, 400_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)

@@ -60,7 +60,11 @@ func readFooter(file span) (f footer, err error) {
 	case size > largestFooter:
 		return f, fmt.Errorf("its footer has more than %d MiB; write it with larger row groups", largestFooter>>20)
 	}
-	if err := decode(file.slice(file.size-int64(tailSize)-size, size).cursor(&err), &f, "its footer"); err != nil {
+	encoded := file.slice(file.size-int64(tailSize)-size, size)
+	if err := decode(encoded.cursor(&err), &f, "its footer"); err != nil {
+		return f, err
+	}
+	if err := markNewTypes(encoded, f.Schema); err != nil {
 		return f, err
 	}
 	left := f.Rows
@@ -74,6 +78,28 @@ func readFooter(file span) (f footer, err error) {
 		return f, errRowCount
 	}
 	return f, nil
+}
+
+// newType stands for a logical type that is newer than this program.
+type newType struct{}
+
+func (*newType) FieldID() int16 { return 0 }
+func (*newType) String() string { return "UNKNOWN" }
+
+// markNewTypes finds the logical types that the decoder dropped. Their columns would pass for plain numbers or bytes.
+func markNewTypes(encoded span, schema []format.SchemaElement) (err error) {
+	var annotated struct {
+		Schema []struct {
+			Logical thrift.Null[struct{}] `thrift:"10,optional"`
+		} `thrift:"2,required"`
+	}
+	err = decode(encoded.cursor(&err), &annotated, "its footer")
+	for i := range min(len(schema), len(annotated.Schema)) {
+		if annotated.Schema[i].Logical.Valid && schema[i].LogicalType.Value == nil {
+			schema[i].LogicalType.Value = &newType{}
+		}
+	}
+	return err
 }
 
 const errRowCount damage = "its counts of rows disagree"
