@@ -184,6 +184,12 @@ func (f *feedCompiler) source(s *lang.From) {
 				f.errorf(option.Value, finding.Type, "totals must be %q or %q", SkipTotals, TotalsAreData)
 			}
 			continue
+		case "row_security":
+			source.AcceptsRowSecurity = text == "accept"
+			if !source.AcceptsRowSecurity {
+				f.errorf(option.Value, finding.Type, `row_security must be "accept"`).help("leave it out to stop where a policy could hide rows")
+			}
+			continue
 		case "delimiter":
 			source.CSV.Delimiter = text
 		case "null":

@@ -72,6 +72,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 		{keyword: "decimal", usage: `decimal ","`, parse: option},
 		{keyword: "encoding", usage: `encoding "windows-1252"`, parse: option},
 		{keyword: "totals", usage: `totals "skip"`, parse: option},
+		{keyword: "row_security", usage: `row_security "accept"`, parse: option},
 	}}
 	inColumns := &grammar{place: "among columns", forms: []form{
 		{usage: `due date? from "Due Date" format "DD/MM/YYYY"`, parse: parseColumn},

@@ -108,7 +108,7 @@ func (c *heldCommand) list(ctx context.Context, feed *compiler.Feed, show func(h
 	defer func() { err = errors.Join(err, target.DB.Close()) }()
 	act := held.List
 	if c.discard {
-		if err := target.Lock(ctx, defaultPatience, func() { newProgress(c.ErrOrStderr()).Waiting(feed.Name) }); err != nil {
+		if err := target.Lock(ctx, waitOf(c.Command), func() { newProgress(c.ErrOrStderr()).Waiting(feed.Name) }); err != nil {
 			return err
 		}
 		act = held.Discard

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"gatec/internal/render"
+	"gatec/internal/run/address"
 )
 
 // The exit codes.
@@ -39,7 +40,7 @@ func execute() int {
 		fmt.Fprintln(os.Stderr, "gatec: interrupted")
 		return exitFailed
 	default:
-		fmt.Fprintln(os.Stderr, "gatec:", render.SafeLines(err.Error()))
+		fmt.Fprintln(os.Stderr, "gatec:", render.SafeLines(address.Conceal(err.Error())))
 		return exitFailed
 	}
 }

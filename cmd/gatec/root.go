@@ -21,9 +21,10 @@ new waits in the trap until someone decides.
 Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 		Example: `  gatec lint specs
   gatec diff --against main`,
-		Version:       currentVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:           currentVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: prepareConnections,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
@@ -53,6 +54,7 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 		newStatusCommand(),
 		newTrapCommand(),
 	)
+	addWaitFlags(root)
 	return root
 }
 

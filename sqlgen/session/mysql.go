@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"strings"
-	"time"
 
 	"gatec/compiler"
 )
@@ -86,12 +84,6 @@ func (e MySQL) TryLock(target compiler.Table) string {
 	return "SELECT GET_LOCK(" + e.lockName(target) + ", 0)"
 }
 
-// LimitWaits bounds each wait for the lock on a table or a row. MySQL takes whole seconds, and at least one.
-func (MySQL) LimitWaits(limit time.Duration) string {
-	seconds := min(int64(math.Ceil(limit.Seconds())), mysqlYear)
-	return fmt.Sprintf("SET SESSION lock_wait_timeout = %[1]d, innodb_lock_wait_timeout = %[1]d", seconds)
-}
-
 // Describe trusts the keys only of storage engines that hold their own rows.
 func (e MySQL) Describe(tables []compiler.Table) string {
 	const query = `SELECT %[1]d, 0, '', ORDINAL_POSITION, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE = 'NO', COLLATION_NAME,
@@ -131,25 +123,8 @@ func (e MySQL) Leftovers(target compiler.Table) string {
 	}, "\n")
 }
 
-// NameSession takes a lock whose only use is to let another session find this one.
-func (e MySQL) NameSession(name string) string { return "DO GET_LOCK(" + e.Names.Text(name) + ", 0)" }
-
-// FindSession is a query for the number of a named session, or null if this server has none.
-func (e MySQL) FindSession(name string) string {
-	return "SELECT IS_USED_LOCK(" + e.Names.Text(name) + ")"
-}
-
-// AwaitSession waits until a named session has ended.
-func (e MySQL) AwaitSession(name string) string { return "DO GET_LOCK(" + e.Names.Text(name) + ", 60)" }
-
-// Kill ends a session.
-func (MySQL) Kill(session int64) string { return fmt.Sprintf("KILL CONNECTION %d", session) }
-
-// KillStatement ends the statement that a session is running.
-func (MySQL) KillStatement(session int64) string { return fmt.Sprintf("KILL QUERY %d", session) }
-
-// PacketLimit is a query for how many bytes the server takes in one message.
-func (MySQL) PacketLimit() string { return "SELECT @@max_allowed_packet" }
+// Introduce is a query for the session's number, and how many bytes the server takes in one message.
+func (MySQL) Introduce() string { return "SELECT CONNECTION_ID(), @@max_allowed_packet" }
 
 // Warnings is a query for the level, code and text of each warning of the last statement.
 func (MySQL) Warnings() string { return "SHOW WARNINGS" }

@@ -84,8 +84,13 @@ func doBlock(statements []string) string {
 	return "DO " + tag + "\n" + body + "\n" + tag
 }
 
-// PassBytes makes a SQL_ASCII database, which checks no text, send and take it as it is.
-func (Postgres) PassBytes() string { return "SET client_encoding = 'SQL_ASCII'" }
+// ClientEncoding sets the encoding of all that is sent and received. With the database's own, nothing is converted.
+func (e Postgres) ClientEncoding(name string) string {
+	return "SET client_encoding = " + e.Names.Text(name)
+}
+
+// Echo is a query for its one parameter, which fails if the database's encoding cannot hold that.
+func (Postgres) Echo() string { return "SELECT $1::text" }
 
 // Begin implements Transactor.
 func (Postgres) Begin(snapshot bool) []string {

@@ -60,5 +60,5 @@ func (SQLite) CacheSettings(kilobytes int) []string {
 	}
 }
 
-// Encoding is a query for how the file stores text, such as UTF-8 or UTF-16le.
-func (SQLite) Encoding() string { return "PRAGMA encoding" }
+// ReadOnly refuses each later statement that writes.
+func (SQLite) ReadOnly() string { return "PRAGMA query_only = TRUE" }

@@ -47,6 +47,9 @@ func ParseURL(location, dir string) (Address, error) {
 		if path == "" {
 			return Address{}, fmt.Errorf("the URL needs a path after %s:", scheme) //nolint:staticcheck,revive // The colon is part of the URL.
 		}
+		if HasSecret(path) {
+			return Address{}, fmt.Errorf("%s needs a path, and this looks like a server's URL (it is not shown, as it holds a password)", scheme)
+		}
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
@@ -66,7 +69,7 @@ func ParseURL(location, dir string) (Address, error) {
 
 // ErrMalformed stands in for url.Parse's errors, which quote the text.
 var ErrMalformed = errors.New("the URL is malformed (it is not shown, as it may hold a password); " +
-	"in a user name, password or parameter write / ? # @ as %2F %3F %23 %40")
+	"its form is SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&NAME=VALUE, and within a part / ? # @ ; are %2F %3F %23 %40 %3B")
 
 func parseServer(scheme, rest string) (*url.URL, error) {
 	at := strings.LastIndex(rest, "@")
@@ -83,6 +86,9 @@ func parseServer(scheme, rest string) (*url.URL, error) {
 		if server.User = url.User(unescape(user)); hasPassword {
 			server.User = url.UserPassword(unescape(user), unescape(password))
 		}
+	}
+	if misplacesSecret(server) {
+		return nil, ErrMalformed
 	}
 	return server, nil
 }

@@ -22,5 +22,3 @@ func ParseBook(arguments []string, connections []*compiler.Connection) (Book, er
 
 // Default is address.Default.
 func Default(c *compiler.Connection) (Address, error) { return address.Default(c) }
-
-var errMalformed = address.ErrMalformed

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,49 +12,28 @@ import (
 const (
 	parcelCells = 4096
 	parcelBytes = 256 << 10
+	// parcelsInFlight is how many the producer may be ahead.
+	parcelsInFlight = 4
 )
 
 // Ahead produces the rows on another goroutine, a little ahead of their use, so that both ends work at once.
+// It does not read past a wide row until that has been used.
 func (rows Rows) Ahead(ctx context.Context) Rows {
 	return func(visit func(Row) error) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		const inFlight = 4
-		full, empty := make(chan []value.Value, inFlight), make(chan []value.Value, inFlight)
-		for range inFlight {
-			empty <- nil
-		}
-		var width int
-		var produceErr error
+		belt := conveyor{full: make(chan []value.Value, parcelsInFlight), empty: make(chan []value.Value, parcelsInFlight)}
+		belt.spare = make([][]value.Value, parcelsInFlight-1)
+		var produceErr, visitErr error
 		go func() {
-			defer close(full)
-			parcel, size := <-empty, 0
-			produceErr = rows(func(row Row) error {
-				if width == 0 {
-					width = len(row)
-				}
-				for _, cell := range row {
-					size += len(cell.Text)
-				}
-				if parcel = append(parcel, row...); len(parcel) < parcelCells && size < parcelBytes {
-					return nil
-				}
-				full <- parcel
-				select {
-				case parcel = <-empty:
-					size = 0
-					return nil
-				case <-ctx.Done():
-					return ctx.Err()
-				}
-			})
-			if produceErr == nil && len(parcel) > 0 {
-				full <- parcel
+			defer close(belt.full)
+			produceErr = rows(func(row Row) error { return belt.add(ctx, row) })
+			if produceErr == nil && len(belt.parcel) > 0 {
+				belt.full <- belt.parcel
 			}
 		}()
-		var visitErr error
-		for parcel := range full {
-			for row := range slices.Chunk(parcel, width) {
+		for parcel := range belt.full {
+			for row := range slices.Chunk(parcel, belt.width) {
 				if visitErr == nil {
 					visitErr = visit(row)
 				}
@@ -62,11 +42,48 @@ func (rows Rows) Ahead(ctx context.Context) Rows {
 				cancel() // Go on until the producer has stopped, as its session is not ours to leave busy.
 				continue
 			}
-			empty <- parcel[:0]
+			clear(parcel)
+			belt.empty <- parcel[:0]
 		}
-		if visitErr != nil {
-			return visitErr
-		}
-		return produceErr
+		return cmp.Or(visitErr, produceErr)
 	}
+}
+
+// conveyor is the producer's side of Ahead.
+type conveyor struct {
+	full, empty chan []value.Value
+	// width is set before the first parcel is sent.
+	width  int
+	parcel []value.Value
+	size   int
+	spare  [][]value.Value
+}
+
+func (c *conveyor) add(ctx context.Context, row Row) error {
+	if c.width == 0 {
+		c.width = len(row)
+	}
+	for _, cell := range row {
+		c.size += len(cell.Text)
+	}
+	c.parcel = append(c.parcel, row...)
+	if len(c.parcel) < parcelCells && c.size < parcelBytes {
+		return nil
+	}
+	c.full <- c.parcel
+	needed := 1
+	if c.size >= wideRow {
+		needed = parcelsInFlight
+	}
+	for len(c.spare) < needed {
+		select {
+		case parcel := <-c.empty:
+			c.spare = append(c.spare, parcel)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	last := len(c.spare) - 1
+	c.parcel, c.spare, c.size = c.spare[last], c.spare[:last], 0
+	return nil
 }

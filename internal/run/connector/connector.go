@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/run/address"
 	"gatec/sqlgen"
 )
 
@@ -28,6 +30,10 @@ type DB interface {
 	Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error
 	// TryLock takes a target's lock until Close, if it is free or this session has it.
 	TryLock(ctx context.Context, target compiler.Table) (bool, error)
+	// Stores reports whether a string column can hold the text just as it is. Any goroutine may call it at any time.
+	Stores(text string) bool
+	// StoresBytes reports whether a bytes column can take a value of the size.
+	StoresBytes(size int) bool
 	// Close undoes an open transaction.
 	Close() error
 }
@@ -48,6 +54,16 @@ type Encoder interface {
 	EncodedTrue() value.Value
 }
 
+// Encoders gives two sessions as Encoders, if each row that the one sends can be stored by the other as it is.
+func Encoders(source, target DB) (from, to Encoder, ok bool) {
+	sender, canSend := source.(*postgresDB)
+	taker, canTake := target.(*postgresDB)
+	if !canSend || !canTake || !sender.encoding.isUTF8() || !taker.encoding.isUTF8() {
+		return nil, nil, false
+	}
+	return sender, taker, true
+}
+
 // Access is what a session is for.
 type Access uint8
 
@@ -64,43 +80,97 @@ const (
 // ErrNoDatabase says that an embedded engine's file is not there.
 var ErrNoDatabase = errors.New("there is no such file")
 
+// identity is what each session knows of itself.
+type identity struct {
+	address Address
+	// user is empty for an embedded engine.
+	user      string
+	access    Access
+	patience  Patience
+	isSibling bool
+}
+
 // openers has an entry for each scheme of URL that names a database.
-var openers = map[string]func(context.Context, Address, Access) (DB, error){
-	"sqlite":   openSQLite,
-	"postgres": openPostgres,
-	"trino":    openTrino,
-	"mysql":    openMySQL,
+var openers = map[string]func(context.Context, *identity) (DB, error){
+	address.SQLite:   openSQLite,
+	address.Postgres: openPostgres,
+	address.Trino:    openTrino,
+	address.MySQL:    openMySQL,
 }
 
-// Open connects, and sets the session up as the generated SQL expects.
-func Open(ctx context.Context, address Address, access Access) (DB, error) {
-	open, ok := openers[address.Scheme]
+// Open connects, and sets the session up as the generated SQL expects. It waits for locks as WithPatience says.
+func Open(ctx context.Context, at Address, access Access) (DB, error) {
+	return connect(ctx, &identity{address: at, access: access, patience: patienceOf(ctx)})
+}
+
+// OpenSibling opens a session that reads beside another of the same run. Where it would have to wait for a lock,
+// it fails with ErrLocked, since whoever is in its way may be waiting for that other session.
+func OpenSibling(ctx context.Context, at Address) (DB, error) {
+	return connect(ctx, &identity{address: at, access: Read, isSibling: true})
+}
+
+func connect(ctx context.Context, self *identity) (DB, error) {
+	at := self.address
+	open, ok := openers[at.Scheme]
 	if !ok {
-		return nil, fmt.Errorf("connection %s: a %s URL can only be a source", address.Name, address.Scheme)
+		return nil, fmt.Errorf("connection %s: a %s URL can only be a source", at.Name, at.Scheme)
 	}
-	db, err := open(ctx, address, access)
+	db, err := open(ctx, self)
 	if err == nil {
-		if err = Run(ctx, db, sqlgen.Step{Statements: sqlgen.SessionOf(db.Dialect()).Settings()}); err != nil {
-			err = errors.Join(err, db.Close())
-		}
+		return db, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("connection %s (%s): %w", address.Name, address, err)
+	if blamed, ok := errors.AsType[*Error](err); ok {
+		err = blamed.Err
 	}
-	return db, nil
+	detail := at.String()
+	if self.user != "" {
+		detail += ", user " + self.user
+	}
+	return nil, &Error{Connection: at.Name, Detail: detail, Err: err}
 }
 
-// Run executes steps in order.
-func Run(ctx context.Context, db DB, steps ...sqlgen.Step) error {
+// server is a DB across a network, to which round trips cost, and on which others may queue for a lock.
+type server interface {
+	execAll(ctx context.Context, statements []string) error
+	execPolitely(ctx context.Context, statements []string) error
+}
+
+func statementsOf(steps []sqlgen.Step) (statements []string) {
 	for _, step := range steps {
-		for _, statement := range step.Statements {
-			if err := db.Exec(ctx, statement); err != nil {
-				return err
-			}
+		statements = append(statements, step.Statements...)
+	}
+	return statements
+}
+
+// Run executes steps in order, up to the first that fails, in as few round trips as the engine allows.
+// On PostgreSQL, statements outside a transaction may therefore commit together.
+func Run(ctx context.Context, db DB, steps ...sqlgen.Step) error {
+	return execAll(ctx, db, statementsOf(steps))
+}
+
+func execAll(ctx context.Context, db DB, statements []string) error {
+	if remote, ok := db.(server); ok {
+		return remote.execAll(ctx, statements)
+	}
+	for _, statement := range statements {
+		if err := db.Exec(ctx, statement); err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+// RunPolitely is Run for statements that need a table to themselves. Readers queue behind a session that waits
+// for such a lock, so it waits for a second at most, and tries again until its patience ends.
+func RunPolitely(ctx context.Context, db DB, steps ...sqlgen.Step) error {
+	if remote, ok := db.(server); ok {
+		return remote.execPolitely(ctx, statementsOf(steps))
+	}
+	return Run(ctx, db, steps...)
+}
+
+// script joins statements into one message. Each may end in a comment.
+func script(statements ...string) string { return strings.Join(statements, "\n;\n") }
 
 // All reads a result that is known to be small.
 func (rows Rows) All() (all []Row, err error) {
@@ -120,31 +190,4 @@ func IsTrue(cell value.Value) bool {
 func lockByQuery(ctx context.Context, db DB, query string) (bool, error) {
 	rows, err := db.Query(ctx, query).All()
 	return err == nil && IsTrue(rows[0][0]), err
-}
-
-// rowBuilder makes a row's cells share one string, which is one allocation in place of one for each cell.
-type rowBuilder struct {
-	text []byte
-	// ends has where each cell's text ends, or -1 for a null.
-	ends []int
-	row  Row
-}
-
-func (b *rowBuilder) addNull() { b.ends = append(b.ends, -1) }
-
-// add takes b.text with a cell appended.
-func (b *rowBuilder) add(text []byte) { b.text, b.ends = text, append(b.ends, len(text)) }
-
-func (b *rowBuilder) take() Row {
-	text, start := string(b.text), 0
-	b.row = b.row[:0]
-	for _, end := range b.ends {
-		if end < 0 {
-			b.row = append(b.row, value.Value{})
-			continue
-		}
-		b.row, start = append(b.row, value.Of(text[start:end])), end
-	}
-	b.text, b.ends = b.text[:0], b.ends[:0]
-	return b.row
 }

@@ -1,19 +1,21 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
-	"time"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-sql-driver/mysql"
 
 	"gatec/compiler"
-	"gatec/compiler/value"
 	"gatec/sqlgen"
 )
 
@@ -27,72 +29,148 @@ type mysqlConn interface {
 	driver.Validator
 }
 
+// mysqlRows is the driver's result of several statements.
+type mysqlRows = driver.RowsNextResultSet
+
 type mysqlDB struct {
+	*identity
 	conn   mysqlConn
 	server driver.Connector
-	// name lets another session find this one. Its number would not do: behind a proxy, or after a restart, that may be another's.
-	name string
+	// name lets another session end this one. Its number would not do: behind a proxy, or after a restart, that may be another's.
+	name   string
+	number int64
+	// packet is how many bytes the server takes in one message.
+	packet int
 	// locked lists the targets whose scratch tables are this session's to drop.
-	locked []compiler.Table
+	locked   []compiler.Table
+	lifeline *lifeline
 }
 
-func openMySQL(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, err := mysqlConfig(address.Server())
+func openMySQL(ctx context.Context, self *identity) (DB, error) {
+	config, isTLSByDefault, err := mysqlConfig(self.address.Server())
 	if err != nil {
 		return nil, err
 	}
+	self.user = config.User
 	server, err := mysql.NewConnector(config)
 	if err != nil {
 		return nil, err
 	}
 	// The driver's own time-out covers only the dialling, not a server that then says nothing.
-	ctx, cancel := context.WithTimeout(ctx, config.Timeout)
+	timed, cancel := context.WithTimeout(ctx, config.Timeout)
 	defer cancel()
-	db, err := connectMySQL(ctx, server)
-	if errors.Is(err, context.DeadlineExceeded) {
+	db, err := connectMySQL(timed, self, server)
+	switch {
+	case err == nil:
+		return db, nil
+	case ctx.Err() == nil && timed.Err() != nil:
 		return nil, fmt.Errorf("the server did not answer within %s", config.Timeout)
-	} else if err != nil {
+	case errors.Is(err, mysql.ErrCleartextPassword):
+		return nil, errors.New("the server asks for the password in clear text, which needs ssl-mode=verify-identity or verify-ca")
+	case isTLSByDefault:
+		return nil, explainTLS(err, "ssl-ca", "ssl-mode=required to check nothing, or ssl-mode=disabled")
+	default:
 		return nil, err
 	}
-	_ = db.Exec(ctx, mysqlSQL().NameSession(db.name)) // A cluster without locks can still be a source.
-	return db, nil
 }
 
-func connectMySQL(ctx context.Context, server driver.Connector) (*mysqlDB, error) {
+func connectMySQL(ctx context.Context, self *identity, server driver.Connector) (*mysqlDB, error) {
 	conn, err := server.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &mysqlDB{conn: conn.(mysqlConn), server: server, name: "gatec.session." + rand.Text()}, nil
+	db := &mysqlDB{identity: self, conn: conn.(mysqlConn), server: server, name: "gatec.session." + rand.Text()}
+	if err := db.setUp(ctx); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (db *mysqlDB) setUp(ctx context.Context) error {
+	sql, wait := mysqlSQL(), db.patience.bound()
+	if db.isSibling {
+		wait = 0
+	}
+	settings := sql.Settings()
+	if db.access == Read {
+		settings = sql.QuerySettings()
+	}
+	settings = append(settings, sql.LimitTableWaits(wait), sql.LimitRowWaits(wait), sql.Introduce(), sql.NameSession(db.name))
+	result, err := db.conn.QueryContext(ctx, script(settings...), nil)
+	if err != nil {
+		return err
+	}
+	defer result.Close() // It fails on a cluster without locks, which can still be a source.
+	return readMySQL(result, func(row Row) error {
+		number, numberErr := strconv.ParseInt(row[0].Text, 10, 64)
+		packet, packetErr := strconv.Atoi(row[1].Text)
+		db.number, db.packet = number, packet
+		return errors.Join(numberErr, packetErr)
+	})
+}
+
+// another opens a session that serves this one, and waits for nothing.
+func (db *mysqlDB) another(ctx context.Context) (*mysqlDB, error) {
+	return connectMySQL(ctx, &identity{address: db.address, user: db.user, access: db.access, isSibling: true}, db.server)
 }
 
 func (*mysqlDB) Dialect() sqlgen.Dialect { return sqlgen.MustLookup("mysql") }
 
+func (db *mysqlDB) Stores(text string) bool { return len(text) <= db.packet && utf8.ValidString(text) }
+
+func (db *mysqlDB) StoresBytes(size int) bool { return size <= db.packet }
+
+// Exec needs no look at the warnings, as the strict SQL mode makes errors of them in a statement that writes.
 func (db *mysqlDB) Exec(ctx context.Context, statement string) error {
+	db.tie(ctx)
+	stop := db.watch(ctx, db.observe)
 	_, err := db.conn.ExecContext(ctx, statement, nil)
-	return explainMySQL(err)
+	return db.explain(ctx, err, stop())
 }
 
-// explainMySQL rewords the driver's "invalid connection" and "bad connection".
-func explainMySQL(err error) error {
-	if errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) {
-		return errors.New("the connection to the server was lost")
+func (db *mysqlDB) execAll(ctx context.Context, statements []string) error {
+	for len(statements) > 0 {
+		count, size := 1, len(statements[0])
+		for ; count < len(statements) && size+len(statements[count]) < db.packet/2; count++ {
+			size += len(statements[count])
+		}
+		if err := db.Exec(ctx, script(statements[:count]...)); err != nil {
+			return err
+		}
+		statements = statements[count:]
 	}
-	return err
+	return nil
 }
 
+// Query fails, after its rows, if the server warns that it has changed a value.
 func (db *mysqlDB) Query(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
-		result, err := db.conn.QueryContext(ctx, query, nil)
+		db.tie(ctx)
+		stop := db.watch(ctx, db.observe)
+		result, err := db.conn.QueryContext(ctx, script(strings.TrimRight(query, "; \n"), mysqlSQL().Warnings()), nil)
+		wait := stop()
 		if err != nil {
-			return explainMySQL(err)
+			return db.explain(ctx, err, wait)
 		}
-		if err := readMySQL(result, visit); err != nil {
+		if !result.(mysqlRows).HasNextResultSet() && isWarnings(result) {
+			return db.explain(ctx, result.Close(), wait) // The statement has no result of its own.
+		}
+		caller := visitor{visit: visit}
+		err = readMySQL(result, caller.take)
+		if err == nil {
+			err = readWarnings(result.(mysqlRows))
+		}
+		if err != nil {
 			db.abandon(result)
-			return explainMySQL(err)
+			return cmp.Or(caller.err, db.explain(ctx, err, wait))
 		}
-		return explainMySQL(result.Close())
+		return db.explain(ctx, result.Close(), wait)
 	}
+}
+
+func isWarnings(result driver.Rows) bool {
+	return slices.Equal(result.Columns(), []string{"Level", "Code", "Message"})
 }
 
 func readMySQL(result driver.Rows, visit func(Row) error) error {
@@ -112,6 +190,8 @@ func readMySQL(result driver.Rows, visit func(Row) error) error {
 				cells.add(append(cells.text, cell...))
 			case int64:
 				cells.add(strconv.AppendInt(cells.text, cell, 10))
+			case uint64:
+				cells.add(strconv.AppendUint(cells.text, cell, 10))
 			default:
 				cells.add(fmt.Append(cells.text, cell))
 			}
@@ -120,102 +200,4 @@ func readMySQL(result driver.Rows, visit func(Row) error) error {
 			return err
 		}
 	}
-}
-
-// abandon closes a result, which reads the rest of it. If that takes a while, it stops the query.
-func (db *mysqlDB) abandon(result driver.Rows) {
-	const patience = 100 * time.Millisecond
-	stopped := make(chan struct{})
-	timer := time.AfterFunc(patience, func() {
-		defer close(stopped)
-		db.fromOutside(func(ctx context.Context, other *mysqlDB) { _ = other.kill(ctx, db.name, true) })
-	})
-	if _ = result.Close(); !timer.Stop() {
-		<-stopped // Or it might stop the next statement.
-	}
-}
-
-// fromOutside does what a busy or broken session cannot, if the server can be reached.
-func (db *mysqlDB) fromOutside(do func(context.Context, *mysqlDB)) {
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-	defer cancel()
-	if other, err := connectMySQL(ctx, db.server); err == nil {
-		defer other.conn.Close()
-		if Run(ctx, other, sqlgen.Step{Statements: mysqlSQL().Settings()}) == nil {
-			do(ctx, other)
-		}
-	}
-}
-
-func (db *mysqlDB) kill(ctx context.Context, name string, onlyStatement bool) error {
-	session, err := db.number(ctx, mysqlSQL().FindSession(name))
-	if err != nil || session == 0 {
-		return err
-	}
-	if onlyStatement {
-		return db.Exec(ctx, mysqlSQL().KillStatement(session))
-	}
-	return db.Exec(ctx, mysqlSQL().Kill(session))
-}
-
-// number runs a query that gives one, or null for 0.
-func (db *mysqlDB) number(ctx context.Context, query string) (int64, error) {
-	rows, err := db.Query(ctx, query).All()
-	if err != nil || rows[0][0].State == value.Null {
-		return 0, err
-	}
-	return strconv.ParseInt(rows[0][0].Text, 10, 64)
-}
-
-func (db *mysqlDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {
-	locked, err := lockByQuery(ctx, db, mysqlSQL().TryLock(target))
-	if locked {
-		db.locked = append(db.locked, target)
-	}
-	return locked, err
-}
-
-// tidy drops the scratch tables of this load, and any that a killed one left.
-func (db *mysqlDB) tidy(ctx context.Context, target compiler.Table) error {
-	drops, err := db.Query(ctx, mysqlSQL().Leftovers(target)).All()
-	for _, drop := range drops {
-		err = errors.Join(err, db.Exec(ctx, drop[0].Text))
-	}
-	return err
-}
-
-func (db *mysqlDB) Close() error {
-	if !db.conn.IsValid() {
-		// When a context ends, the driver only closes the socket. That leaves the server at work, and holding the lock.
-		db.fromOutside(func(ctx context.Context, other *mysqlDB) {
-			if other.kill(ctx, db.name, false) == nil && other.Exec(ctx, mysqlSQL().AwaitSession(db.name)) == nil {
-				for _, target := range db.locked {
-					_, _ = other.TryLock(ctx, target)
-				}
-				_ = other.release(ctx)
-			}
-		})
-		return db.conn.Close()
-	}
-	const releaseTimeout = time.Minute
-	ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
-	defer cancel()
-	return errors.Join(db.release(ctx), db.conn.Close())
-}
-
-// release frees the locks at once, where a closed socket would leave them until the server notices.
-func (db *mysqlDB) release(ctx context.Context) error {
-	for _, target := range db.locked {
-		// Dropping a table would commit.
-		if err := Run(ctx, db, sqlgen.Step{Statements: mysqlSQL().Rollback()}); err != nil {
-			return err
-		}
-		if err := db.tidy(ctx, target); err != nil {
-			return err
-		}
-		if err := Run(ctx, db, sqlgen.Step{Statements: mysqlSQL().Unlock(target)}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

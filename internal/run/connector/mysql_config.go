@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+
+	"gatec/internal/run/address"
 )
 
 // mysqlSettings are named as the mysql shell names them. The driver's own are not passed on: it would
@@ -21,17 +23,17 @@ import (
 var mysqlSettings = []string{"ssl-mode", "ssl-ca", "ssl-cert", "ssl-key", "socket", "connect-timeout"}
 
 // mysqlConfig's errors repeat nothing from the URL but the paths of files.
-func mysqlConfig(server *url.URL) (*mysql.Config, error) {
+func mysqlConfig(server *url.URL) (config *mysql.Config, isTLSByDefault bool, err error) {
 	settings, err := url.ParseQuery(server.RawQuery)
 	if err != nil {
-		return nil, errMalformed
+		return nil, false, address.ErrMalformed
 	}
 	for name := range settings {
 		if !slices.Contains(mysqlSettings, name) {
-			return nil, fmt.Errorf("the URL has an unknown setting; the settings are %s", strings.Join(mysqlSettings, ", "))
+			return nil, false, fmt.Errorf("the URL has an unknown setting; the settings are %s", strings.Join(mysqlSettings, ", "))
 		}
 	}
-	config := mysql.NewConfig()
+	config = mysql.NewConfig()
 	config.User, config.DBName = server.User.Username(), strings.TrimPrefix(server.Path, "/")
 	config.Passwd, _ = server.User.Password()
 	host := cmp.Or(server.Hostname(), "localhost")
@@ -41,13 +43,22 @@ func mysqlConfig(server *url.URL) (*mysql.Config, error) {
 	}
 	if config.Timeout = connectTimeout; settings.Has("connect-timeout") {
 		if config.Timeout, err = time.ParseDuration(settings.Get("connect-timeout") + "s"); err != nil || config.Timeout <= 0 {
-			return nil, errors.New("connect-timeout must be a number of seconds")
+			return nil, false, errors.New("connect-timeout must be a number of seconds")
 		}
 	}
 	config.MaxAllowedPacket = 0 // Ask the server.
 	config.ConnectionAttributes = "program_name:gatec"
 	config.Logger = &mysql.NopLogger{}
-	return config, setMySQLTLS(config, host, settings)
+	config.MultiStatements = true
+	// The driver would read any number but 0 as true.
+	if err := config.Apply(mysql.TinyInt1IsBool(false)); err != nil {
+		return nil, false, err
+	}
+	isTLSByDefault = config.Net == "tcp" && !address.IsLoopback(host) && !settings.Has("ssl-mode")
+	if isTLSByDefault {
+		settings.Set("ssl-mode", "verify-identity")
+	}
+	return config, isTLSByDefault, setMySQLTLS(config, host, settings)
 }
 
 func setMySQLTLS(config *mysql.Config, host string, settings url.Values) (err error) {
@@ -88,6 +99,8 @@ func setMySQLTLS(config *mysql.Config, host string, settings url.Values) (err er
 		return errors.New("ssl-mode must be disabled, preferred, required, verify-ca or verify-identity")
 	}
 	config.TLS = secure
+	// PAM, LDAP and cloud tokens need the password itself, which only a server that has proved who it is may have.
+	config.AllowCleartextPasswords = mode == "verify-ca" || mode == "verify-identity"
 	return nil
 }
 

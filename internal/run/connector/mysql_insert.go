@@ -18,19 +18,17 @@ const (
 )
 
 func (db *mysqlDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
-	packet, err := db.number(ctx, mysqlSQL().PacketLimit())
-	if err != nil {
-		return err
-	}
-	batch := mysqlBatch{conn: db.conn, inlet: inlet}
+	batch := mysqlBatch{db: db, inlet: inlet}
 	defer batch.close()
 	const cellOverhead = 12
-	room, size := min(mysqlInsertBytes, int(packet)/2), 0
-	err = rows(func(row Row) error {
+	room, size := min(mysqlInsertBytes, db.packet/2), 0
+	err := rows(func(row Row) error {
 		rowSize := 0
 		for i, cell := range row {
-			if rowSize += len(cell.Text) + cellOverhead; len(cell.Text) > int(packet) {
-				return fmt.Errorf("a value for column %s has %d bytes, and the server takes %d; raise its max_allowed_packet", inlet.Fields[i].Name, len(cell.Text), packet)
+			rowSize += len(cell.Text) + cellOverhead
+			if len(cell.Text) > db.packet {
+				return db.blame(ctx, fmt.Errorf("a value for column %s has %d bytes, and the server takes %d; raise its max_allowed_packet",
+					inlet.Fields[i].Name, len(cell.Text), db.packet))
 			}
 		}
 		if size+rowSize > room || len(batch.cells)+len(row) > mysqlInsertCells {
@@ -51,7 +49,7 @@ func (db *mysqlDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) er
 // mysqlBatch sends rows as the parameters of a prepared statement, which need no escaping. The driver sends
 // a long one in a message of its own, so a row may be larger than the server's largest message.
 type mysqlBatch struct {
-	conn  mysqlConn
+	db    *mysqlDB
 	inlet sqlgen.Inlet
 	cells []driver.NamedValue
 	// statement is the last one used. Most batches have the same number of rows.
@@ -83,14 +81,14 @@ func (b *mysqlBatch) send(ctx context.Context) (err error) {
 	}
 	if b.statement == nil || b.statement.NumInput() != len(b.cells) {
 		b.close()
-		if b.statement, err = b.conn.PrepareContext(ctx, b.inlet.Insert(len(b.cells)/len(b.inlet.Fields))); err != nil {
-			return explainMySQL(err)
+		if b.statement, err = b.db.conn.PrepareContext(ctx, b.inlet.Insert(len(b.cells)/len(b.inlet.Fields))); err != nil {
+			return b.db.explain(ctx, err, b.db.unknownWait())
 		}
 	}
 	_, err = b.statement.(driver.StmtExecContext).ExecContext(ctx, b.cells)
 	clear(b.cells)
 	b.cells = b.cells[:0]
-	return explainMySQL(err)
+	return b.db.explain(ctx, err, b.db.unknownWait())
 }
 
 func (b *mysqlBatch) close() {

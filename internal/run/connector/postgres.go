@@ -2,24 +2,27 @@ package connector
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
-	"github.com/jackc/pgx/v5/pgproto3"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/sqlgen"
 )
 
-type postgresDB struct{ conn *pgconn.PgConn }
+type postgresDB struct {
+	*identity
+	conn     *pgconn.PgConn
+	config   *pgconn.Config
+	encoding *postgresEncoding
+}
 
 const (
 	connectTimeout = 15 * time.Second
@@ -30,68 +33,92 @@ const (
 	byteaOID     = 17
 )
 
-func openPostgres(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, err := pgconn.ParseConfig(address.Server().String())
+func openPostgres(ctx context.Context, self *identity) (DB, error) {
+	config, isTLSByDefault, err := postgresConfig(self.address.Server())
 	if err != nil {
-		// The outer error quotes the URL.
-		if cause := errors.Unwrap(err); cause != nil {
-			return nil, fmt.Errorf("the URL has a bad setting: %w", cause)
-		}
-		return nil, errors.New("the URL has a bad setting")
+		return nil, err
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
-	}
-	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "gatec"
-	}
-	// Merely closing the socket would leave the server at work, and holding the lock.
-	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: closeTimeout}
-	}
-	// The driver's own buffer is small, and would cost a system call for each few rows.
-	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
-		return pgproto3.NewFrontend(bufio.NewReaderSize(r, readBuffer), w)
-	}
+	self.user = config.User
 	conn, err := pgconn.ConnectConfig(ctx, config)
-	if err != nil {
+	if err != nil && isTLSByDefault {
+		return nil, explainTLS(oneLineError{err}, "sslrootcert", "sslmode=require to check nothing, or sslmode=disable")
+	} else if err != nil {
 		return nil, oneLineError{err}
 	}
-	return &postgresDB{conn}, nil
+	db := &postgresDB{identity: self, conn: conn, config: config, encoding: &postgresEncoding{}}
+	encoding := newPostgresEncoding(conn.ParameterStatus("server_encoding"), config, self.access)
+	settings := append(postgresSQL().Connect(self.access != Read), postgresSQL().LimitWaits(self.patience.bound()))
+	if encoding.isRaw {
+		settings = append(settings, postgresSQL().ClientEncoding(encoding.name))
+	}
+	if err := db.Exec(ctx, script(settings...)); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	db.encoding = encoding
+	return db, nil
 }
-
-// oneLineError joins the lines on which the driver lists its attempts to connect.
-type oneLineError struct{ error }
-
-func (e oneLineError) Error() string {
-	return strings.NewReplacer(":\n\t", ": ", "\n\t", "; ").Replace(e.error.Error())
-}
-
-func (e oneLineError) Unwrap() error { return e.error }
 
 func (*postgresDB) Dialect() sqlgen.Dialect { return sqlgen.MustLookup("postgres") }
 
+// send runs one exchange with the server. That calls answered once no more locks are to be waited for.
+func (db *postgresDB) send(ctx context.Context, sql string, exchange func(sql string, answered func()) error) error {
+	sql, err := db.encoding.encode(sql)
+	if err != nil {
+		return db.blame(ctx, err)
+	}
+	stop := db.watch(ctx, db.observe)
+	err = exchange(sql, func() { stop() })
+	return db.explain(ctx, err, stop())
+}
+
 func (db *postgresDB) Exec(ctx context.Context, statement string) error {
-	return db.conn.Exec(ctx, statement).Close()
+	return db.send(ctx, statement, func(sql string, _ func()) error { return db.conn.Exec(ctx, sql).Close() })
+}
+
+// execAll starts a message with each BEGIN, which would otherwise draw the statements before it into its transaction.
+func (db *postgresDB) execAll(ctx context.Context, statements []string) error {
+	start := 0
+	for end := 1; end <= len(statements); end++ {
+		if end < len(statements) && (!beginsPostgres(statements[end]) || endsPostgres(statements[end-1])) {
+			continue
+		}
+		if err := db.Exec(ctx, script(statements[start:end]...)); err != nil {
+			return err
+		}
+		start = end
+	}
+	return nil
+}
+
+func beginsPostgres(statement string) bool {
+	return statement == postgresSQL().Begin(true)[0] || statement == postgresSQL().Begin(false)[0]
+}
+
+func endsPostgres(statement string) bool {
+	return statement == postgresSQL().Commit()[0] || statement == postgresSQL().Rollback()[0]
 }
 
 func (db *postgresDB) Query(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		result := db.conn.ExecParams(ctx, query, nil, nil, nil, nil)
-		err := readPostgres(result, visit)
-		if err != nil {
-			cancel() // Or Close would read the rest.
-			_, _ = result.Close()
-			return err
-		}
-		_, err = result.Close()
-		return err
+		caller := visitor{visit: visit}
+		err := db.send(ctx, query, func(sql string, answered func()) error {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			result := db.conn.ExecParams(ctx, sql, nil, nil, nil, nil)
+			answered()
+			readErr := db.read(result, caller.take)
+			if readErr != nil {
+				cancel() // Or Close would read the rest.
+			}
+			_, err := result.Close()
+			return cmp.Or(readErr, err)
+		})
+		return cmp.Or(caller.err, err)
 	}
 }
 
-func readPostgres(result *pgconn.ResultReader, visit func(Row) error) error {
+func (db *postgresDB) read(result *pgconn.ResultReader, visit func(Row) error) error {
 	var cells rowBuilder
 	for result.NextRow() {
 		fields := result.FieldDescriptions()
@@ -106,7 +133,7 @@ func readPostgres(result *pgconn.ResultReader, visit func(Row) error) error {
 				}
 				cells.add(text)
 			default:
-				cells.add(append(cells.text, cell...))
+				cells.add(db.encoding.appendDecoded(cells.text, cell))
 			}
 		}
 		if err := visit(cells.take()); err != nil {
@@ -130,6 +157,7 @@ func (db *postgresDB) copyFrom(ctx context.Context, statement string, write func
 		writer.CloseWithError(err)
 	}()
 	_, err := db.conn.CopyFrom(ctx, reader, statement)
+	err = db.explain(ctx, err, db.unknownWait())
 	reader.CloseWithError(errCopyEnded)
 	if writeErr := <-written; writeErr != nil && !errors.Is(writeErr, errCopyEnded) {
 		return writeErr
@@ -142,25 +170,26 @@ var errCopyEnded = errors.New("the target has stopped taking rows")
 func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
 	escape := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
 	return db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "text"), func(w *bufio.Writer) error {
-		var line []byte
+		hexadecimal := hex.NewEncoder(w)
+		// A bufio.Writer keeps its first error, and gives it again on each later write.
 		return rows(func(row Row) error {
-			line = line[:0]
 			for i, cell := range row {
+				if i > 0 {
+					_ = w.WriteByte('\t')
+				}
 				switch kind := inlet.Fields[i].Type.Kind; {
 				case cell.State == value.Null:
-					line = append(line, `\N`...)
+					_, _ = w.WriteString(`\N`)
 				case kind == value.Bytes:
-					line = hex.AppendEncode(append(line, `\\x`...), []byte(cell.Text))
+					_, _ = w.WriteString(`\\x`)
+					_, _ = io.WriteString(hexadecimal, cell.Text)
 				case kind == value.String:
-					line = append(line, escape.Replace(cell.Text)...)
+					_, _ = escape.WriteString(w, cell.Text)
 				default:
-					line = append(line, cell.Text...)
+					_, _ = w.WriteString(cell.Text)
 				}
-				line = append(line, '\t')
 			}
-			line[len(line)-1] = '\n'
-			_, err := w.Write(line)
-			return err
+			return w.WriteByte('\n')
 		})
 	})
 }
@@ -169,8 +198,22 @@ func (db *postgresDB) TryLock(ctx context.Context, target compiler.Table) (bool,
 	return lockByQuery(ctx, db, postgresSQL().TryLock(target))
 }
 
+// A value may have a gigabyte, less a little, and bytes are sent as twice as many digits.
+const postgresLargestValue = 1<<30 - 1<<20
+
+func (db *postgresDB) Stores(text string) bool {
+	return len(text) <= postgresLargestValue && strings.IndexByte(text, 0) < 0 && db.encoding.has(text)
+}
+
+func (*postgresDB) StoresBytes(size int) bool { return size <= postgresLargestValue/2 }
+
 func (db *postgresDB) Close() error {
+	db.encoding.close()
+	return hangUpPostgres(db.conn)
+}
+
+func hangUpPostgres(conn *pgconn.PgConn) error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	return db.conn.Close(ctx)
+	return conn.Close(ctx)
 }

@@ -28,14 +28,32 @@ type messageFunc func([]byte) error
 
 func (f messageFunc) Write(message []byte) (int, error) { return len(message), f(message) }
 
+// copyTo gives each message of a query's rows to take, and counts the rows. If take fails, that is the error.
+func (db *postgresDB) copyTo(ctx context.Context, query string, take messageFunc) (rows int64, err error) {
+	var takeErr error
+	err = db.send(ctx, postgresSQL().CopyTo(query), func(sql string, answered func()) error {
+		isFirst := true
+		tag, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+			if isFirst {
+				isFirst = false
+				answered()
+			}
+			takeErr = take(message)
+			return takeErr
+		}), sql)
+		rows = tag.RowsAffected()
+		return err
+	})
+	return rows, cmp.Or(takeErr, err)
+}
+
 func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (rows int64, err error) {
-	err = db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "binary"), func(w *bufio.Writer) error {
-		tag, err := from.(*postgresDB).conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+	err = db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "binary"), func(w *bufio.Writer) (err error) {
+		rows, err = from.(*postgresDB).copyTo(ctx, query, func(message []byte) error {
 			moved()
 			_, err := w.Write(message)
 			return err
-		}), postgresSQL().CopyTo(query))
-		rows = tag.RowsAffected()
+		})
 		return err
 	})
 	return rows, err
@@ -45,23 +63,32 @@ func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sql
 func (db *postgresDB) blocks(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
 		var block strings.Builder
-		_, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) (err error) {
+		flush := func() error {
+			defer block.Reset()
+			if block.Len() == 0 {
+				return nil
+			}
+			return visit(Row{value.Of(block.String())})
+		}
+		_, err := db.copyTo(ctx, query, func(message []byte) error {
 			// No row can start like the header, as it would have over 20,000 fields.
-			if message = bytes.TrimPrefix(message, []byte(copyHeader)); len(message) <= len(copyTrailer) {
+			message = bytes.TrimPrefix(message, []byte(copyHeader))
+			if len(message) <= len(copyTrailer) {
 				return nil
 			}
 			if block.Len()+len(message) > block.Cap() {
-				err = visit(Row{value.Of(block.String())})
-				block.Reset()
-				block.Grow(copyBuffer)
+				if err := flush(); err != nil {
+					return err
+				}
+				block.Grow(max(copyBuffer, len(message)))
 			}
 			block.Write(message)
-			return err
-		}), postgresSQL().CopyTo(query))
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		return visit(Row{value.Of(block.String())})
+		return flush()
 	}
 }
 

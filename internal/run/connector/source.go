@@ -73,9 +73,7 @@ func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) 
 	// In a column without a type, 1 and '1' are two keys, which a feed reads as one.
 	source.UniqueKeys = !d.Traits().Untyped && source.SQL.IsNative(feed.Key) &&
 		slices.ContainsFunc(catalog.UniqueKeys, func(names []string) bool { return allInKey(names, feed) })
-	source.snapshot = func(ctx context.Context) error {
-		return Run(ctx, db, sqlgen.Step{Statements: sqlgen.SessionOf(d).BeginRead()})
-	}
+	source.snapshot = func(ctx context.Context) error { return beginHeld(ctx, db, feed) }
 	return source, nil
 }
 
@@ -85,7 +83,8 @@ func allInKey(names []string, feed *compiler.Feed) bool {
 	})
 }
 
-// Snapshot must come before the first query for rows, and makes all of them see one moment.
+// Snapshot must come before the first query for rows, and makes all of them see one moment. It holds the
+// tables as HoldSource does.
 func (s *Source) Snapshot(ctx context.Context) error { return s.snapshot(ctx) }
 
 // MissingColumnsError says that the source lacks declared columns.

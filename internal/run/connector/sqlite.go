@@ -1,131 +1,174 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
+	"fmt"
 	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 	"github.com/ncruces/go-sqlite3"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/run/address"
 	"gatec/sqlgen"
 )
 
 type sqliteDB struct {
+	*identity
 	conn *sqlite3.Conn
-	// lock is nil for a private database. One lock serves all targets, as SQLite has one writer at a time anyway.
+	// file is nil for a private database.
+	file *sqliteFile
+	// lock is nil until it is wanted. One lock serves all targets, as SQLite has one writer at a time anyway.
 	lock *flock.Flock
 }
 
-// sqliteSettings wait a minute for another program's transaction, and keep on disk what outgrows the caches.
-// Those are small, as a run has up to four sessions, and each index that a query makes for itself gets a cache too.
-func sqliteSettings(flags sqlite3.OpenFlag) string {
-	kilobytes := "3000"
-	if flags == sqlite3.OPEN_READONLY {
-		kilobytes = "1000"
-	}
-	return "?_pragma=busy_timeout(60000)&_pragma=temp_store(file)&_pragma=cache_size(-" + kilobytes + ")&_pragma=temp.cache_size(-" + kilobytes + ")"
-}
-
-func openSQLite(_ context.Context, address Address, access Access) (DB, error) {
-	flags := [...]sqlite3.OpenFlag{Read: sqlite3.OPEN_READONLY, Update: sqlite3.OPEN_READWRITE, Create: sqlite3.OPEN_READWRITE | sqlite3.OPEN_CREATE}[access]
-	if info, err := os.Stat(address.Path); errors.Is(err, fs.ErrNotExist) {
-		if access != Create {
-			return nil, ErrNoDatabase
-		}
-		if err := createSQLite(address.Path); err != nil {
-			return nil, err
-		}
-	} else if err == nil && info.IsDir() {
-		return nil, errors.New("this is a folder, not a database file; a folder of CSV files is csv:FOLDER")
-	}
-	db, err := connectSQLite(address.Path, flags)
+func openSQLite(ctx context.Context, self *identity) (DB, error) {
+	file, err := findSQLite(self.address.Path, self.access)
 	if err != nil {
 		return nil, err
 	}
-	path, err := filepath.EvalSymlinks(address.Path)
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	db.lock = flock.New(path + "-gatec-lock")
-	return db, nil
-}
-
-// createSQLite makes an empty database that is not for all to read, as SQLite's own would be.
-func createSQLite(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o640)
-	if err != nil {
-		return err
-	}
-	return file.Close()
+	return connectSQLite(ctx, self, file)
 }
 
 // Private opens an empty SQLite database that is gone once it is closed.
 func Private() (DB, error) {
-	return connectSQLite("", sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE)
+	self := &identity{address: Address{Scheme: address.SQLite, Path: "(temporary)"}, access: Create}
+	return connectSQLite(context.Background(), self, nil)
 }
 
-func connectSQLite(path string, flags sqlite3.OpenFlag) (*sqliteDB, error) {
-	conn, err := sqlite3.OpenFlags("file:"+url.PathEscape(path)+sqliteSettings(flags), flags|sqlite3.OPEN_URI)
+func connectSQLite(ctx context.Context, self *identity, file *sqliteFile) (DB, error) {
+	name, flags := "file:", sqlite3.OPEN_READWRITE|sqlite3.OPEN_CREATE
+	if file != nil {
+		name, flags = file.uri(), file.flags
+	}
+	conn, err := sqlite3.OpenFlags(name, flags|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}
-	return &sqliteDB{conn: conn}, nil
+	db := &sqliteDB{identity: self, conn: conn, file: file}
+	if err := db.setUp(ctx); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (db *sqliteDB) setUp(ctx context.Context) error {
+	if err := db.conn.BusyHandler(db.waiter()); err != nil {
+		return err
+	}
+	// The caches are small, as a run has up to four sessions, and each index that a query makes for itself gets one too.
+	const writerKilobytes, readerKilobytes = 3000, 1000
+	settings := sqliteSQL().CacheSettings(writerKilobytes)
+	if db.access == Read {
+		settings = append(sqliteSQL().CacheSettings(readerKilobytes), sqliteSQL().ReadOnly())
+	}
+	return db.Exec(ctx, script(settings...))
+}
+
+// waiter says whether to try again for a lock that is taken.
+func (db *sqliteDB) waiter() func(ctx context.Context, tries int) bool {
+	const longestPause = 25 * time.Millisecond
+	var start time.Time
+	var isTold bool
+	return func(ctx context.Context, tries int) bool {
+		if tries == 0 {
+			start, isTold = time.Now(), false
+		}
+		if time.Since(start) >= noticeAfter && !isTold {
+			isTold = true
+			db.notify(db.fileWait())
+		}
+		pause(ctx, min(time.Duration(tries+1)*time.Millisecond, longestPause))
+		return time.Since(start) < db.patience.bound()
+	}
+}
+
+func (db *sqliteDB) fileWait() Wait {
+	return Wait{Connection: db.address.Name, Object: db.address.Path, Holder: "another program's transaction"}
+}
+
+func (db *sqliteDB) explain(ctx context.Context, err error) error {
+	failure, ok := errors.AsType[*sqlite3.Error](err)
+	switch {
+	case errors.Is(err, sqlite3.BUSY):
+		err = &LockError{db.fileWait(), db.patience.Limit}
+	case errors.Is(err, sqlite3.CANTOPEN), errors.Is(err, sqlite3.READONLY_DIRECTORY), errors.Is(err, sqlite3.READONLY_CANTINIT):
+		err = fmt.Errorf("%w; SQLite needs to make or change files beside the database, so check who may write in its folder", err)
+	case ok && (failure.Code() == sqlite3.ERROR || failure.Code() == sqlite3.CONSTRAINT) && !strings.Contains(err.Error(), ": no such "):
+		err = quotingError{err, failure.Code().Error()}
+	}
+	return db.blame(ctx, err)
 }
 
 func (*sqliteDB) Dialect() sqlgen.Dialect { return sqlgen.MustLookup("sqlite") }
 
+const sqliteLargestValue = 1_000_000_000
+
+func (*sqliteDB) Stores(text string) bool {
+	return len(text) <= sqliteLargestValue && utf8.ValidString(text)
+}
+
+func (*sqliteDB) StoresBytes(size int) bool { return size <= sqliteLargestValue }
+
 func (db *sqliteDB) Exec(ctx context.Context, statement string) error {
 	defer db.conn.SetInterrupt(db.conn.SetInterrupt(ctx))
-	return db.conn.Exec(statement)
+	return db.explain(ctx, db.conn.Exec(statement))
 }
 
 func (db *sqliteDB) withStatement(ctx context.Context, text string, use func(*sqlite3.Stmt) error) error {
 	defer db.conn.SetInterrupt(db.conn.SetInterrupt(ctx))
 	statement, _, err := db.conn.Prepare(text)
 	if err != nil {
-		return err
+		return db.explain(ctx, err)
 	}
 	if err := use(statement); err != nil {
 		_ = statement.Close() // It would repeat the error.
 		return err
 	}
-	return statement.Close()
+	return db.explain(ctx, statement.Close())
 }
 
 func (db *sqliteDB) Query(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
-		return db.withStatement(ctx, query, func(statement *sqlite3.Stmt) error {
+		err := db.withStatement(ctx, query, func(statement *sqlite3.Stmt) error {
 			var cells rowBuilder
 			for width := statement.ColumnCount(); statement.Step(); {
 				for i := range width {
-					switch statement.ColumnType(i) {
-					case sqlite3.NULL:
-						cells.addNull()
-					case sqlite3.INTEGER:
-						cells.add(strconv.AppendInt(cells.text, statement.ColumnInt64(i), 10))
-					case sqlite3.FLOAT:
-						// The shortest digits that give the same double are the ones that were stored.
-						cells.add(strconv.AppendFloat(cells.text, statement.ColumnFloat(i), 'f', -1, 64))
-					default:
-						cells.add(append(cells.text, statement.ColumnRawBlob(i)...))
-					}
+					addSQLiteCell(&cells, statement, i)
 				}
 				if err := visit(cells.take()); err != nil {
 					return err
 				}
 			}
-			return statement.Err()
+			return db.explain(ctx, statement.Err())
 		})
+		if db.file != nil {
+			return cmp.Or(db.blame(ctx, db.file.checkUnchanged()), err)
+		}
+		return err
+	}
+}
+
+func addSQLiteCell(cells *rowBuilder, statement *sqlite3.Stmt, i int) {
+	switch statement.ColumnType(i) {
+	case sqlite3.NULL:
+		cells.addNull()
+	case sqlite3.INTEGER:
+		cells.add(strconv.AppendInt(cells.text, statement.ColumnInt64(i), 10))
+	case sqlite3.FLOAT:
+		// The shortest digits that give the same double are the ones that were stored.
+		cells.add(strconv.AppendFloat(cells.text, statement.ColumnFloat(i), 'f', -1, 64))
+	case sqlite3.TEXT:
+		cells.add(append(cells.text, statement.ColumnRawText(i)...))
+	default:
+		cells.add(append(cells.text, statement.ColumnRawBlob(i)...))
 	}
 }
 
@@ -134,10 +177,13 @@ func (db *sqliteDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) e
 		return rows(func(row Row) error {
 			for i, cell := range row {
 				if err := bind(statement, i+1, inlet.Fields[i].Type.Kind, cell); err != nil {
-					return err
+					return db.explain(ctx, err)
 				}
 			}
-			return statement.Exec()
+			if err := statement.Exec(); err != nil {
+				return db.explain(ctx, err)
+			}
+			return nil
 		})
 	})
 }
@@ -161,11 +207,15 @@ func bind(statement *sqlite3.Stmt, place int, kind value.Kind, cell value.Value)
 	}
 }
 
-func (db *sqliteDB) TryLock(context.Context, compiler.Table) (bool, error) {
-	if db.lock == nil {
+func (db *sqliteDB) TryLock(ctx context.Context, _ compiler.Table) (bool, error) {
+	if db.file == nil {
 		return true, nil
 	}
-	return db.lock.TryLock()
+	if db.lock == nil {
+		db.lock = flock.New(db.file.makeBeside("-gatec-lock"))
+	}
+	locked, err := db.lock.TryLock()
+	return locked, db.blame(ctx, err)
 }
 
 func (db *sqliteDB) Close() error {

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/hex"
@@ -8,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/trinodb/trino-go-client/trino"
 
@@ -20,6 +23,7 @@ import (
 
 // trinoDB has no session at the server. What ties its queries together is in the headers that link adds.
 type trinoDB struct {
+	*identity
 	pool *sql.DB
 	link *trinoLink
 	lock trinoLock
@@ -27,22 +31,27 @@ type trinoDB struct {
 	stopPulse func()
 }
 
-func openTrino(ctx context.Context, address Address, _ Access) (DB, error) {
-	config, link, err := trinoConfig(address.Server())
+func openTrino(ctx context.Context, self *identity) (DB, error) {
+	config, link, err := trinoConfig(self.address.Server())
 	if err != nil {
 		return nil, err
 	}
+	self.user = cmp.Or(self.address.Server().User.Username(), trinoDefaultUser)
 	connector, err := trino.NewConnector(config)
 	if err != nil {
 		return nil, errors.New("the URL has a bad setting") // The driver's error may quote it.
 	}
-	db := &trinoDB{pool: sql.OpenDB(connector), link: link}
+	db := &trinoDB{identity: self, pool: sql.OpenDB(connector), link: link}
 	db.stopPulse = db.pulse()
 	timed, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	// A busy cluster may queue even this, and has then answered.
 	if err := db.ping(timed); err != nil && (ctx.Err() != nil || timed.Err() == nil || !link.hasAnswered()) {
-		return nil, errors.Join(err, db.Close())
+		_ = db.Close()
+		if isTrinoTLSByDefault(self.address.Server()) {
+			err = explainTLS(err, "SSLCertPath", "SSLVerification=NONE to check nothing, or SSL=false")
+		}
+		return nil, err
 	}
 	return db, nil
 }
@@ -63,16 +72,9 @@ func (db *trinoDB) Exec(ctx context.Context, statement string) error {
 		}
 		_, err := db.pool.ExecContext(ctx, statement)
 		if try == mostTries || !isTrinoConflict(err) {
-			return explainTrino(err)
+			return db.blame(ctx, explainTrino(err))
 		}
 		pause(ctx, rand.N(time.Duration(try)*time.Second)) //nolint:gosec // It only spreads out the tries.
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
 	}
 }
 
@@ -89,11 +91,20 @@ func isTrinoConflict(err error) bool {
 	return false
 }
 
+var trinoQuotesNoCell = []string{
+	"PERMISSION_DENIED", "CATALOG_NOT_FOUND", "SCHEMA_NOT_FOUND", "TABLE_NOT_FOUND", "COLUMN_NOT_FOUND", "NOT_SUPPORTED",
+	"USER_CANCELED", "ADMINISTRATIVELY_KILLED", "ABANDONED_QUERY", "SERVER_SHUTTING_DOWN", "QUERY_TEXT_TOO_LARGE",
+}
+
 // explainTrino keeps the server's message, without the HTTP status and the quotes that the driver adds.
 func explainTrino(err error) error {
 	var failure *trino.ErrTrino
 	if errors.As(err, &failure) {
-		return fmt.Errorf("%s (%s)", failure.Message, failure.ErrorName)
+		explained := fmt.Errorf("%s (%s)", failure.Message, failure.ErrorName)
+		if slices.Contains(trinoQuotesNoCell, failure.ErrorName) || failure.ErrorType == "INSUFFICIENT_RESOURCES" {
+			return explained
+		}
+		return quotingError{explained, "a statement failed with " + failure.ErrorName}
 	}
 	var unanswered *trino.ErrQueryFailed
 	if errors.As(err, &unanswered) && unanswered.StatusCode == 0 {
@@ -104,30 +115,37 @@ func explainTrino(err error) error {
 
 func (db *trinoDB) Query(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
-		result, err := db.pool.QueryContext(ctx, query)
-		if err != nil {
-			return explainTrino(err)
-		}
-		defer result.Close() // It only cancels a query that was not read to its end.
-		columns, err := result.ColumnTypes()
-		if err != nil {
-			return explainTrino(err)
-		}
-		var cells rowBuilder
-		scanners := make([]any, len(columns))
-		for i, column := range columns {
-			scanners[i] = trinoCell{&cells, strings.EqualFold(column.DatabaseTypeName(), "date")}
-		}
-		for result.Next() {
-			if err := result.Scan(scanners...); err != nil {
-				return err
-			}
-			if err := visit(cells.take()); err != nil {
-				return err
-			}
-		}
-		return explainTrino(result.Err())
+		caller := visitor{visit: visit}
+		err := db.query(ctx, query, caller.take)
+		return cmp.Or(caller.err, db.blame(ctx, err))
 	}
+}
+
+func (db *trinoDB) query(ctx context.Context, query string, visit func(Row) error) error {
+	result, err := db.pool.QueryContext(ctx, query)
+	if err != nil {
+		return explainTrino(err)
+	}
+	defer result.Close() // It only cancels a query that was not read to its end.
+	columns, err := result.ColumnTypes()
+	if err != nil {
+		return explainTrino(err)
+	}
+	var cells rowBuilder
+	scanners := make([]any, len(columns))
+	for i, column := range columns {
+		scanners[i] = trinoCell{&cells, strings.EqualFold(column.DatabaseTypeName(), "date")}
+	}
+	for result.Next() {
+		if err := result.Scan(scanners...); err != nil {
+			return err
+		}
+		if err := visit(cells.take()); err != nil {
+			return err
+		}
+	}
+	// The driver can report the end of the rows when it was only stopped.
+	return cmp.Or(explainTrino(result.Err()), ctx.Err())
 }
 
 // trinoCell adds what it scans to a row.
@@ -195,13 +213,30 @@ func (db *trinoDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) er
 	return flush()
 }
 
+// trinoLargestValue leaves room for the rest of a statement, which may have a million characters.
+const trinoLargestValue = 990_000
+
+func (*trinoDB) Stores(text string) bool {
+	if !utf8.ValidString(text) {
+		return false
+	}
+	const longestEscape = len(`\u0000`)
+	if len(text)*longestEscape <= trinoLargestValue {
+		return true
+	}
+	encoded, _ := json.Marshal(text) // A string always has an encoding.
+	return utf8.RuneCount(encoded)+strings.Count(text, "'") <= trinoLargestValue
+}
+
+func (*trinoDB) StoresBytes(size int) bool { return hex.EncodedLen(size) <= trinoLargestValue }
+
 func (db *trinoDB) Close() error {
 	db.stopPulse()
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	if db.link.inTransaction() {
 		// The server would end it in a few minutes, and it has only read.
-		_ = Run(ctx, db, sqlgen.Step{Statements: trinoSQL().EndRead()})
+		_ = execAll(ctx, db, trinoSQL().EndRead())
 	}
 	db.release(ctx)
 	db.link.transport.CloseIdleConnections()

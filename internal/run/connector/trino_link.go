@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/trinodb/trino-go-client/trino"
+
+	"gatec/internal/run/address"
 )
 
 // trinoSettings are the driver's parameters that a URL may have, beside SSL. The first ones call for TLS.
@@ -21,7 +23,20 @@ var trinoSettings = []string{
 	"session_properties", "clientTags", "roles",
 }
 
-const trinoSecureSettings = 6
+const (
+	trinoSecureSettings = 6
+	trinoDefaultUser    = "gatec"
+)
+
+// isTrinoTLSByDefault holds for a server on another machine, unless the URL names a mode.
+func isTrinoTLSByDefault(server *url.URL) bool {
+	for name := range server.Query() {
+		if strings.EqualFold(name, "SSL") || strings.EqualFold(name, "SSLVerification") {
+			return false
+		}
+	}
+	return !address.IsLoopback(server.Hostname())
+}
 
 // trinoConfig reads a URL. Its errors repeat no part of it.
 func trinoConfig(server *url.URL) (*trino.Config, *trinoLink, error) {
@@ -39,6 +54,9 @@ func trinoConfig(server *url.URL) (*trino.Config, *trinoLink, error) {
 			return nil, nil, err
 		}
 	}
+	if secure := link.transport.TLSClientConfig; strings.EqualFold(string(config.SSLVerification), "CA") && secure.RootCAs == nil {
+		return nil, nil, errors.New("SSLVerification=CA needs SSLCertPath, or any public certificate would do")
+	}
 	config.SSLCertPath, config.SSLVerification, config.SSLClientCertPath, config.SSLClientKeyPath = "", "", "", ""
 	// The driver's own limit on a statement is ten hours.
 	noLimit := 100 * 24 * time.Hour
@@ -49,10 +67,10 @@ func trinoConfig(server *url.URL) (*trino.Config, *trinoLink, error) {
 func trinoEndpoint(server *url.URL) (*url.URL, error) {
 	given, err := url.ParseQuery(server.RawQuery)
 	if err != nil {
-		return nil, errMalformed
+		return nil, address.ErrMalformed
 	}
 	_, needsTLS := server.User.Password()
-	usesTLS, settings := server.Port() == "443", url.Values{}
+	usesTLS, settings := server.Port() == "443" || isTrinoTLSByDefault(server), url.Values{}
 	var ssl []string
 	for name, values := range given {
 		switch i := slices.IndexFunc(trinoSettings, func(known string) bool { return strings.EqualFold(known, name) }); {
@@ -81,7 +99,7 @@ func trinoEndpoint(server *url.URL) (*url.URL, error) {
 		scheme, port = "https", "443"
 	}
 	return &url.URL{
-		Scheme: scheme, User: cmp.Or(server.User, url.User("gatec")), Host: net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), port)),
+		Scheme: scheme, User: cmp.Or(server.User, url.User(trinoDefaultUser)), Host: net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), port)),
 		Path: strings.TrimSuffix(server.Path, "/"), RawQuery: settings.Encode(),
 	}, nil
 }
@@ -108,6 +126,9 @@ func (l *trinoLink) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, errors.New("the server asked to go on without TLS; behind a proxy, it needs http-server.process-forwarded=true")
 	}
 	request = request.Clone(request.Context())
+	// Without this header the server sends rows itself, and does not spool them. The driver would hold ten
+	// segments at once, fetch them from other hosts, and take a missing one for the end of the rows.
+	request.Header.Del("X-Trino-Query-Data-Encoding")
 	l.mutex.Lock()
 	request.Header.Set("X-Trino-Source", l.source)
 	request.Header.Set("X-Trino-Transaction-Id", cmp.Or(l.transaction, "NONE"))

@@ -20,17 +20,18 @@ import (
 
 func TestTrinoURLs(t *testing.T) {
 	for given, want := range map[string]string{
-		"trino://h/c/s":                              "http://gatec@h:8080/c/s",
-		"trino://u@h:443/c/":                         "https://u@h:443/c",
-		"trino://u@h:8443?ssl=true":                  "https://u@h:8443",
-		"trino://u:hunter2@h":                        "https://u:hunter2@h:443",
-		"trino://u@h?ACCESSTOKEN=hunter2":            "https://u@h:443?accessToken=hunter2",
-		"trino://u:hunter2@h?SSL=false":              "needs TLS",
-		"trino://u@h?accessToken=hunter2&SSL=false":  "needs TLS",
-		"trino://u@h?sslmode=require":                "unknown setting",
-		"trino://u@h?password=hunter2":               "unknown setting",
-		"trino://u:hunter2@/c":                       "needs a host",
-		"trino://u@h?extra_credentials=a:hunter2;%z": "malformed",
+		"trino://localhost/c/s":                     "http://gatec@localhost:8080/c/s",
+		"trino://h/c/s":                             "https://gatec@h:443/c/s",
+		"trino://h?SSL=false":                       "http://gatec@h:8080",
+		"trino://u@h:443/c/":                        "https://u@h:443/c",
+		"trino://u@h:8443?ssl=true":                 "https://u@h:8443",
+		"trino://u:hunter2@h":                       "https://u:hunter2@h:443",
+		"trino://u@h?ACCESSTOKEN=hunter2":           "https://u@h:443?accessToken=hunter2",
+		"trino://u:hunter2@h?SSL=false":             "needs TLS",
+		"trino://u@h?accessToken=hunter2&SSL=false": "needs TLS",
+		"trino://u@h?sslmode=require":               "unknown setting",
+		"trino://u@h?password=hunter2":              "unknown setting",
+		"trino://u:hunter2@/c":                      "needs a host",
 	} {
 		address, err := ParseURL(given, "")
 		if err != nil {

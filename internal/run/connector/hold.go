@@ -1,0 +1,129 @@
+package connector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/sqlgen"
+)
+
+// sourceTables are all that feeds read at one source, apart by whether row-level security may hide rows of them.
+type sourceTables struct{ whole, filtered []compiler.Table }
+
+func (s sourceTables) all() []compiler.Table { return slices.Concat(s.whole, s.filtered) }
+
+func tablesReadBy(feeds []*compiler.Feed) (tables sourceTables) {
+	for _, feed := range feeds {
+		for {
+			list := &tables.whole
+			if feed.Source.AcceptsRowSecurity {
+				list = &tables.filtered
+			}
+			*list = append(*list, feed.Source.Table)
+			for _, lookup := range feed.Lookups {
+				*list = append(*list, lookup.Table)
+			}
+			if feed.Follows == nil {
+				break
+			}
+			feed = feed.Follows.Parent
+		}
+	}
+	return tables
+}
+
+// HoldSource keeps all that the feeds read from being truncated, rewritten or swapped until the transaction
+// ends, and fails if row-level security could hide rows. It comes straight after BEGIN, before any query.
+func HoldSource(ctx context.Context, db DB, feeds ...*compiler.Feed) error {
+	return hold(ctx, db, nil, tablesReadBy(feeds))
+}
+
+// beginHeld starts a transaction that reads a feed's source.
+func beginHeld(ctx context.Context, db DB, feed *compiler.Feed) error {
+	const mostTries = 5
+	sql, tables := sqlgen.SessionOf(db.Dialect()), tablesReadBy([]*compiler.Feed{feed})
+	err := hold(ctx, db, sql.BeginRead(), tables)
+	for try := 1; try < mostTries && errors.Is(err, errRewritten); try++ {
+		err = hold(ctx, db, append(sql.EndRead(), sql.BeginRead()...), tables)
+	}
+	return err
+}
+
+var errRewritten = errors.New("was rewritten as the read began; run again")
+
+func hold(ctx context.Context, db DB, first []string, tables sourceTables) error {
+	if postgres, ok := db.(*postgresDB); ok {
+		return postgres.hold(ctx, first, tables)
+	}
+	err := execAll(ctx, db, append(first, sqlgen.SessionOf(db.Dialect()).HoldSource(tables.all(), false)...))
+	// MariaDB does not show which table a session waits for.
+	if locked, ok := errors.AsType[*LockError](err); ok && locked.Holder == unknownHolder {
+		var names []string
+		for _, table := range tables.all() {
+			names = append(names, sqlgen.TableName(db.Dialect(), table))
+		}
+		locked.Object = strings.Join(names, " or ")
+	}
+	return err
+}
+
+// hold takes one round trip, unless a table refuses to be locked ahead of the snapshot.
+func (db *postgresDB) hold(ctx context.Context, first []string, tables sourceTables) error {
+	sql := postgresSQL()
+	set, keep, undo := sql.Savepoint()
+	var locks []string
+	for _, table := range tables.all() {
+		locks = append(locks, sql.LockToRead(table))
+	}
+	err := db.checkHeld(ctx, slices.Concat(first, []string{set}, locks, touches(tables), []string{keep}))
+	if !hasSQLState(err, stateNoPrivilege, stateWrongObjectType) {
+		return err
+	}
+	if err := db.Exec(ctx, undo); err != nil {
+		return err
+	}
+	for _, lock := range locks {
+		err := db.Exec(ctx, script(set, lock, keep))
+		if hasSQLState(err, stateNoPrivilege, stateWrongObjectType) {
+			err = db.Exec(ctx, undo)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return db.checkHeld(ctx, touches(tables))
+}
+
+// touches leave row-level security off where they can, so that it also stops a function that a view calls.
+func touches(tables sourceTables) []string {
+	sql := postgresSQL()
+	statements := []string{sql.RowSecurity(false)}
+	for _, table := range tables.whole {
+		statements = append(statements, sql.Touch(table))
+	}
+	if len(tables.filtered) > 0 {
+		statements = append(statements, sql.RowSecurity(true))
+	}
+	for _, table := range tables.filtered {
+		statements = append(statements, sql.Touch(table))
+	}
+	return statements
+}
+
+// checkHeld runs statements that lock tables, and then fails if the snapshot is older than one of those.
+func (db *postgresDB) checkHeld(ctx context.Context, statements []string) error {
+	return db.send(ctx, script(append(statements, postgresSQL().Rewritten())...), func(sql string, _ func()) error {
+		results, err := db.conn.Exec(ctx, sql).ReadAll()
+		if err != nil {
+			return err
+		}
+		if rewritten := results[len(results)-1].Rows; len(rewritten) > 0 {
+			return fmt.Errorf("source table %s %w", db.encoding.appendDecoded(nil, rewritten[0][0]), errRewritten)
+		}
+		return nil
+	})
+}
