@@ -48,7 +48,7 @@ func waitOf(cmd *cobra.Command) time.Duration {
 // prepareConnections comes before each command. It keeps a misplaced URL from being printed or made into a folder.
 func prepareConnections(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && address.HasSecret(args[0]) {
-		return errors.New("the first argument looks like a connection's URL (it is not shown, as it holds a password); " +
+		return errors.New("the first argument is a URL or a connection string (it is not shown, as it holds a password); " +
 			"give a URL with --conn NAME=URL, or to init with --from URL")
 	}
 	cmd.SetContext(connector.WithPatience(cmd.Context(), connector.Patience{Limit: waitOf(cmd), Notify: func(wait connector.Wait) {
