@@ -24,10 +24,11 @@ feed people { source stage: people  target partner: people  columns { id int  co
   exclude { owner "@a" when country in Kept when id < 0 }  include { owner "@b" when country is known and country not in Kept and id >= 0 }
   rule once: unique(mail) else quarantine }
 feed export { source crm: staff  target the_pool: file "out/staff.csv"  columns { id int  country Country }  key id  dual key
-  exclude { owner "@a" when country == "S" }  include { owner "@b" when country in Sent } }
+  exclude { owner "@a" when country == "S" deployed "staff.sql" }  include { owner "@b" when country in Sent } }
 feed notes { source crm: notes  target the_pool: file "own/notes.csv"  columns { id int }  key id  include { when true } }
 feed ids { source crm: public.STAFF  target the_pool: ids  columns { id int }  key id  exclude { when not (id <= 9) }  include { when id < 9 } }
 `,
+	"staff.sql":      "SELECT id, country FROM staff\n",
 	"countries.csv":  "code,other\nE,E\nS,S\nW,X\n",
 	"data/far.gate":  `connection far csv "csv://rows"`,
 	"data/keys.gate": `feed keys { source far: keys  target partner: keys  columns { id int }  key id  include { when true } }`,
@@ -66,6 +67,7 @@ func TestRoutesAroundDualKey(t *testing.T) {
 	}{
 		"a value added to a CSV domain":       {replace("W,X\n", "W,X\nF,F\n"), true},
 		"another column of that file":         {replace(`column "code"`, `column "other"`), true},
+		"a column in its own SQL":             {replace("SELECT id,", "SELECT id, salary,"), true},
 		"a longer set":                        {replace(`Sent = ["E"]`, `Sent = ["E", "S"]`), true},
 		"a shorter set":                       {replace(`Kept = ["S"]`, `Kept = []`), true},
 		"fewer rows for unique to clash":      {replace("id < 0", "id < 5", "id >= 0", "id >= 5"), true},

@@ -44,6 +44,9 @@ func TestMovesAgreeWithBruteForce(t *testing.T) {
 				continue
 			}
 			from, to := prove.Outcome(old, row), prove.Outcome(updated, row)
+			if from != to && to == compiler.Excluded && !f.excludesMore {
+				t.Fatalf("that %v is newly excluded goes unseen in\n%s", row, both)
+			}
 			want = want.with(effectOfMove(from, to))
 			if len(unlistedInts) == 0 && !describes(f.Moves, project.Feeds[0].Exclude.Clauses, row, from, to) {
 				t.Fatalf("%v goes from %s to %s, against %v in\n%s", row, from, to, f.Moves, both)

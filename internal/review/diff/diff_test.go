@@ -99,6 +99,7 @@ func TestVerdictsAndApprovals(t *testing.T) {
 		{"another target", []string{"partner: people", "partner: folk"}, "people neutral 2 [source target]"},
 		{"another address", []string{"partner.db", "rival.db"}, "consents neutral 2 [target], people neutral 2 [target]"},
 		{"another key", []string{"key id\n  dual", "key id, age\n  dual"}, "people neutral 2 [target]"},
+		{"a view held to the spec", []string{`owner "@b"`, `owner "@b" deployed view v`}, "people neutral 2 []"},
 		{"no dual key", []string{"dual key", ""}, "people neutral 2 []"},
 		{"a rename", []string{"feed people", "feed folk", `"@a"`, `"@c"`}, "folk added 2 [source target], people removed 2 [source target]"},
 		{"a new feed beside it", []string{"feed other", "feed copy" + fmt.Sprintf(copied, "partner")}, "copy added 2 [source target]"},

@@ -25,7 +25,8 @@ var knownFields = map[string]string{
 	"Column":        "Name Index Private From Lookup Computed Type Domain Nullable Format TypeEnd",
 	"Domain":        "Name Type Values List CSV CSVColumn",
 	"Literal":       "Text",
-	"Half":          "Owner Clauses Implied",
+	"Half":          "Owner Clauses Implied Deployed",
+	"Deployed":      "File View",
 	"Clause":        "When Because",
 	"Waiver":        "Code Because",
 	"Rule":          "Name After Check Else",
@@ -34,7 +35,7 @@ var knownFields = map[string]string{
 	"Deletes":       "Mode Of Within",
 	"Target":        "Connection Table File",
 	"FileTarget":    "Path Dir Layout",
-	"Layout": "Format Fixed Gzip Delimiter NullMarker LineEnd Headings Headers Trailers Row " +
+	"Layout": "Format Gzip Delimiter NullMarker LineEnd Headings Headers Trailers Row " +
 		"GroupBy GroupHeaders GroupTrailers HoldsFormulas EscapesFormulas HoldsUpdates",
 	"Field": "Kind Column Text Type Heading Width AlignsRight Pad Implied Signed Format Words",
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ func options() []option {
 		{"dual key", Neutral, "", func(v version) string { return textIf(v.DualKey != nil, "dual key") }},
 		{"exclude owner", Neutral, "", func(v version) string { return v.Exclude.Owner }},
 		{"include owner", Neutral, "", func(v version) string { return v.Include.Owner }},
+		{"exclude deployed", Neutral, "", func(v version) string { return v.deployed(v.Exclude) }},
+		{"include deployed", Neutral, "", func(v version) string { return v.deployed(v.Include) }},
 	}
 }
 
@@ -51,6 +54,8 @@ func (f *Feed) compareOptions() {
 			f.mustDeploy(option.side)
 		}
 	}
+	f.compareDeployedSQL("exclude deployed", f.old.Exclude, f.updated.Exclude)
+	f.compareDeployedSQL("include deployed", f.old.Include, f.updated.Include)
 	sourceMoves := place(f.old.Source.Connection, f.old.Source.Table) != place(f.updated.Source.Connection, f.updated.Source.Table)
 	f.AcceptSource = sourceMoves && place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
 	markers := func(v version) []compiler.Clause {
@@ -128,6 +133,28 @@ func sourceOptions(v version) string {
 		}
 	}
 	return strings.Join(texts, " ")
+}
+
+func (v version) deployed(half compiler.Half) string {
+	switch {
+	case half.Deployed == nil:
+		return ""
+	case half.Deployed.File != nil:
+		return lang.QuoteString(v.fromRoot(filepath.Split(half.Deployed.File.Path)))
+	default:
+		return "view " + half.Deployed.View.Spell()
+	}
+}
+
+// compareDeployedSQL goes by the text, since lint proves which rows the SQL keeps, and not which columns.
+func (f *Feed) compareDeployedSQL(subject string, old, updated compiler.Half) {
+	if old.Deployed == nil || old.Deployed.File == nil || updated.Deployed == nil || updated.Deployed.File == nil {
+		return
+	}
+	text := func(half compiler.Half) string { return strings.ReplaceAll(half.Deployed.File.Text, "\r\n", "\n") }
+	if text(old) != text(updated) {
+		f.noteForBoth(Change{Subject: subject, Effect: Neutral, Note: "its SQL changes"})
+	}
 }
 
 func heldGuardOf(v version) string {

@@ -12,7 +12,10 @@ import (
 )
 
 // What a person reads is cut short. JSON has all of it.
-const mostMovesShown = 12
+const (
+	mostMovesShown   = 12
+	mostReasonsShown = 5
+)
 
 // WriteText writes the report for a terminal.
 func (r Report) WriteText(w io.Writer) error {
@@ -151,7 +154,7 @@ func (f *Feed) consequences(code func(string) string) (lines [][2]string) {
 	case f.Needed > 0:
 		lines = append(lines, [2]string{"Approval", "needs " + list(f.Approvers) + textIf(f.Missing != nil, "; given")})
 	}
-	for _, reason := range f.Reasons {
+	for _, reason := range f.Reasons[:min(len(f.Reasons), mostReasonsShown)] {
 		lines = append(lines, [2]string{"Because", reason.describe(code)})
 	}
 	return lines
