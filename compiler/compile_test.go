@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
 )
 
@@ -39,7 +38,7 @@ func TestPredicatesAreCanonical(t *testing.T) {
 		`coalesce(due, "2024-01-31") > day`: `coalesce(due, "2024-01-31") > day`,
 		`length(name) between id and 8`:     `length(name) >= id and length(name) <= 8`,
 	} {
-		if got := prove.Format(compileFeed(t, "rule r: "+written+" else flag").Rules[0].Check); got != want {
+		if got := compiler.Format(compileFeed(t, "rule r: "+written+" else flag").Rules[0].Check); got != want {
 			t.Errorf("%s: got %s, want %s", written, got, want)
 		}
 	}
@@ -65,7 +64,7 @@ func TestOptions(t *testing.T) {
 		rules = append(rules, rule.Name+" "+rule.Else.String())
 	}
 	row := feed.Tests[0].Rows[0]
-	got := fmt.Sprintln(len(feed.Modified), feed.Incremental, feed.FullEvery, feed.Journal, prove.Format(feed.DeletedWhen), feed.SLA, feed.GuardPercent,
+	got := fmt.Sprintln(len(feed.Modified), feed.Incremental, feed.FullEvery, feed.Journal, compiler.Format(feed.DeletedWhen), feed.SLA, feed.GuardPercent,
 		feed.DualKey.Text(), feed.Deletes.Mode, feed.Deletes.Within, feed.Deletes.Of.Name, feed.AllowedGaps[0].Because, feed.AllowedWarnings[0].Code, rules,
 		row.Values[feed.Column("id")], row.Values[feed.Column("name")], row.Values[feed.Column("amount")], row.Expect, row.Rules)
 	const want = `2 true 168h0m0s true name == "D" 15m0s 80 dual key hard 1440h0m0s day a unused [a flag b quarantine c fail] {2 x} {0 } {1 5.00} quarantined [type b]` + "\n"

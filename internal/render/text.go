@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"gatec/compiler/prove"
+	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/lang"
 )
@@ -58,4 +58,4 @@ func unsafe(r rune) bool {
 func Quote(text string) string { return lang.QuoteString(text) }
 
 // Value writes a cell as a constant of the language.
-func Value(t value.Type, v value.Value) string { return prove.FormatValue(t, v) }
+func Value(t value.Type, v value.Value) string { return compiler.FormatValue(t, v) }

@@ -30,14 +30,11 @@ func CheckColumn(feed *compiler.Feed, name string) error {
 }
 
 // checkReleases refuses to include values of a column with no domain if that took no edit. Such a value is never
-// new, so any row with it that waits in the trap waits for something else. Repeating a decision that the spec
-// spells out is no error.
+// new, so any row with it that waits in the trap waits for something else. If no row can wait at all,
+// repeating a decision is no error.
 func (d *decision) checkReleases(before *compiler.Feed) error {
 	feed := d.now()
 	if feed != before || d.outcome != compiler.Included || feed.Column(d.subject.column).Domain != nil {
-		return nil
-	}
-	if d.subject.isNamedIn(feed.Include) {
 		return nil
 	}
 	var causes []string
@@ -52,6 +49,9 @@ func (d *decision) checkReleases(before *compiler.Feed) error {
 	}
 	message := "this would release nothing: no row waits because " + d.subject.where(feed)
 	if causes == nil {
+		if d.subject.isNamedIn(feed.Include) {
+			return nil
+		}
 		return errors.New(message)
 	}
 	return fmt.Errorf("%s; such a row waits only for a decision on %s, which `gatec trap` shows",

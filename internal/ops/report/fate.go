@@ -62,11 +62,12 @@ func fatesOf(spec *compiler.Feed) (all []columnFates) {
 			}
 		}
 		constants, prefixes := constantsOf(column, predicates)
-		fates.addSamples(sampleFates(space, outcomes, space.And(within...), column), constants, prefixes)
+		samples, proved := sampleFates(space, outcomes, space.And(within...), column)
+		if !proved {
+			return nil
+		}
+		fates.addSamples(samples, constants, prefixes)
 		all = append(all, fates)
-	}
-	if space.Exhausted() {
-		return nil
 	}
 	return all
 }
@@ -74,17 +75,21 @@ func fatesOf(spec *compiler.Feed) (all []columnFates) {
 // sampleFates has a value for each set of values that no clause tells apart.
 func sampleFates(space *prove.Space, outcomes map[compiler.Outcome]*prove.Rows, within *prove.Rows,
 	column *compiler.Column,
-) map[value.Value]fate {
+) (samples map[value.Value]fate, proved bool) {
 	states := map[compiler.Outcome]drift.State{
 		compiler.Trapped: undecided, compiler.Excluded: drift.Excluded, compiler.Included: drift.Included,
 	}
-	samples := map[value.Value]fate{}
+	samples = map[value.Value]fate{}
 	for _, outcome := range slices.Sorted(maps.Keys(states)) {
-		for v := range space.ValuesIn(space.And(within, outcomes[outcome]), column) {
+		values, answer := space.Values(space.And(within, outcomes[outcome]), column)
+		if answer == prove.Unknown {
+			return nil, false
+		}
+		for _, v := range values {
 			samples[v] = append(samples[v], states[outcome])
 		}
 	}
-	return samples
+	return samples, true
 }
 
 // constantsOf returns what predicates compare a column with, in the order of the text.
