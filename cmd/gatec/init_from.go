@@ -12,7 +12,7 @@ import (
 // draftFlags make init start from tables.
 func draftFlags(request *draft.Request) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("draft", pflag.ContinueOnError)
-	flags.StringVar(&request.From, "from", "", "draft feeds from this `URL`, CSV file, folder of CSV files or SQLite file")
+	flags.StringVar(&request.From, "from", "", "draft feeds from this `URL`, SQLite file, CSV or Parquet file, or folder of such files")
 	flags.StringVar(&request.Schema, "schema", "", "draft a feed for each table of the schema with this `name`")
 	flags.StringArrayVar(&request.Tables, "table", nil, "a table's `name`, as TABLE or SCHEMA.TABLE (may be repeated)")
 	flags.StringArrayVar(&request.Gates, "gate", nil, "make a domain of this `column` (may be repeated)")

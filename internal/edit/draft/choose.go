@@ -30,8 +30,8 @@ func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err er
 	if err != nil || t.key != nil {
 		return err
 	}
-	primary := t.columnsWhere(func(c *column) bool { return c.declaration.KeyPlace > 0 })
-	slices.SortFunc(primary, func(a, b *column) int { return a.declaration.KeyPlace - b.declaration.KeyPlace })
+	primary := t.columnsWhere(func(c *column) bool { return c.keyPlace > 0 })
+	slices.SortFunc(primary, func(a, b *column) int { return a.keyPlace - b.keyPlace })
 	for _, c := range primary {
 		if c.drafted.Kind == value.Float {
 			c.keepAsString("a float cannot be in a key")

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,7 +53,7 @@ func Of(ctx context.Context, request Request) (d *Draft, err error) {
 }
 
 func (d *Draft) readLayout(ctx context.Context) error {
-	if d.from.IsCSV() {
+	if d.isFolder() {
 		return nil
 	}
 	db, err := connector.Open(ctx, d.from, connector.Read)
@@ -100,20 +100,22 @@ func (d *Draft) readTables(ctx context.Context) error {
 
 func (d *Draft) tableNames() (names []compiler.Table, err error) {
 	typed := d.request.Tables
-	if len(typed) == 0 && !d.from.IsCSV() {
+	if len(typed) == 0 && !d.isFolder() {
 		return d.tablesOfSchema()
 	}
 	if len(typed) == 0 {
-		if typed, err = csvFilesIn(d.from.Path); err != nil {
+		if typed, err = filesIn(d.from.Path, d.from.Scheme); err != nil {
 			return nil, err
+		} else if typed == nil {
+			return nil, fmt.Errorf("folder %s has no .%s files", d.from.Path, d.from.Scheme)
 		}
 	}
 	for _, text := range typed {
 		name := compiler.Table(strings.Split(text, "."))
 		switch {
-		case d.from.IsCSV() && isCSVFile(text):
-			name = compiler.Table{text[:len(text)-len(".csv")]}
-		case d.from.IsCSV():
+		case d.isFolder() && kindOfFile(text) == d.from.Scheme:
+			name = compiler.Table{strings.TrimSuffix(text, filepath.Ext(text))}
+		case d.isFolder():
 			name = compiler.Table{text}
 		case len(name) == 1 && d.request.Schema != "":
 			name = d.nameIn(d.request.Schema, text)
@@ -128,18 +130,7 @@ func (d *Draft) tableNames() (names []compiler.Table, err error) {
 	return names, nil
 }
 
-func csvFilesIn(folder string) (names []string, err error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		if isCSVFile(entry.Name()) && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
-	if err == nil && names == nil {
-		err = fmt.Errorf("folder %s has no CSV files", folder)
-	}
-	return names, err
-}
+func (d *Draft) isFolder() bool { return compiler.IsFolder(d.from.Scheme) }
 
 func (d *Draft) tablesOfSchema() (names []compiler.Table, err error) {
 	var schemas []string
@@ -226,7 +217,7 @@ func (d *Draft) LeftOut() []string {
 
 // Pin records the catalogs of a database's tables, once the files are written. It returns the path of the lock, if it wrote one.
 func (d *Draft) Pin(ctx context.Context) (written []string, err error) {
-	if d.from.IsCSV() {
+	if d.isFolder() {
 		return nil, nil
 	}
 	project, _, err := compiler.Load(d.request.Dir)

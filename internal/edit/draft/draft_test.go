@@ -2,6 +2,7 @@ package draft
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -222,6 +223,8 @@ func TestDraftsFromValues(t *testing.T) {
 		{csv: "id,\xa3\n1,5\n", request: Request{CSV: compiler.CSVOptions{Encoding: "windows-1252"}}, want: []string{`{ encoding "windows-1252" }`, "`£` int"}},
 		{csv: "order,line,_gate_x,a`b,in\n1,1,a,a,a\n1,2,a,a,a\n2,1,a,a,a\n",
 			want: []string{"key order, line", "gate_x string from \"_gate_x\" a_b string from \"a`b\" `in` string"}},
+		{csv: "id,status\n1,a\n2,b\n3,b\n2\n", want: []string{"status Status }", "key id"}},
+		{csv: "id,a,b\n1,01/02/2024,x\n2,03/04/2024,01/02/2024\n", want: []string{"a string b string", `"01/02/2024" in column "a"`, `!in column "b"`}},
 		{csv: "a,b\n1,1\n1,1\n", want: []string{"name the key with --key"}},
 		{csv: "id,name\n", want: []string{"id string name string?", "key id"}},
 	} {
@@ -246,5 +249,19 @@ func TestKeepsSecretsOut(t *testing.T) {
 		if err != nil || strings.Contains(text, "hunter2") || strings.Contains(text, location) != isKept {
 			t.Errorf("%s: got %s, %v", location, text, err)
 		}
+	}
+}
+
+func TestDraftsFromParquet(t *testing.T) {
+	dir := t.TempDir()
+	shell := exec.Command(testdb.Program(t, "duckdb"), "-c", `COPY (SELECT 1 AS id, 1.5::decimal(9, 2) AS net, '007' AS code, [1] AS list,
+		18446744073709551615::ubigint AS big, 'a'::blob AS raw, DATE '2024-01-31' AS day) TO 't.parquet'`)
+	shell.Dir = dir
+	if output, err := shell.CombinedOutput(); err != nil {
+		t.Fatal(string(output), err)
+	}
+	for _, from := range []string{dir, "parquet:" + dir, filepath.Join(dir, "t.parquet")} {
+		wantAll(t, drafted(t, Request{From: from}), "connection src parquet", "column list, as its type",
+			"columns { id int net decimal(9, 2)? code string? big decimal(20, 0)? raw bytes? day date? }")
 	}
 }

@@ -17,7 +17,7 @@ import (
 type Request struct {
 	// Dir is where the files go. It may be in a project that exists.
 	Dir string
-	// From is a URL, or the path of a CSV file, a folder of them or a SQLite file.
+	// From is a URL, or the path of a SQLite file, a CSV or Parquet file, or a folder of such files.
 	From string
 	// Schema stands for all of its tables or, beside Tables, for where those are.
 	Schema string
@@ -32,20 +32,49 @@ type Request struct {
 	Timezone string
 }
 
-func isCSVFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
+// kindOfFile is the scheme of a folder that holds such a file as a table, or empty.
+func kindOfFile(path string) string {
+	kind := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if !compiler.IsFolder(kind) {
+		return ""
+	}
+	return kind
+}
 
-// locate makes a URL of From, and a table of a CSV file's name.
+// filesIn lists a folder's files of one kind.
+func filesIn(folder, kind string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if kindOfFile(entry.Name()) == kind && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// kindOfFolder takes a folder for one of CSV files, unless it has only Parquet.
+func kindOfFolder(folder string) string {
+	csv, _ := filesIn(folder, compiler.CSVEngine) // Reading the tables will meet the same error.
+	parquet, _ := filesIn(folder, compiler.ParquetEngine)
+	if len(csv) == 0 && len(parquet) > 0 {
+		return compiler.ParquetEngine
+	}
+	return compiler.CSVEngine
+}
+
+// locate makes a URL of From, and a table of a file's name.
 func (r *Request) locate() (connector.Address, error) {
 	if r.From == "" {
 		return connector.Address{}, errors.New("these flags need --from, with a URL or the path of a file")
 	}
-	path := strings.TrimPrefix(r.From, "csv:")
+	kind := kindOfFile(r.From)
+	path := strings.TrimPrefix(r.From, kind+":")
 	info, err := os.Stat(r.From)
 	switch exists := err == nil; {
-	case isCSVFile(path) && !strings.Contains(strings.TrimPrefix(path, filepath.VolumeName(path)), ":"):
-		r.From, r.Tables = "csv:"+filepath.Dir(path), []string{filepath.Base(path)}
+	case kind != "" && !strings.Contains(strings.TrimPrefix(path, filepath.VolumeName(path)), ":"):
+		r.From, r.Tables = kind+":"+filepath.Dir(path), []string{filepath.Base(path)}
 	case exists && info.IsDir():
-		r.From = "csv:" + r.From
+		r.From = kindOfFolder(r.From) + ":" + r.From
 	case exists && slices.Contains([]string{".tsv", ".txt", ".xls", ".xlsx"}, strings.ToLower(filepath.Ext(path))):
 		return connector.Address{}, fmt.Errorf("--from: save %s as delimited text, with a name that ends in .csv", path)
 	case exists:
@@ -60,13 +89,13 @@ func (r *Request) locate() (connector.Address, error) {
 }
 
 func (r *Request) check(address connector.Address) error {
-	totals := compiler.Totals(r.Totals)
+	totals, isFolder := compiler.Totals(r.Totals), compiler.IsFolder(address.Scheme)
 	switch {
 	case !address.IsCSV() && (r.CSV != compiler.CSVOptions{} || totals != ""):
 		return errors.New("--delimiter, --null, --decimal, --encoding and --totals are for CSV files")
-	case address.IsCSV() && r.Schema != "":
-		return errors.New("a folder has no schemas; leave out --schema to draft each of its CSV files")
-	case !address.IsCSV() && r.Schema == "" && len(r.Tables) == 0:
+	case isFolder && r.Schema != "":
+		return errors.New("a folder has no schemas; leave out --schema to draft each of its files")
+	case !isFolder && r.Schema == "" && len(r.Tables) == 0:
 		return errors.New("--from needs --table, with the name of a table, or --schema for all the tables of one")
 	case totals != "" && totals != compiler.SkipTotals && totals != compiler.TotalsAreData:
 		return fmt.Errorf("--totals must be %s or %s", compiler.SkipTotals, compiler.TotalsAreData)

@@ -11,6 +11,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/render"
 	"gatec/internal/run/connector"
+	"gatec/lang"
 	"gatec/sqlgen"
 )
 
@@ -44,13 +45,14 @@ type table struct {
 // column is a column of the draft. Its Column reads the source's values as text.
 type column struct {
 	*compiler.Column
-	declaration connector.Declaration
-	// isDeclared is set if the catalog gave the declaration.
-	isDeclared bool
-	profile    profile
-	drafted    value.Type
-	format     string
-	remark     string
+	// isDeclared is set if a catalog says whether the column takes nulls.
+	isDeclared, isNotNull bool
+	// keyPlace is its place in the primary key from 1, or else 0.
+	keyPlace int
+	profile  profile
+	drafted  value.Type
+	format   string
+	remark   string
 	// values are those of a gate, in order.
 	values []string
 	domain *domain
@@ -63,23 +65,11 @@ func (t *table) read(ctx context.Context) (err error) {
 	if feed := t.draft.feedOf(t.source.Table); feed != nil {
 		return fmt.Errorf("feed %s already exists, and reads this table", feed.Name)
 	}
-	describe := t.readCatalog
-	if t.draft.from.IsCSV() {
-		describe = t.readCSV
-	}
-	if err := describe(ctx); err != nil {
-		return err
-	}
-	feed := &compiler.Feed{Source: t.source}
-	for i, c := range t.columns {
-		c.Index, feed.Columns = i, append(feed.Columns, c.Column)
-	}
-	source, err := connector.OpenSource(ctx, t.draft.from, feed)
+	source, err := t.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, source.DB.Close()) }()
-	source.AllowsCut = true // The draft names what a run would stop at.
 	for _, stage := range []func(context.Context, *connector.Source) error{t.readSample, t.chooseKey, t.chooseGates} {
 		if err := stage(ctx, source); err != nil {
 			return err
@@ -87,6 +77,30 @@ func (t *table) read(ctx context.Context) (err error) {
 	}
 	t.chooseModified()
 	return nil
+}
+
+// open finds the columns, and opens the source with all of them.
+func (t *table) open(ctx context.Context) (*connector.Source, error) {
+	if t.draft.from.IsCSV() {
+		probe, err := t.readCSV(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return probe.openCopy(t.rawFeed())
+	}
+	if err := t.readCatalog(ctx); err != nil {
+		return nil, err
+	}
+	return connector.OpenSource(ctx, t.draft.from, t.rawFeed())
+}
+
+// rawFeed reads every row and column.
+func (t *table) rawFeed() *compiler.Feed {
+	feed := &compiler.Feed{Source: t.source}
+	for i, c := range t.columns {
+		c.Index, feed.Columns = i, append(feed.Columns, c.Column)
+	}
+	return feed
 }
 
 func (t *table) addColumn(name, from string, taken map[string]bool) *column {
@@ -101,9 +115,20 @@ func (t *table) readCatalog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dialect, err := sqlgen.Lookup(from.Scheme)
+	engine := from.Scheme
+	if t.draft.isFolder() {
+		engine = "sqlite" // Its rows are read through a copy in one.
+	}
+	dialect, err := sqlgen.Lookup(engine)
 	if err != nil {
 		return err
+	}
+	unreadable, err := connector.UnreadableColumns(from, t.source)
+	if err != nil {
+		return err
+	}
+	for _, c := range unreadable {
+		t.leftOut = append(t.leftOut, fmt.Sprintf("column %s, as its type %s cannot be read", lang.QuoteName(c.Name), c.Type))
 	}
 	if !catalog.Exists() {
 		names, _ := connector.Tables(ctx, from) // They only make a hint.
@@ -112,11 +137,15 @@ func (t *table) readCatalog(ctx context.Context) error {
 	}
 	taken := map[string]bool{}
 	for i, stored := range catalog.Columns {
+		if slices.ContainsFunc(unreadable, func(c compiler.CatalogColumn) bool { return c.Name == stored.Name }) {
+			continue
+		}
 		if stored.Name == "" {
 			t.leftOut = append(t.leftOut, fmt.Sprintf("column %d, which has no name", i+1))
 			continue
 		}
 		c := t.addColumn(stored.Name, stored.Name, taken)
+		c.isNotNull, c.isDeclared = stored.NotNull, true
 		p := &c.profile
 		p.catalogType = t.draft.layout.BaseType(stored.Type)
 		p.likely, p.hasLikely = sqlgen.LikelyType(dialect, p.catalogType)
@@ -133,14 +162,19 @@ func (t *table) readSample(ctx context.Context, source *connector.Source) error 
 	if t.draft.from.IsCSV() {
 		return source.Snapshot(ctx)
 	}
-	declarations, err := connector.Declarations(ctx, source.DB, t.source.Table)
-	if err != nil {
-		return err
+	if !t.draft.isFolder() {
+		declarations, err := connector.Declarations(ctx, source.DB, t.source.Table)
+		if err != nil {
+			return err
+		}
+		for _, c := range t.columns {
+			c.keyPlace = declarations[c.From].KeyPlace
+		}
 	}
 	if err := source.Snapshot(ctx); err != nil {
 		return err
 	}
-	err = source.DB.Query(ctx, source.SQL.All().Sample(sampleRows))(func(row connector.Row) error {
+	err := source.DB.Query(ctx, source.SQL.All().Sample(sampleRows))(func(row connector.Row) error {
 		t.rows++
 		for i, c := range t.columns {
 			c.profile.add(row[i])
@@ -152,7 +186,6 @@ func (t *table) readSample(ctx context.Context, source *connector.Source) error 
 	}
 	t.isSampled = t.rows == sampleRows
 	for _, c := range t.columns {
-		c.declaration, c.isDeclared = declarations[c.From]
 		c.drafted = c.profile.bestType()
 		c.remark = c.profile.remarkOn(c.drafted)
 	}
@@ -177,7 +210,7 @@ func (t *table) takeFormats() error {
 // allowsNull goes by the catalog, or else by the values. A null in a gate is known only if there is one, as it then needs a decision.
 func (t *table) allowsNull(c *column) bool {
 	switch {
-	case slices.Contains(t.key, c) || c == t.modified || c.declaration.NotNull && c.profile.nulls == 0:
+	case slices.Contains(t.key, c) || c == t.modified || c.isNotNull && c.profile.nulls == 0:
 		return false
 	case slices.Contains(t.gates, c):
 		return c.profile.nulls > 0

@@ -23,6 +23,7 @@ func isCurrency(text string) bool {
 
 // readAmount reads a number under each decimal mark. It may have a currency on either side, inside or outside its sign.
 func readAmount(text string) spelled {
+	text = narrowed(text)
 	first := strings.IndexAny(text, "0123456789")
 	if first < 0 {
 		return spelled{}

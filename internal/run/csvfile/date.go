@@ -11,7 +11,7 @@ import (
 
 // readDate returns the ISO form of a date, with its time if it has one, taking the day first and then the month first.
 func readDate(text string) readings {
-	weekday, text := cutWeekday(text)
+	weekday, text := cutWeekday(narrowed(text))
 	parts, rest := cutDateParts(text)
 	if strings.HasPrefix(rest, ":") && len(parts[2]) <= len("HH") {
 		parts[2], rest = moveYearBeforeClock(parts[2] + rest)

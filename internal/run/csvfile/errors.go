@@ -23,6 +23,8 @@ type Error struct {
 	File  string
 	Line  int
 	Cause Cause
+	// Column is the wanted column whose reading is unsettled.
+	Column string
 	// Problem may quote the file. Remedy does not, and may be empty.
 	Problem, Remedy string
 

@@ -129,7 +129,7 @@ func bestSplit(in *scanner, delimiters []string, columns []Column, previous head
 			failure = cmp.Or(failure, err)
 			continue
 		}
-		if strings.ContainsRune(in.record, 0) { // as in UTF-16 without a byte order mark
+		if previous.line == 0 && strings.ContainsRune(in.record, 0) { // as in UTF-16 without a byte order mark
 			return header{}, in.encodingError()
 		}
 		if err := in.checkEncoding(); err != nil {

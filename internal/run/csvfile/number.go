@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // groupMarks may stand between thousands, beside whichever of the point and the comma is not the decimal mark.
@@ -16,6 +18,14 @@ func cutDigits(text string) (digits, rest string) {
 		end++
 	}
 	return text[:end], text[end:]
+}
+
+// narrowed respells the full-width digits and punctuation of East Asian keyboards.
+func narrowed(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return '０' <= r && r <= '９' }) {
+		return text
+	}
+	return width.Fold.String(text)
 }
 
 func startsWithDigit(text string) bool { return text != "" && text[0]-'0' <= 9 }

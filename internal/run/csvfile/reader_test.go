@@ -218,12 +218,14 @@ func TestReadsWhatEncodingCSVWrites(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	f.Add("a,b,c,d\n1,\"1,234.5\",31/01/2024 9:05 PM,1/2/2024\n")
+	f.Add("x,1,2\na,b,c,d\n,€,(h),\nx,$1e-2,Wed Jan 31 21:05:00 2024,\nTotal,0.01\na,b,c,d\n")
 	f.Add("sep=;\nT\na;b;c;d\r\n\"x\"\"\";(1.234,5);31 Jan 2024;20240131\n")
 	layout, _ := value.ParseLayout("DD/MM/YYYY", value.Date)
 	columns := []Column{{Name: "a"}, {Name: "b", Type: money}, {Name: "c", Type: timestamp}, {Name: "d", Type: date, Format: layout}}
 	f.Fuzz(func(t *testing.T, content string) {
 		_, _ = Header(fileOf(content, Options{}))
-		if _, err := readAll(fileOf(content, Options{}), columns); err != nil && !strings.HasPrefix(err.Error(), "t.csv:") {
+		_, _, err := readSource(fileOf(content, Options{}), columns, Policy{Totals: SkipTotals})
+		if err != nil && !strings.HasPrefix(err.Error(), "t.csv:") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
@@ -240,15 +242,12 @@ func BenchmarkReader(b *testing.B) {
 	columns := textColumns("id", "product", "country", "name", "amount", "opened", "modified", "active")
 	columns[0].Type, columns[4].Type, columns[5].Type, columns[6].Type, columns[7].Type = integer, money, date, timestamp, boolean
 	for b.Loop() {
-		reader, err := Open(file, columns)
-		if err != nil {
-			b.Fatal(err)
-		}
 		count := 0
-		for reader.Next() {
+		_, err := ReadSource(file, columns, Policy{}, func([]Cell, bool) error {
 			count++
-		}
-		if err := errors.Join(reader.Err(), reader.Close()); err != nil || count != rows {
+			return nil
+		})
+		if err != nil || count != rows {
 			b.Fatal(count, err)
 		}
 	}

@@ -311,5 +311,7 @@ func (r *Reader) unsettled(column *Column, cell sighting, format string, args ..
 		remedy = fmt.Sprintf("add `format %q` or `format %q` to the column",
 			suggestFormat(cell.text, column.Type, dayFirst), suggestFormat(cell.text, column.Type, monthFirst))
 	}
-	return newError(r.file.Name, cell.line, format, args...).advise(UnsettledReading, "%s", remedy)
+	err := newError(r.file.Name, cell.line, format, args...).advise(UnsettledReading, "%s", remedy)
+	err.Column = column.Name
+	return err
 }

@@ -39,6 +39,8 @@ func TestTotalsAreSums(t *testing.T) {
 		{"a,101|b,202|c,404|Jumla,707", "a b c", 1},
 		{"a,101|b,202|c,404|d,707|e,1", "a b c d e", 0},
 		{"a,5|b,9|,14", "a b", 1},
+		{"Shell,5|Total Oil,5|All Saints,10|b,1", "Shell Total Oil All Saints b", 0},
+		{"Wales,5|Wales Total,5|Grand Total,5", "Wales", 2},
 		{"Total,0", "", 1},
 	} {
 		file := fileOf("name,n\n"+strings.ReplaceAll(test.rows, "|", "\n")+"\n", Options{})
@@ -51,6 +53,13 @@ func TestTotalsAreSums(t *testing.T) {
 		if hasCause(err, UndeclaredTotals) != (test.skipped > 0) {
 			t.Errorf("%s, with no option: %v", test.rows, err)
 		}
+	}
+}
+
+func TestRowNumbersAreNoSums(t *testing.T) {
+	got, _, err := readSource(fileOf("id,name\n1,Shell\n2,BP\n3,Total\n", Options{}), textColumns("name"), Policy{})
+	if err != nil || got != "Shell BP Total" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

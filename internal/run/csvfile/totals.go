@@ -3,7 +3,6 @@ package csvfile
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // sumScale is how many digits after the point count in a sum. Those past it are the noise of a spreadsheet's floats.
@@ -32,6 +31,8 @@ type sums struct {
 	starts []checkpoint
 	// cells is the current row.
 	cells []summand
+	// lastRecord is the last row of data.
+	lastRecord string
 }
 
 type summand struct {
@@ -63,6 +64,7 @@ func (r *Reader) admitUnlessTotals() (isData bool, err error) {
 	}
 	if !r.isShort {
 		s.add()
+		s.lastRecord = r.in.record
 	}
 	return true, nil
 }
@@ -210,19 +212,18 @@ func (s *sums) label(fields []field) string {
 // of 1, 2 and 3 does. A word such as "Total" shows that. Without one, it takes two other signs.
 func (r *Reader) meansTotals(terms, rows int) bool {
 	s := &r.sums
+	if s.hasTotalsLabel(r.in.fields, terms) {
+		return rows > 0 || r.isLastRow()
+	}
 	var texts, digits int
-	var hasWord, isOddlyShaped bool
+	var isOddlyShaped bool
 	for place, cell := range s.cells {
 		digits += cell.digits
 		isOddlyShaped = isOddlyShaped || cell.sort != number && s.now.fields[place].numbers == s.now.rows ||
 			cell.sort == blank && place == 0
 		if cell.sort == words {
 			texts++
-			hasWord = hasWord || hasTotalsWord(r.in.fields[place].text)
 		}
-	}
-	if hasWord {
-		return rows > 0 || r.isLastRow()
 	}
 	if terms < 2 || texts > 1 || s.cells[0].sort == number {
 		return false
@@ -234,16 +235,4 @@ func (r *Reader) meansTotals(terms, rows int) bool {
 func (r *Reader) isLastRow() bool {
 	next, err := r.in.lookAhead()
 	return err == nil && next.record == ""
-}
-
-// totalsWords are what spreadsheets and reports write beside sums, in lower case.
-const totalsWords = " total totals subtotal subtotals grandtotal sum sums all overall summe gesamt insgesamt " +
-	"gesamtergebnis gesamtsumme zwischensumme ergebnis totaal subtotaal eindtotaal totale totali totales totaux " +
-	"somme suma soma somma summa totalt razem ogółem celkem összesen yhteensä toplam σύνολο итого всего итог "
-
-func hasTotalsWord(text string) bool {
-	isWord := func(word string) bool { return strings.Contains(totalsWords, " "+word+" ") }
-	isInText := func(word string) bool { return strings.Contains(text, word) }
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), isWord) ||
-		slices.ContainsFunc([]string{"合計", "合计", "小計", "小计", "総計", "总计", "합계"}, isInText)
 }
