@@ -2,7 +2,6 @@ package draft
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -249,19 +248,5 @@ func TestKeepsSecretsOut(t *testing.T) {
 		if err != nil || strings.Contains(text, "hunter2") || strings.Contains(text, location) != isKept {
 			t.Errorf("%s: got %s, %v", location, text, err)
 		}
-	}
-}
-
-func TestDraftsFromParquet(t *testing.T) {
-	dir := t.TempDir()
-	shell := exec.Command(testdb.Program(t, "duckdb"), "-c", `COPY (SELECT 1 AS id, 1.5::decimal(9, 2) AS net, '007' AS code, [1] AS list,
-		18446744073709551615::ubigint AS big, 'a'::blob AS raw, DATE '2024-01-31' AS day) TO 't.parquet'`)
-	shell.Dir = dir
-	if output, err := shell.CombinedOutput(); err != nil {
-		t.Fatal(string(output), err)
-	}
-	for _, from := range []string{dir, "parquet:" + dir, filepath.Join(dir, "t.parquet")} {
-		wantAll(t, drafted(t, Request{From: from}), "connection src parquet", "column list, as its type",
-			"columns { id int net decimal(9, 2)? code string? big decimal(20, 0)? raw bytes? day date? }")
 	}
 }

@@ -205,7 +205,7 @@ func TestRedactedErrorsHoldNoCell(t *testing.T) {
 		"id,v,n\n1,13/04/1971,\n2,04/13/1971,\n",
 		"id;v;n\n1;;1.971\n",
 		"id,v,n\n1,,$971\n",
-		"id,v,n\na,,1971\nsecret total,,1971\n",
+		"id,v,n\na,,1970\nb,,1\nsecret total,,1971\n",
 	} {
 		_, _, err := readSource(fileOf(content, Options{}), columns, Policy{Last: last})
 		found, ok := errors.AsType[*Error](err)
