@@ -15,7 +15,7 @@ import (
 // Project checks some feeds of a project, and its domains and sets. It returns their findings together
 // with the compiler's, in the order of the text, without those that are waived or belong to other feeds.
 func Project(project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding) []finding.Finding {
-	return new(Memo).Project(project, feeds, compiled)
+	return new(Memo).check(project, feeds, compiled, domainsOfOtherFeeds(project, feeds))
 }
 
 // Memo lints a project again and again, and checks no domain twice. The zero Memo is ready.
@@ -23,8 +23,14 @@ type Memo struct {
 	lookalikes map[*compiler.Domain][]finding.Finding
 }
 
-// Project is the function Project.
+// Project is the function Project, but reports on every domain: an editor passes only the feeds that have changed.
 func (m *Memo) Project(project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding) []finding.Finding {
+	return m.check(project, feeds, compiled, nil)
+}
+
+func (m *Memo) check(
+	project *compiler.Project, feeds []*compiler.Feed, compiled []finding.Finding, foreign map[*compiler.Domain]bool,
+) []finding.Finding {
 	lookalikes := make([][]finding.Finding, len(project.Domains))
 	parallel.For(len(project.Domains), func(i int) {
 		var known bool
@@ -43,7 +49,7 @@ func (m *Memo) Project(project *compiler.Project, feeds []*compiler.Feed, compil
 	parallel.For(len(feeds), func(i int) { byFeed[i] = checkFeed(feeds[i], hasLookalikes) })
 
 	findings := slices.Concat(byFeed...)
-	waived, foreign := domainsThatMayLookAlike(project), domainsOfOtherFeeds(project, feeds)
+	waived := domainsThatMayLookAlike(project)
 	for i, domain := range project.Domains {
 		if !waived[domain] && !foreign[domain] {
 			findings = append(findings, lookalikes[i]...)

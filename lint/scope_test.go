@@ -16,6 +16,9 @@ feed b { source c: b target c: tb columns { id int s S } key id include { when s
 			t.Errorf("feed %s has %d findings, want %d", project.Feeds[i].Name, len(got), want)
 		}
 	}
+	if got := new(lint.Memo).Project(project, project.Feeds[:1], compiled); len(got) != 1 {
+		t.Errorf("an editor gets %d findings after an edit to feed a, want the domain's", len(got))
+	}
 }
 
 func TestAChildMayOmitItsHalves(t *testing.T) {

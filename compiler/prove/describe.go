@@ -16,7 +16,8 @@ func (a *axis) describe(set, given cells) compiler.Predicate {
 	}
 	known, isKnown := a.known(column), &compiler.IsKnown{Column: column}
 	var other compiler.Predicate
-	switch unknown := given.or(a.wellFormed).minus(known); {
+	unknown := given.or(a.wellFormed).minus(known)
+	switch {
 	case set.within(known) && (set.count() > shortList || set.equal(known) && set.count() > 1):
 		other = allOf(isKnown, negation(a.spell(known.minus(set), known)))
 	case unknown != nil && unknown.within(set):

@@ -89,16 +89,16 @@ func Outcome(feed *compiler.Feed, row []value.Value) compiler.Outcome {
 	}
 }
 
-// Settle returns what is left of a gate's predicate once some columns have the values that they have in a row.
-func Settle(p compiler.Predicate, columns []*compiler.Column, row []value.Value) compiler.Predicate {
+// PartialEval returns what is left of a gate's predicate once some columns have the values that they have in a row.
+func PartialEval(p compiler.Predicate, columns []*compiler.Column, row []value.Value) compiler.Predicate {
 	switch p := p.(type) {
 	case *compiler.Not:
-		return negation(Settle(p.Term, columns, row))
+		return negation(PartialEval(p.Term, columns, row))
 	case *compiler.And, *compiler.Or:
 		terms, isAnd := termsOf(p)
 		settled := make([]compiler.Predicate, len(terms))
 		for i, term := range terms {
-			settled[i] = Settle(term, columns, row)
+			settled[i] = PartialEval(term, columns, row)
 		}
 		return joined(isAnd, settled)
 	}

@@ -49,7 +49,8 @@ func TargetGate(feed *compiler.Feed) Gate {
 		}
 	}
 	for _, column := range feed.Columns {
-		if column.Domain != nil && slices.ContainsFunc(gate.Clauses, func(c compiler.Clause) bool { return !confines(c.When, column) }) {
+		leavesOpen := func(c compiler.Clause) bool { return !confines(c.When, column) }
+		if column.Domain != nil && slices.ContainsFunc(gate.Clauses, leavesOpen) {
 			gate.Known = append(gate.Known, s.listing(column, admitted[column]))
 		}
 	}
@@ -64,7 +65,8 @@ func (s *Space) admittedValues(clauses []*Rows, known *Rows, column *compiler.Co
 	at := s.axisOf[column]
 	sets := make([]cells, len(clauses))
 	for i, clause := range clauses {
-		if sets[i] = s.project(s.And(clause, known), at); s.exhausted() {
+		sets[i] = s.project(s.And(clause, known), at)
+		if s.exhausted() {
 			return s.axes[at].known(column)
 		}
 	}
@@ -81,7 +83,8 @@ func SourceGate(feed *compiler.Feed) []compiler.Clause {
 }
 
 // ExpandKnown returns an equal predicate that lists values in place of each `is known`. It joins those lists with the
-// tests beside them, so `c is known and c != "A"` lists what it matches and does not change when the domain gains a value that it rules out.
+// tests beside them, so `c is known and c != "A"` lists what it matches and does not change when the domain
+// gains a value that it rules out.
 func ExpandKnown(p compiler.Predicate) compiler.Predicate {
 	if !compiler.HasTerm[*compiler.IsKnown](p) {
 		return p
@@ -190,7 +193,8 @@ func soleDomainColumn(p compiler.Predicate) (column *compiler.Column) {
 
 // confines reports whether a rewritten predicate holds only for values of a column that it lists.
 func confines(p compiler.Predicate, column *compiler.Column) bool {
-	switch terms, isAnd := termsOf(p); {
+	terms, isAnd := termsOf(p)
+	switch {
 	case terms == nil:
 		return testedColumn(p) == column
 	case isAnd:

@@ -33,9 +33,10 @@ func facingLeft(p compiler.Predicate) compiler.Predicate {
 	if !ok {
 		return p
 	}
-	flipped := &compiler.Comparison{Operator: compiler.Comparator(strings.Replace(string(c.Operator), ">", "<", 1)), Left: c.Right, Right: c.Left}
-	if flipped.Operator != c.Operator || c.Operator == compiler.Equal && compiler.FormatOperand(c.Right) < compiler.FormatOperand(c.Left) {
-		return flipped
+	mirrored := compiler.Comparator(strings.Replace(string(c.Operator), ">", "<", 1))
+	if mirrored != c.Operator ||
+		c.Operator == compiler.Equal && compiler.FormatOperand(c.Right) < compiler.FormatOperand(c.Left) {
+		return &compiler.Comparison{Operator: mirrored, Left: c.Right, Right: c.Left}
 	}
 	return p
 }

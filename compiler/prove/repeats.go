@@ -60,6 +60,7 @@ func (r *Rows) same(other *Rows) bool {
 	sorted := func(except []*Rows) []*Rows {
 		return slices.SortedFunc(slices.Values(except), func(a, b *Rows) int { return cmp.Compare(a.fingerprint(), b.fingerprint()) })
 	}
-	return r == other || slices.EqualFunc(r.tests, other.tests, func(a, b test) bool { return a.axis == b.axis && a.cells.equal(b.cells) }) &&
+	sameTest := func(a, b test) bool { return a.axis == b.axis && a.cells.equal(b.cells) }
+	return r == other || slices.EqualFunc(r.tests, other.tests, sameTest) &&
 		slices.EqualFunc(sorted(r.except), sorted(other.except), (*Rows).same)
 }

@@ -76,13 +76,15 @@ func (o ordinals) ends(interval *compiler.Interval) (low, high *big.Int) {
 	low, high = o.least, o.most
 	if bound := interval.Low; bound != nil {
 		floor, ceiling := o.around(bound.Text)
-		if low = ceiling; bound.Open {
+		low = ceiling
+		if bound.Open {
 			low = plus(floor, 1)
 		}
 	}
 	if bound := interval.High; bound != nil {
 		floor, ceiling := o.around(bound.Text)
-		if high = floor; bound.Open {
+		high = floor
+		if bound.Open {
 			high = plus(ceiling, -1)
 		}
 	}

@@ -196,7 +196,8 @@ func (s *textScale) describeSpan(column *compiler.Column, set cells, within span
 	var prefixes []compiler.Predicate
 	done := 0
 	for index := range cellsOf(within).and(set).each() {
-		switch entry := s.at(index); {
+		entry := s.at(index)
+		switch {
 		case index < done:
 		case entry.prefix:
 			under := s.under(entry.text)

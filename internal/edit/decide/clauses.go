@@ -15,7 +15,8 @@ func narrow(s survey) (edits []lang.Edit, err error) {
 	}
 	for i, clause := range s.now.Exclude.Clauses {
 		// Such a clause may exclude unknown rows too, and must go on doing so. Only `is known` can have changed it.
-		if was := s.Of(s.before.Exclude.Clauses[i].When); beyond(clause, s.excluded, s.rows) || s.hasRow(s.Minus(was, s.Of(clause.When))) {
+		was := s.Of(s.before.Exclude.Clauses[i].When)
+		if beyond(clause, s.excluded, s.rows) || s.hasRow(s.Minus(was, s.Of(clause.When))) {
 			edits = append(edits, s.keepUnknown(clause)...)
 		}
 	}
@@ -39,7 +40,8 @@ func (s survey) keepUnknown(clause compiler.Clause) (edits []lang.Edit) {
 		if !ok || test.Column.Name != s.subject.column {
 			return
 		}
-		switch tokens := test.Tokens(); {
+		tokens := test.Tokens()
+		switch {
 		case slices.Contains(joined, p):
 			edits = append(edits, test.Source.Insert(test.End, " and "+fresh.whereNot(s.now)))
 		case tokens[len(tokens)-2].Text == "not":
@@ -144,7 +146,8 @@ func (s survey) lengthenLists(half compiler.Half, wanted, lacking, among *prove.
 			if !s.hasRow(s.Minus(wanted, gained)) {
 				return edit
 			}
-			if edits, lacking = append(edits, edit...), s.Minus(lacking, gained); !s.hasRow(lacking) {
+			edits, lacking = append(edits, edit...), s.Minus(lacking, gained)
+			if !s.hasRow(lacking) {
 				return edits
 			}
 			break

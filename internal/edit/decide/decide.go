@@ -104,12 +104,14 @@ func subjectsOf(feed *compiler.Feed, choices []Choice, outcome compiler.Outcome)
 		case column == nil:
 			return nil, fmt.Errorf("feed %s has no column %s", lang.QuoteName(feed.Name), lang.QuoteName(choice.Column))
 		case column.Type.Kind == value.Float || column.Type.Kind == value.Bytes || column.Format != nil:
-			return nil, fmt.Errorf("a half cannot test column %s, as it is a float, bytes or has a format", lang.QuoteName(column.Name))
+			return nil, fmt.Errorf("a half cannot test column %s, as it is a float, bytes or has a format",
+				lang.QuoteName(column.Name))
 		case column.IsHashed() && outcome == compiler.Excluded:
 			return nil, fmt.Errorf("the source cannot test column %s, as it is hashed; decide on another column",
 				lang.QuoteName(column.Name))
 		case choice.Value.State == value.Misfit:
-			return nil, fmt.Errorf("%s is not a value of column %s, whose type is %s", lang.QuoteString(choice.Value.Text), lang.QuoteName(column.Name), column.Type)
+			return nil, fmt.Errorf("%s is not a value of column %s, whose type is %s",
+				lang.QuoteString(choice.Value.Text), lang.QuoteName(column.Name), column.Type)
 		}
 		at := slices.IndexFunc(subjects, func(s subject) bool { return s.column == column.Name && s.null == null })
 		if at < 0 {
@@ -132,7 +134,11 @@ func (r *Result) describe(old, updated *compiler.Feed) error {
 		r.Deploy = append(r.Deploy, "target")
 	}
 	before, after := s.Outcomes(old, old), s.Outcomes(updated, updated)
-	for _, move := range []Move{{From: compiler.Trapped, To: compiler.Included}, {From: compiler.Trapped, To: compiler.Excluded}, {From: compiler.Included, To: compiler.Excluded}} {
+	for _, move := range []Move{
+		{From: compiler.Trapped, To: compiler.Included},
+		{From: compiler.Trapped, To: compiler.Excluded},
+		{From: compiler.Included, To: compiler.Excluded},
+	} {
 		regions, rest := s.Cover(s.And(before[move.From], after[move.To]), s.WellFormed(), mostPerMove)
 		s.isFound(rest)
 		for _, region := range regions {

@@ -189,7 +189,8 @@ func (d *decision) trySets(target goal) {
 			return
 		}
 		fork := d.fork()
-		if fork.apply(lang.AddItems(in.Set.List, spell(in.Column.Type, unlisted))) == nil && target.survey(fork.feed(d.feed)).verify() == nil {
+		if fork.apply(lang.AddItems(in.Set.List, spell(in.Column.Type, unlisted))) == nil &&
+			target.survey(fork.feed(d.feed)).verify() == nil {
 			*d.workspace = *fork
 		}
 	})

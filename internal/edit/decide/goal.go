@@ -45,8 +45,8 @@ func including(feed *compiler.Feed, s subject) (goal, error) {
 	var withSome, withEach []compiler.Predicate
 	for _, peer := range representatives(column, s, included) {
 		settled, row := []*compiler.Column{column}, append(make([]value.Value, column.Index), peer)
-		if p := prove.Settle(included, settled, row); space.hasRow(space.And(space.Of(p), known)) {
-			withSome, withEach = append(withSome, p), append(withEach, prove.Settle(excluded, settled, row))
+		if p := prove.PartialEval(included, settled, row); space.hasRow(space.And(space.Of(p), known)) {
+			withSome, withEach = append(withSome, p), append(withEach, prove.PartialEval(excluded, settled, row))
 		}
 	}
 	if column.Domain != nil {
@@ -99,7 +99,8 @@ func representatives(column *compiler.Column, s subject, p compiler.Predicate) (
 		}
 		row := make([]value.Value, column.Index+1)
 		for i := range values {
-			if row[column.Index] = values[i]; prove.Holds(test, row) {
+			row[column.Index] = values[i]
+			if prove.Holds(test, row) {
 				move(i)
 			}
 		}
@@ -136,7 +137,7 @@ func (g goal) survey(now *compiler.Feed) survey {
 		predicates = append(predicates, g.single(v).test(g.before))
 	}
 	for _, feed := range []*compiler.Feed{g.before, now} {
-		predicates = append(predicates, prove.Predicates(slices.Concat(feed.Exclude.Clauses, feed.Include.Clauses, feed.AllowedGaps))...)
+		predicates = append(predicates, prove.Predicates(slices.Concat(feed.Clauses(), feed.AllowedGaps))...)
 	}
 	s := survey{proof: &proof{Space: prove.NewSpaceOf(predicates, g.before, now)}, goal: g, now: now}
 	s.rows = s.Of(g.subject.test(g.before))

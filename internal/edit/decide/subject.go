@@ -92,7 +92,8 @@ func (s subject) listTests(clause compiler.Clause) (tests []listTest) {
 		if negation, ok := term.(*compiler.Not); ok {
 			term, test.negated = negation.Term, true
 		}
-		if test.In, _ = term.(*compiler.In); test.In != nil && test.Column.Name == s.column && !s.null {
+		test.In, _ = term.(*compiler.In)
+		if test.In != nil && test.Column.Name == s.column && !s.null {
 			test.rest = slices.Concat(terms[:i], terms[i+1:])
 			tests = append(tests, test)
 		}
@@ -120,7 +121,8 @@ func (t listTest) add(texts []string) []lang.Edit {
 	case len(lang.Tokens(t.term.Span().Text())) != len(t.term.Span().Tokens()):
 		return nil // There is a comment within.
 	}
-	longer := subject{column: t.Column.Name, texts: append([]string{t.Values[0].Text}, texts...)}.test(&compiler.Feed{Columns: []*compiler.Column{t.Column}})
+	all := subject{column: t.Column.Name, texts: append([]string{t.Values[0].Text}, texts...)}
+	longer := all.test(&compiler.Feed{Columns: []*compiler.Column{t.Column}})
 	if t.negated {
 		longer = not(longer)
 	}

@@ -25,12 +25,14 @@ func (s *server) completion(params *protocol.CompletionParams) *protocol.Complet
 	const mostItems = 500
 	typed, at := strings.ToLower(strings.Trim(c.source.Text[c.token.Start:c.offset], "\"`")), rangeOf(replaced)
 	items := c.candidates()
-	if list.IsIncomplete = len(items) > mostItems; list.IsIncomplete {
+	list.IsIncomplete = len(items) > mostItems
+	if list.IsIncomplete {
 		items = slices.DeleteFunc(items, func(d declaration) bool { return !strings.Contains(strings.ToLower(d.name), typed) })
 	}
 	for _, item := range items[:min(len(items), mostItems)] {
 		list.Items = append(list.Items, protocol.CompletionItem{
-			Label: item.name, Kind: item.kind, Detail: protocol.NewOptional(item.detail), TextEdit: &protocol.TextEdit{Range: at, NewText: item.name},
+			Label: item.name, Kind: item.kind, Detail: protocol.NewOptional(item.detail),
+			TextEdit: &protocol.TextEdit{Range: at, NewText: item.name},
 		})
 	}
 	return list
@@ -49,7 +51,8 @@ func (c *cursor) candidates() (items []declaration) {
 		}
 		return items
 	}
-	last, statement := c.back(1).Text, c.startsLine() && !slices.Contains([]string{"and", "or", "not", "(", ":", ","}, c.back(1).Text) || c.back(1).Text == "{"
+	last := c.back(1).Text
+	statement := last == "{" || c.startsLine() && !slices.Contains([]string{"and", "or", "not", "(", ":", ","}, last)
 	switch {
 	case strings.HasPrefix(c.token.Text, `"`) || c.listStart() > 0:
 		return nil

@@ -65,14 +65,16 @@ func isHalf(keyword string) bool { return keyword == "exclude" || keyword == "in
 // enter follows the braces, of which token is the last one in c.before.
 func (c *cursor) enter(token lang.Token) {
 	if token.Text == "}" && len(c.blocks) > 0 {
-		if c.blocks = c.blocks[:len(c.blocks)-1]; len(c.blocks) == 0 {
+		c.blocks = c.blocks[:len(c.blocks)-1]
+		if len(c.blocks) == 0 {
 			c.feed, c.domain = nil, nil
 		}
 	}
 	if token.Text != "{" {
 		return
 	}
-	switch name, keyword := c.back(2), c.back(3).Text; {
+	name, keyword := c.back(2), c.back(3).Text
+	switch {
 	case keyword == "feed" && name.Text != "columns" && !isHalf(name.Text) || isHalf(keyword):
 		c.blocks, c.feed, c.domain = []string{keyword}, c.feedNamed(name.Value()), nil
 	case c.back(4).Text == "domain":
@@ -112,7 +114,8 @@ func (c *cursor) domainNamed(name string) *compiler.Domain {
 // listStart returns how far back the `[` of the list around the cursor is, or 0.
 func (c *cursor) listStart() int {
 	for n := 1; ; n++ {
-		switch token := c.back(n); {
+		token := c.back(n)
+		switch {
 		case token.Text == "[":
 			return n
 		case token.Text != "," && token.Kind != lang.StringToken && token.Kind != lang.NumberToken:
@@ -124,7 +127,8 @@ func (c *cursor) listStart() int {
 // comparedColumn returns the column that a constant at the cursor would be compared with, or nil.
 func (c *cursor) comparedColumn() *compiler.Column {
 	n := c.listStart() + 1
-	switch operator := c.back(n).Text; {
+	operator := c.back(n).Text
+	switch {
 	case c.feed == nil:
 		return nil
 	case n > 1 && c.back(n+1).Text == "not":
@@ -152,7 +156,8 @@ func (c *cursor) visible() (found []declaration) {
 	switch {
 	case (last == "source" || last == "target") && c.in("feed"):
 		for _, connection := range c.model.Connections {
-			found = append(found, declaration{connection.Range, connection.Name, protocol.CompletionItemKindModule, "connection to " + connection.Engine})
+			detail := "connection to " + connection.Engine
+			found = append(found, declaration{connection.Range, connection.Name, protocol.CompletionItemKindModule, detail})
 		}
 	case isHalf(last) && len(c.blocks) == 0 || last == "follows" && c.in("feed") ||
 		last == "in" && c.back(4).Text == "exists":
@@ -172,7 +177,8 @@ func (c *cursor) visible() (found []declaration) {
 	case c.feed == nil || last == ":" && (c.back(3).Text == "source" || c.back(3).Text == "target") || last == "." || last == "rule":
 	case c.listsRules():
 		for _, rule := range c.feed.Rules {
-			found = append(found, declaration{rule.Range, rule.Name, protocol.CompletionItemKindFunction, "rule, else " + rule.Else.String()})
+			detail := "rule, else " + rule.Else.String()
+			found = append(found, declaration{rule.Range, rule.Name, protocol.CompletionItemKindFunction, detail})
 		}
 	default:
 		return columnsOf(c.feed)

@@ -48,7 +48,8 @@ func (p *project) updates() (updates []*protocol.PublishDiagnosticsParams) {
 	published := make(map[string]string, len(byPath))
 	for path, diagnostics := range byPath {
 		// An open document always gets its findings, as an editor moves the old ones about while it is edited.
-		if published[path] = fmt.Sprint(diagnostics); published[path] != p.published[path] || p.files[path].stamp == (stamp{}) {
+		published[path] = fmt.Sprint(diagnostics)
+		if published[path] != p.published[path] || p.files[path].stamp == (stamp{}) {
 			updates = append(updates, &protocol.PublishDiagnosticsParams{URI: uriOf(path), Diagnostics: diagnostics})
 		}
 	}
@@ -76,13 +77,16 @@ func diagnostic(f finding.Finding) protocol.Diagnostic {
 	}
 	for _, related := range f.Related {
 		if related.Range.Source != nil {
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: locationOf(related.Range), Message: related.Message})
+			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{
+				Location: locationOf(related.Range), Message: related.Message,
+			})
 		}
 	}
 	return d
 }
 
-// codeActions offers the fixes of the findings on the chosen lines, and of the gaps that point at them, such as at a value of a domain.
+// codeActions offers the fixes of the findings on the chosen lines, and of the gaps that point at them,
+// such as at a value of a domain.
 func (s *server) codeActions(params *protocol.CodeActionParams) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
 	path := pathOf(params.TextDocument.URI)
@@ -91,7 +95,8 @@ func (s *server) codeActions(params *protocol.CodeActionParams) []protocol.CodeA
 		return actions
 	}
 	chosen := func(at lang.Range) bool {
-		return at.Source != nil && at.Source.Path == path && rangeOf(at).Start.Line <= params.Range.End.Line && params.Range.Start.Line <= rangeOf(at).End.Line
+		return at.Source != nil && at.Source.Path == path &&
+			rangeOf(at).Start.Line <= params.Range.End.Line && params.Range.Start.Line <= rangeOf(at).End.Line
 	}
 	const mostActions = 60
 	for _, f := range p.lint() {
@@ -109,7 +114,8 @@ func (s *server) codeActions(params *protocol.CodeActionParams) []protocol.CodeA
 				edit.Changes[document] = append(edit.Changes[document], protocol.TextEdit{Range: rangeOf(e.Range), NewText: e.Text})
 			}
 			actions = append(actions, protocol.CodeAction{
-				Title: fix.Title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{diagnostic(f)}, Edit: edit,
+				Title: fix.Title, Kind: new(protocol.CodeActionKindQuickFix),
+				Diagnostics: []protocol.Diagnostic{diagnostic(f)}, Edit: edit,
 			})
 		}
 	}
@@ -120,7 +126,10 @@ func addToDomain(model *compiler.Project, f finding.Finding) []finding.Fix {
 	for _, domain := range model.Domains {
 		if f.Code == finding.UnknownValue && domain.CSV == "" && f.Related[len(f.Related)-1].Range == domain.Range {
 			constant := f.Range.Text()
-			return []finding.Fix{{Title: "Add " + constant + " to domain " + lang.QuoteName(domain.Name), Edits: lang.AddItems(domain.List, []string{constant})}}
+			return []finding.Fix{{
+				Title: "Add " + constant + " to domain " + lang.QuoteName(domain.Name),
+				Edits: lang.AddItems(domain.List, []string{constant}),
+			}}
 		}
 	}
 	return nil
@@ -134,5 +143,6 @@ func (s *server) format(params *protocol.DocumentFormattingParams) []protocol.Te
 	if err != nil || string(encoded) == text {
 		return []protocol.TextEdit{}
 	}
-	return []protocol.TextEdit{{Range: rangeOf(lang.Range{Source: &lang.Source{Text: text}, End: len(text)}), NewText: string(encoded)}}
+	whole := lang.Range{Source: &lang.Source{Text: text}, End: len(text)}
+	return []protocol.TextEdit{{Range: rangeOf(whole), NewText: string(encoded)}}
 }

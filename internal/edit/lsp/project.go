@@ -91,7 +91,8 @@ func (s *server) rescan() {
 			i, s.projects = len(s.projects), append(s.projects, &project{root: at})
 		}
 		p := s.projects[i]
-		if s.projectOf[path] = p; documents[p] == nil {
+		s.projectOf[path] = p
+		if documents[p] == nil {
 			documents[p] = map[string]string{}
 		}
 		documents[p][path] = text
@@ -117,7 +118,8 @@ func (p *project) scan(open map[string]string) {
 		if err != nil || !info.Mode().IsRegular() {
 			return
 		}
-		if read[i] = p.files[paths[i]]; read[i].stamp != (stamp{info.Size(), info.ModTime()}) {
+		read[i] = p.files[paths[i]]
+		if read[i].stamp != (stamp{info.Size(), info.ModTime()}) {
 			read[i] = parsedFile{}
 			if data, err := compiler.ReadSpec(compiler.Disk{}, paths[i]); err == nil {
 				read[i] = parsedFile{compiler.Parse(paths[i], data), stamp{info.Size(), info.ModTime()}}
@@ -186,7 +188,10 @@ func sourcesOf(feed *compiler.Feed) []*lang.Source {
 	if feed.Broken {
 		return nil
 	}
-	sources := []*lang.Source{feed.Range.Source, feed.Exclude.Source, feed.Include.Source, feed.Source.Connection.Source, feed.Target.Connection.Source}
+	sources := []*lang.Source{
+		feed.Range.Source, feed.Exclude.Source, feed.Include.Source,
+		feed.Source.Connection.Source, feed.Target.Connection.Source,
+	}
 	for _, column := range feed.Columns {
 		if column.Domain != nil {
 			sources = append(sources, column.Domain.Source)

@@ -138,7 +138,9 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "gatec", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: protocol.Boolean(true)},
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: protocol.Boolean(true),
+			},
 			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{`"`, "[", "."}},
 			HoverProvider:              protocol.Boolean(true),
 			DefinitionProvider:         protocol.Boolean(true),
@@ -150,10 +152,11 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 
 // watchFiles asks to hear of changes made outside the editor. If the client refuses, they show at the next save.
 func (s *server) watchFiles(ctx context.Context) {
-	_, _ = s.conn.Call(ctx, protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
+	params := &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
-		RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{gate,csv}"}]}`),
-	}}}, nil)
+		RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{gate,csv}"}, {"globPattern": "**/sources.lock"}]}`),
+	}}}
+	_, _ = s.conn.Call(ctx, protocol.MethodClientRegisterCapability, params, nil)
 }
 
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {

@@ -162,7 +162,7 @@ func (e *Explanation) addCases(feed *compiler.Feed, values given, row []value.Va
 	const mostCases = 10
 	rest := &compiler.Feed{Columns: slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool { return has(values, c) })}
 	settle := func(clauses []compiler.Clause) []compiler.Clause {
-		return []compiler.Clause{{When: prove.Settle(&compiler.Or{Terms: prove.Predicates(clauses)}, slices.Collect(maps.Keys(values)), row)}}
+		return []compiler.Clause{{When: prove.PartialEval(&compiler.Or{Terms: prove.Predicates(clauses)}, slices.Collect(maps.Keys(values)), row)}}
 	}
 	rest.Exclude.Clauses = settle(feed.Exclude.Clauses)
 	if !slices.ContainsFunc(prove.UnknownColumns(feed, row), func(c *compiler.Column) bool { return has(values, c) }) {
