@@ -66,7 +66,7 @@ func TestDamagedLock(t *testing.T) {
 		{strings.Replace(clean, "true", "'yes'", 1), "is damaged", "'yes'},"},
 		{strings.Replace(clean, "version = 1", "version = 2\nmore = 1", 1), "newer gatec", "version = 2"},
 		{clean + table, "shop: public.sales stands twice", "[[table]]"},
-		{clean[:strings.Index(clean, "columns")], "needs a connection, a name and columns", "[[table]]"},
+		{strings.Split(clean, "columns")[0], "needs a connection, a name and columns", "[[table]]"},
 		{"", "lacks `version = 1`", ""},
 	} {
 		project, findings, err := compiler.LoadFS(withLock(test.text), ".")

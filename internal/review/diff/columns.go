@@ -113,7 +113,8 @@ type domainChanges struct{ byPair sync.Map }
 // between returns a change whose Note is empty if the domains have the same values.
 func (d *domainChanges) between(old, updated *compiler.Domain) Change {
 	compare, _ := d.byPair.LoadOrStore([2]*compiler.Domain{old, updated}, sync.OnceValue(func() Change {
-		notes := slices.DeleteFunc([]string{valuesBeyond("gains ", updated, old), valuesBeyond("loses ", old, updated)}, func(note string) bool { return note == "" })
+		notes := []string{valuesBeyond("gains ", updated, old), valuesBeyond("loses ", old, updated)}
+		notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 		return Change{Subject: "domain " + updated.Name, Effect: Neutral, Note: strings.Join(notes, "; ")}
 	}))
 	return compare.(func() Change)()

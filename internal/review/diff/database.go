@@ -56,8 +56,8 @@ func (t *tree) database(connection *compiler.Connection) *database {
 
 // inertParameters cannot send a session to another database.
 var inertParameters = []string{
-	"port", "user", "sslmode", "sslrootcert", "sslcert", "sslkey", "tls",
-	"connect_timeout", "timeout", "application_name", "search_path", "target_session_attrs",
+	"port", "user", "sslmode", "sslrootcert", "sslcert", "sslkey", "ssl-mode", "ssl-ca", "ssl-cert", "ssl-key",
+	"connect_timeout", "connect-timeout", "application_name", "search_path", "target_session_attrs",
 }
 
 // serverOf returns nothing if a service file, the environment or a parameter might name another host or database.

@@ -93,7 +93,7 @@ func (f *Feed) readsTable(input table, isSource bool, databases []*writers) {
 		}
 		for _, writer := range w.byStem[input.stem] {
 			kind := otherwise
-			if isSource && strings.EqualFold(lastName(f.updated.Source.Table), lastName(writer.updated.Target.Table)) {
+			if isSource && readsOnlyLiveRows(f.updated.Feed, writer.updated.Feed) {
 				kind = asSource
 			}
 			f.readsFrom(writer, likeness, kind)
@@ -107,6 +107,12 @@ func (f *Feed) readsTable(input table, isSource bool, databases []*writers) {
 	for _, writer := range neighbours {
 		f.readsFrom(writer, possible, otherwise)
 	}
+}
+
+// readsOnlyLiveRows is false for a reader of the writer's other tables, or of its flags.
+func readsOnlyLiveRows(reader, writer *compiler.Feed) bool {
+	isDeclared := func(read compiler.SourceColumn) bool { return !strings.HasPrefix(strings.ToLower(read.Name), "_gate_") }
+	return strings.EqualFold(lastName(reader.Source.Table), lastName(writer.Target.Table)) && all(reader.SourceColumns(), isDeclared)
 }
 
 func lastName(name compiler.Table) string { return name[len(name)-1] }

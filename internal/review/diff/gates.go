@@ -14,7 +14,8 @@ const mostMoves = 100
 func sameText(a, b compiler.Predicate) bool {
 	inA, okA := a.(*compiler.In)
 	if inB, okB := b.(*compiler.In); okA && okB {
-		return inA.Column.Name == inB.Column.Name && slices.EqualFunc(inA.Values, inB.Values, func(a, b compiler.Literal) bool { return a.Text == b.Text })
+		return inA.Column.Name == inB.Column.Name &&
+			slices.EqualFunc(inA.Values, inB.Values, func(a, b compiler.Literal) bool { return a.Text == b.Text })
 	}
 	return compiler.Format(a) == compiler.Format(b)
 }

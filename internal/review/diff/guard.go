@@ -105,11 +105,13 @@ func (g *guard) reasonFor(f *Feed) (Reason, bool) {
 		return Reason{}, false
 	}
 	if f.letsNothingMoreOut() {
+		// Even a rule's new name shows in the rows' flags.
+		changesRules := slices.ContainsFunc(f.Changes, func(change Change) bool { return change.rule != nil })
 		reader := g.upsetReader(f, map[*Feed]bool{})
-		if reader == nil || f.rows == Equivalent {
+		if reader == nil || f.rows == Equivalent && !changesRules {
 			return Reason{}, false
 		}
-		return Reason{"with fewer rows to read, feed %s may let out others that it held", reader.Name}, true
+		return Reason{"feed %s depends on its rows, and may then let out others that it held", reader.Name}, true
 	}
 	if guarded := g.certain[f]; guarded != nil {
 		return Reason{"its rows may reach the destination of feed %s", guarded.Name}, true

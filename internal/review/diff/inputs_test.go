@@ -63,9 +63,8 @@ func TestGatesAcrossTables(t *testing.T) {
 }
 
 func TestAcceptingRowSecurity(t *testing.T) {
-	accepting := compile(t, shop)
-	accepting.Feeds[2].Source.AcceptsRowSecurity = true
-	expectText(t, Projects(compile(t, shop), accepting), `source options: added row_security "accept"`, "approval: needs @a and @b")
+	expectText(t, changedShop(t, "shop: parts", `shop: parts { row_security "accept" }`),
+		`source options: added row_security "accept"`, "approval: needs @a and @b")
 }
 
 func TestExcludedParentsPartTheCopiesOfAChild(t *testing.T) {

@@ -149,9 +149,11 @@ func fieldText(field compiler.Field) string {
 	text += textIf(field.Kind == compiler.TextField, " "+lang.QuoteString(field.Text))
 	if field.Width > 0 {
 		isNumber := field.Type.Kind.IsNumber()
-		text += fmt.Sprint(" width ", field.Width, textIf(field.AlignsRight && !isNumber, " right"), textIf(!field.AlignsRight && isNumber, " left"))
+		text += fmt.Sprint(" width ", field.Width,
+			textIf(field.AlignsRight && !isNumber, " right"), textIf(!field.AlignsRight && isNumber, " left"))
 	}
-	text += textIf(field.Pad != ' ', " pad "+lang.QuoteString(string(field.Pad))) + textIf(field.Implied, " implied") + textIf(field.Signed, " signed")
+	text += textIf(field.Pad != ' ', " pad "+lang.QuoteString(string(field.Pad)))
+	text += textIf(field.Implied, " implied") + textIf(field.Signed, " signed")
 	if field.Format != nil {
 		text += " format " + lang.QuoteString(field.Format.Text)
 	}

@@ -100,5 +100,6 @@ func (f *Feed) sqlMarkdown() string {
 		files = append(files, file.File)
 		diffs.WriteString(file.Diff)
 	}
-	return "\n<details><summary>SQL: " + strings.Join(files, ", ") + "</summary>\n\n" + render.MarkdownBlock("diff", diffs.String()) + "\n</details>\n"
+	return "\n<details><summary>SQL: " + strings.Join(files, ", ") + "</summary>\n\n" +
+		render.MarkdownBlock("diff", diffs.String()) + "\n</details>\n"
 }

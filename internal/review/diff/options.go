@@ -57,7 +57,8 @@ func (f *Feed) compareOptions() {
 	f.compareDeployedSQL("exclude deployed", f.old.Exclude, f.updated.Exclude)
 	f.compareDeployedSQL("include deployed", f.old.Include, f.updated.Include)
 	sourceMoves := place(f.old.Source.Connection, f.old.Source.Table) != place(f.updated.Source.Connection, f.updated.Source.Table)
-	f.AcceptSource = sourceMoves && place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
+	f.AcceptSource = sourceMoves &&
+		place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
 	markers := func(v version) []compiler.Clause {
 		if v.DeletedWhen == nil {
 			return nil

@@ -50,6 +50,7 @@ func TestSpellingsOfADatabase(t *testing.T) {
 		{maria, `mysql "mysql://alias/x"`, "partner.t", true},
 		{`sqlite`, `sqlite "x.db"`, "t", true},
 		{"sqlite \"caf\u00e9.db\"", "sqlite \"./x/../CAFE\u0301.db\"", "t", true},
+		{`sqlite "p.db"`, `sqlite "x\\..\\p.db"`, "t", true},
 		{`sqlite "p.db"`, `sqlite "../deployed/p.db"`, "t", true},
 		{maria, `mysql "mysql://alias/x"`, "t", false},
 		{server, `postgres "postgres://me@dwh.example.com:5432/dwh?sslmode=verify-full"`, "partner.t", false},
@@ -100,6 +101,8 @@ func TestChains(t *testing.T) {
 		"a narrowing upstream":       {files + direct + first + last, narrow, false},
 		"one that parts copies":      {files + direct + first + strings.Replace(last, "key id", "key country", 1), narrow, true},
 		"one that fills a read trap": {files + direct + first + plain("last", "a: one__trap", "partner: notes"), narrow, true},
+		"a renamed flag that is read": {files + direct + strings.Replace(first, "key id", "key id  rule agreed: id > 5 else flag", 1) +
+			strings.Replace(last, "country string", `flags string? from "_gate_flags"`, 1), []string{"agreed", "other"}, true},
 		"one that ends a clash two hops on": {files + direct + first + plain("second", "a: one", "b: two") + strings.Replace(
 			plain("last", "b: two", "partner: notes"), "key id", "key id  rule once: unique(country) else quarantine", 1), narrow, true},
 	} {

@@ -158,6 +158,9 @@ func (a *atlas) sourceFiles(v version, d *database, name string) (files []pathSe
 // spellings returns a path, where its own version's links lead it, and where the new version's lead those.
 func (a *atlas) spellings(v version, fromRoot string) []string {
 	spellings := append(v.linksOf(fromRoot), fromRoot)
+	if strings.Contains(fromRoot, `\`) { // The project may be reviewed on Linux, and run on Windows.
+		spellings = append(spellings, path.Clean(strings.ReplaceAll(fromRoot, `\`, "/")))
+	}
 	if v.tree != a.updated {
 		for _, spelling := range slices.Clone(spellings) {
 			spellings = append(spellings, a.updated.linksOf(spelling)...)

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-const submoduleHelp = "run `git submodule update --init --recursive`, or set `submodules: recursive` and `fetch-depth: 0` on actions/checkout"
+const submoduleHelp = "run `git submodule update --init --recursive`, " +
+	"or set `submodules: recursive` and `fetch-depth: 0` on actions/checkout"
 
 // submodule returns the commit that a submodule has in this one.
 func (c *commit) submodule(path, id string) (*commit, error) {

@@ -109,7 +109,9 @@ func describe(ctx context.Context, feeds []*compiler.Feed, book connector.Book) 
 	return lock, errors.Join(errs...)
 }
 
-func describeOn(ctx context.Context, book connector.Book, connection *compiler.Connection, sources []compiler.Source, into compiler.Lock) error {
+func describeOn(
+	ctx context.Context, book connector.Book, connection *compiler.Connection, sources []compiler.Source, into compiler.Lock,
+) error {
 	address, err := book.Resolve(connection)
 	if err != nil {
 		return err
