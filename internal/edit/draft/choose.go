@@ -136,7 +136,8 @@ func (t *table) gateCandidates() []*column {
 	candidates := t.columnsWhere(func(c *column) bool {
 		distinct := len(c.profile.distinct)
 		isFew := distinct >= 2 && distinct <= fewValues && (c.profile.values >= 2*distinct || isTelling(c) && c.profile.repeats)
-		return isFew && (c.drafted.Kind == value.String || c.drafted.Kind == value.Int && isTelling(c))
+		// A column with a remark holds numbers or dates that could not be given their type.
+		return isFew && c.remark == "" && (c.drafted.Kind == value.String || c.drafted.Kind == value.Int && isTelling(c))
 	})
 	last := func(isPoor bool) int {
 		if isPoor {
@@ -155,10 +156,9 @@ func (t *table) readValues(ctx context.Context, source *connector.Source, c *col
 	if c.drafted.Kind == value.Bytes {
 		return fmt.Errorf("--gate: column %q holds bytes, and a gate needs strings or ints", c.From)
 	}
-	if c.drafted.Kind != value.Int {
-		c.drafted, c.format = value.Type{Kind: value.String}, ""
+	if c.drafted.Kind != value.Int && c.drafted.Kind != value.String {
+		c.drafted, c.format, c.remark = value.Type{Kind: value.String}, "", ""
 	}
-	c.remark = ""
 	misfits := 0
 	err := source.DB.Query(ctx, source.SQL.ValueCounts(c.Column))(func(row connector.Row) error {
 		if row[0].State == value.Null {

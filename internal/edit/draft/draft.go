@@ -23,8 +23,10 @@ type Draft struct {
 	request Request
 	from    connector.Address
 	layout  connector.Layout
-	flags   []*columnFlag
-	project project
+	// relations is empty unless a whole schema is drafted.
+	relations []connector.ListedRelation
+	flags     []*columnFlag
+	project   project
 
 	tables  []*table
 	domains []*domain
@@ -61,6 +63,9 @@ func (d *Draft) readLayout(ctx context.Context) error {
 		return err
 	}
 	d.layout, err = connector.ReadLayout(ctx, db)
+	if err == nil && len(d.request.Tables) == 0 {
+		d.relations, err = connector.Relations(ctx, db)
+	}
 	return errors.Join(err, db.Close())
 }
 
@@ -135,7 +140,7 @@ func (d *Draft) isFolder() bool { return compiler.IsFolder(d.from.Scheme) }
 func (d *Draft) tablesOfSchema() (names []compiler.Table, err error) {
 	var schemas []string
 	others := map[schema.Kind][]string{}
-	for _, relation := range d.layout.Relations {
+	for _, relation := range d.relations {
 		schemas = append(schemas, relation.Schema)
 		switch {
 		case relation.Schema != d.request.Schema:

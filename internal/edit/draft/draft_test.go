@@ -164,6 +164,18 @@ func TestDraftsASchema(t *testing.T) {
 	}
 }
 
+func TestAwkwardTables(t *testing.T) {
+	location, long := testdb.URL(t, "sqlite"), strings.Repeat("é", 200)
+	for _, name := range []string{"a b", "a-b", "src", "2024", "x.y", "project", "gatec_feeds", "t", "t__all", long} {
+		execute(t, location, `CREATE TABLE "`+name+`" (id real PRIMARY KEY, "" int)`)
+	}
+	request := Request{Dir: t.TempDir(), From: location, Schema: "main"}
+	wantAll(t, drafted(t, request), "feed a_b_2", "feed src_2", "feed t_gatec_feeds", "column 2, which has no name", "id string")
+	if project := write(t, request); len(project.Feeds) != 10 {
+		t.Errorf("got %d feeds", len(project.Feeds))
+	}
+}
+
 func TestPartitionsComeWithTheirParent(t *testing.T) {
 	location := testdb.URL(t, "postgres")
 	execute(t, location, shop...)
@@ -204,7 +216,7 @@ func TestDraftsFromValues(t *testing.T) {
 		{csv: "Report\n\nid;net;due;at\n;€;;\n1;1.234,50;31.01.2024;31.01.2024 10:00\n2;2,5;01.02.2024;\nTotal;1.237;;\n", want: []string{
 			`{ delimiter ";" decimal "," totals "skip" }`, `id int net decimal(12, 2) due date format "DD.MM.YYYY" at timestamp? format "DD.MM.YYYY HH:MI"`,
 			"1 line above the header", "1 row of units, on line 4", "1 row of totals, from line 7"}},
-		{csv: "id,due,list\n1,01/02/2024,\"2,3\"\n2,02/01/2024,2\n3,02/01/2024,2\n4,02/01/2024,2\n5,02/01/2024,2\n", want: []string{"due Due list string"}},
+		{csv: "id,due,list\n1,01/02/2024,\"2,3\"\n2,02/01/2024,2\n3,02/01/2024,2\n4,02/01/2024,2\n5,02/01/2024,2\n", want: []string{"due string list List"}},
 		{csv: "id,n,due\n1,1.250,01/02/2024\n", want: []string{`{ decimal "." }`, "n decimal(12, 3) due string", "--date-format settles that"}},
 		{csv: "id,due,at\n1,01/02/2024,1706735100\n", request: Request{Formats: []string{"due=MM/DD/YYYY", "at=unix"}},
 			want: []string{`due date format "MM/DD/YYYY" at timestamp format "unix"`}},

@@ -22,6 +22,16 @@ func plainName(name string) string {
 	return name
 }
 
+// feedName is also the name of the target's table, so it leaves every engine room for a suffix such as __quarantine.
+func feedName(table string) string {
+	const longest = 48
+	name := plainName(table)
+	if strings.HasPrefix(strings.ToLower(name), "gatec_") {
+		name = "t_" + name
+	}
+	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
+}
+
 // columnName keeps the source's name where a spec can.
 func columnName(name string, taken map[string]bool) string {
 	isAwkward := func(r rune) bool { return r == '`' || r == '=' || !unicode.IsPrint(r) }

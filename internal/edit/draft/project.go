@@ -167,9 +167,9 @@ func (d *Draft) feedOf(name compiler.Table) *compiler.Feed {
 // nameFeeds tells tables of one name apart by their schemas.
 func (d *Draft) nameFeeds() {
 	for _, t := range d.tables {
-		name := plainName(t.ownName())
+		name := feedName(t.ownName())
 		if d.project.taken[strings.ToLower(name)] {
-			name = plainName(strings.Join(t.source.Table, "_"))
+			name = feedName(strings.Join(t.source.Table, "_"))
 		}
 		t.feed = unused(name, d.project.taken)
 	}

@@ -32,7 +32,8 @@ func (d *Draft) Files() ([]scaffold.File, error) {
 	}
 	_, findings := compiler.Compile(compiler.Disk{}, root, parsed)
 	if problem, found := firstError(findings); found {
-		return nil, fmt.Errorf("no spec could be drafted: %s; --key and --gate choose other columns", problem.Message)
+		return nil, fmt.Errorf("%s could not be drafted, so nothing was written: %s",
+			problem.Range.Source.Path, problem.Message)
 	}
 	for i, file := range parsed[len(parsed)-len(specs):] {
 		text, err := lang.Format(file)

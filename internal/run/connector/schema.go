@@ -28,9 +28,7 @@ type ForeignKey struct {
 type Layout struct {
 	// CurrentSchema is that of a table which is named without one.
 	CurrentSchema string
-	// Relations are in order.
-	Relations   []ListedRelation
-	ForeignKeys []ForeignKey
+	ForeignKeys   []ForeignKey
 
 	baseTypes map[string]string
 }
@@ -45,10 +43,6 @@ func ReadLayout(ctx context.Context, db DB) (Layout, error) {
 	}{
 		{queries.Current, func(row Row) { layout.CurrentSchema = row[0].Text }},
 		{queries.BaseTypes, func(row Row) { layout.baseTypes[row[0].Text] = row[1].Text }},
-		{queries.Relations, func(row Row) {
-			relation := ListedRelation{Relation{row[0].Text, row[1].Text}, schema.Kind(row[2].Text)}
-			layout.Relations = append(layout.Relations, relation)
-		}},
 		{queries.ForeignKeys, func(row Row) {
 			keys, child := layout.ForeignKeys, Relation{row[1].Text, row[2].Text}
 			if len(keys) == 0 || row[0].Text != lastKey || keys[len(keys)-1].Child != child {
@@ -67,10 +61,19 @@ func ReadLayout(ctx context.Context, db DB) (Layout, error) {
 			part.add(row)
 		}
 	}
-	slices.SortFunc(layout.Relations, func(a, b ListedRelation) int {
+	return layout, nil
+}
+
+// Relations lists the tables and views of every schema, in order.
+func Relations(ctx context.Context, db DB) (relations []ListedRelation, err error) {
+	rows, err := db.Query(ctx, schema.For(db.Dialect().Name()).Relations).All()
+	for _, row := range rows {
+		relations = append(relations, ListedRelation{Relation{row[0].Text, row[1].Text}, schema.Kind(row[2].Text)})
+	}
+	slices.SortFunc(relations, func(a, b ListedRelation) int {
 		return cmp.Or(cmp.Compare(a.Schema, b.Schema), cmp.Compare(a.Name, b.Name))
 	})
-	return layout, nil
+	return relations, err
 }
 
 // BaseType is the built-in type under one that the database defines, such as a domain of PostgreSQL.
