@@ -15,7 +15,7 @@ type Address struct {
 	// Name is the connection's name in the spec.
 	Name   string
 	Scheme string
-	// Path is the file of a SQLite database or the folder of CSV files.
+	// Path is the file of a SQLite database or the folder of files.
 	Path string
 	// server is nil if there is a Path.
 	server *url.URL
@@ -65,6 +65,9 @@ func trinoNames(server, other url.URL, table compiler.Table) (compiler.Table, bo
 	}
 	return nil, false
 }
+
+// IsFolder reports whether the address is a folder of files, each of which is a table.
+func (a Address) IsFolder() bool { return compiler.IsFolder(a.Scheme) }
 
 // IsCSV reports whether the address is a folder of CSV files.
 func (a Address) IsCSV() bool { return a.Scheme == CSV }

@@ -13,13 +13,14 @@ import (
 const (
 	SQLite   = "sqlite"
 	CSV      = "csv"
+	Parquet  = "parquet"
 	MySQL    = "mysql"
 	Postgres = "postgres"
 	Trino    = "trino"
 )
 
 var (
-	localSchemes  = []string{SQLite, CSV}
+	localSchemes  = []string{SQLite, CSV, Parquet}
 	serverSchemes = []string{MySQL, Postgres, Trino}
 )
 

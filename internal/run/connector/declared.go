@@ -3,7 +3,6 @@ package connector
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,22 +13,17 @@ import (
 
 // CSVFile finds the file of a source in a folder.
 func CSVFile(address Address, source compiler.Source) (csvfile.File, error) {
-	path, err := CSVPath(address.Path, source.Table)
+	path, err := PathInFolder(address, source.Table)
 	if err != nil {
-		return csvfile.File{}, fmt.Errorf("connection %s: %w", address.Name, err)
+		return csvfile.File{}, err
 	}
 	return csvfile.OnDisk(path, csvfile.Options(source.CSV)), nil
 }
 
 // DescribeSource reads the columns of a source, whatever a spec declares. There are none if there is no such table.
 func DescribeSource(ctx context.Context, address Address, source compiler.Source) (compiler.Catalog, error) {
-	if address.IsCSV() {
-		file, err := CSVFile(address, source)
-		if err != nil {
-			return compiler.Catalog{}, err
-		}
-		names, err := csvfile.Header(file)
-		return csvCatalog(names), err
+	if address.IsFolder() {
+		return folderFormatOf(address.Scheme).describe(address, source)
 	}
 	db, err := Open(ctx, address, Read)
 	if err != nil {

@@ -83,6 +83,9 @@ func (db *postgresDB) blocks(ctx context.Context, query string) Rows {
 				block.Grow(max(copyBuffer, len(message)))
 			}
 			block.Write(message)
+			if block.Len() >= wideRow {
+				return flush()
+			}
 			return nil
 		})
 		if err != nil {

@@ -9,6 +9,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
+// ErrRowSecurity says that a policy could hide rows from the reader.
+var ErrRowSecurity = errors.New("rows that a policy hides would count as deleted, so read as a user with BYPASSRLS, " +
+	"or add `row_security \"accept\"` to the source's options if the feed is meant to have only the rows that this user sees")
+
 // The SQLSTATEs that gatec acts on.
 const (
 	stateUntranslatable  = "22P05"
@@ -35,8 +39,7 @@ func (db *postgresDB) explain(ctx context.Context, err error, wait Wait) error {
 	case failure.Code == stateLockTimeout:
 		err = &LockError{wait, db.patience.Limit}
 	case failure.Routine == "check_enable_rls":
-		err = fmt.Errorf("%w; rows that a policy hides would count as deleted, so read as a user with BYPASSRLS, "+
-			"or add `row_security \"accept\"` to the source's options if the feed is meant to have only the rows that this user sees", err)
+		err = fmt.Errorf("%w; %w", err, ErrRowSecurity)
 	case mayQuoteCell(failure):
 		err = quotingError{err, describeSQLState(failure.Code)}
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 	"github.com/ncruces/go-sqlite3"
+	"github.com/ncruces/go-sqlite3/vfs"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
@@ -25,7 +25,8 @@ type sqliteDB struct {
 	// file is nil for a private database.
 	file *sqliteFile
 	// lock is nil until it is wanted. One lock serves all targets, as SQLite has one writer at a time anyway.
-	lock *flock.Flock
+	lock   *flock.Flock
+	waiter sqliteWaiter
 }
 
 func openSQLite(ctx context.Context, self *identity) (DB, error) {
@@ -60,7 +61,16 @@ func connectSQLite(ctx context.Context, self *identity, file *sqliteFile) (DB, e
 }
 
 func (db *sqliteDB) setUp(ctx context.Context) error {
-	if err := db.conn.BusyHandler(db.waiter()); err != nil {
+	file, err := db.conn.FileControl("main", sqlite3.FCNTL_FILE_POINTER)
+	if err != nil {
+		return err
+	}
+	db.waiter.identity = db.identity
+	if wrapper, ok := file.(vfs.FileUnwrap); ok {
+		file = wrapper.Unwrap()
+	}
+	db.waiter.file, _ = file.(lockedFile) // A private database has none.
+	if err := db.conn.BusyHandler(db.waiter.tryAgain); err != nil {
 		return err
 	}
 	// The caches are small, as a run has up to four sessions, and each index that a query makes for itself gets one too.
@@ -72,33 +82,16 @@ func (db *sqliteDB) setUp(ctx context.Context) error {
 	return db.Exec(ctx, script(settings...))
 }
 
-// waiter says whether to try again for a lock that is taken.
-func (db *sqliteDB) waiter() func(ctx context.Context, tries int) bool {
-	const longestPause = 25 * time.Millisecond
-	var start time.Time
-	var isTold bool
-	return func(ctx context.Context, tries int) bool {
-		if tries == 0 {
-			start, isTold = time.Now(), false
-		}
-		if time.Since(start) >= noticeAfter && !isTold {
-			isTold = true
-			db.notify(db.fileWait())
-		}
-		pause(ctx, min(time.Duration(tries+1)*time.Millisecond, longestPause))
-		return time.Since(start) < db.patience.bound()
-	}
-}
-
-func (db *sqliteDB) fileWait() Wait {
-	return Wait{Connection: db.address.Name, Object: db.address.Path, Holder: "another program's transaction"}
-}
-
 func (db *sqliteDB) explain(ctx context.Context, err error) error {
+	hasGivenUp := db.waiter.hasGivenUp
+	db.waiter.hasGivenUp = false
+	if err == nil && !hasGivenUp {
+		return nil
+	}
 	failure, ok := errors.AsType[*sqlite3.Error](err)
 	switch {
-	case errors.Is(err, sqlite3.BUSY):
-		err = &LockError{db.fileWait(), db.patience.Limit}
+	case hasGivenUp, errors.Is(err, sqlite3.BUSY):
+		err = &LockError{db.waiter.wait(), db.patience.Limit}
 	case errors.Is(err, sqlite3.CANTOPEN), errors.Is(err, sqlite3.READONLY_DIRECTORY), errors.Is(err, sqlite3.READONLY_CANTINIT):
 		err = fmt.Errorf("%w; SQLite needs to make or change files beside the database, so check who may write in its folder", err)
 	case ok && (failure.Code() == sqlite3.ERROR || failure.Code() == sqlite3.CONSTRAINT) && !strings.Contains(err.Error(), ": no such "):
@@ -180,10 +173,7 @@ func (db *sqliteDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) e
 					return db.explain(ctx, err)
 				}
 			}
-			if err := statement.Exec(); err != nil {
-				return db.explain(ctx, err)
-			}
-			return nil
+			return db.explain(ctx, statement.Exec())
 		})
 	})
 }
