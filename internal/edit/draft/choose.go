@@ -15,7 +15,8 @@ import (
 )
 
 func (c *column) isNamedLike(words string) bool {
-	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(strings.ToLower(c.From), word) })
+	name := strings.ToLower(c.From)
+	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (c *column) mayBeInKey() bool { return c.profile.nulls == 0 && c.drafted.Kind != value.Float }
@@ -24,7 +25,8 @@ func (c *column) mayBeInKey() bool { return c.profile.nulls == 0 && c.drafted.Ki
 var errNoKey = errors.New("the table declares no key, and no column or likely pair of columns is unique; " +
 	"name the key with --key, once for each of its columns")
 
-// chooseKey takes the user's word, or else the primary key, or else a unique index, or else columns that happen to be unique.
+// chooseKey takes the user's word, or else the primary key, or else a unique index, or else columns that
+// happen to be unique.
 func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err error) {
 	t.key, err = t.named(keyFlag)
 	if err != nil || t.key != nil {
@@ -99,10 +101,12 @@ func (t *table) keyCandidates() (keys [][]*column) {
 	return append(keys, late...)
 }
 
-// chooseModified wants a timestamp whose name says that it follows edits. A wrong guess would make rows stale, so there is often none.
+// chooseModified wants a timestamp whose name says that it follows edits.
+// A wrong guess would make rows stale, so there is often none.
 func (t *table) chooseModified() {
 	times := t.columnsWhere(func(c *column) bool {
-		return c.drafted.Kind == value.Timestamp && c.profile.nulls == 0 && !slices.Contains(t.key, c) && c.isNamedLike("updat modif changed edited")
+		return c.drafted.Kind == value.Timestamp && c.profile.nulls == 0 && !slices.Contains(t.key, c) &&
+			c.isNamedLike("updat modif changed edited")
 	})
 	if len(times) > 0 {
 		t.modified = times[0]
@@ -131,7 +135,8 @@ func (t *table) chooseGates(ctx context.Context, source *connector.Source) (err 
 func (t *table) gateCandidates() []*column {
 	const fewValues = 50
 	isTelling := func(c *column) bool {
-		return c.isNamedLike("country region territory continent currency status state type kind category product store channel segment brand")
+		return c.isNamedLike("country region territory continent currency status state " +
+			"type kind category product store channel segment brand")
 	}
 	candidates := t.columnsWhere(func(c *column) bool {
 		distinct := len(c.profile.distinct)
@@ -146,12 +151,14 @@ func (t *table) gateCandidates() []*column {
 		return 0
 	}
 	slices.SortStableFunc(candidates, func(a, b *column) int {
-		return cmp.Or(last(!isTelling(a))-last(!isTelling(b)), a.profile.nulls-b.profile.nulls, int(a.drafted.Kind)-int(b.drafted.Kind))
+		return cmp.Or(last(!isTelling(a))-last(!isTelling(b)),
+			a.profile.nulls-b.profile.nulls, int(a.drafted.Kind)-int(b.drafted.Kind))
 	})
 	return candidates
 }
 
-// readValues lists a gate's values over the whole table. One that does not fit an int or is not UTF-8 is left for the quarantine.
+// readValues lists a gate's values over the whole table.
+// One that does not fit an int or is not UTF-8 is left for the quarantine.
 func (t *table) readValues(ctx context.Context, source *connector.Source, c *column) error {
 	if c.drafted.Kind == value.Bytes {
 		return fmt.Errorf("--gate: column %q holds bytes, and a gate needs strings or ints", c.From)
@@ -169,7 +176,8 @@ func (t *table) readValues(ctx context.Context, source *connector.Source, c *col
 			misfits++
 		}
 		if len(c.values) > compiler.MaxDomainValues {
-			return fmt.Errorf("--gate: column %q has more than the %d values that a domain may have", c.From, compiler.MaxDomainValues)
+			return fmt.Errorf("--gate: column %q has more than the %d values that a domain may have",
+				c.From, compiler.MaxDomainValues)
 		}
 		return nil
 	})

@@ -60,7 +60,9 @@ func (shared *domain) suits(c *column, isChosenByName bool) bool {
 			common++
 		}
 	}
-	hasName := slices.ContainsFunc(shared.columns, func(name string) bool { return strings.EqualFold(domainName(name), domainName(c.Name)) })
+	hasName := slices.ContainsFunc(shared.columns, func(name string) bool {
+		return strings.EqualFold(domainName(name), domainName(c.Name))
+	})
 	hasNoun := slices.ContainsFunc(shared.columns, func(name string) bool { return lastWord(name) == lastWord(c.Name) })
 	overlaps := common > 0 && 2*common >= min(len(c.values), len(shared.values))
 	return hasName && (common > 0 || isChosenByName) || hasNoun && overlaps && c.drafted.Kind == value.String
@@ -80,7 +82,8 @@ func (shared *domain) add(t *table, c *column) {
 		}
 	}
 	if unknown != nil {
-		t.leftOut = append(t.leftOut, fmt.Sprintf("the values of %s that domain %s lacks, whose rows are trapped until they are decided: %s",
+		t.leftOut = append(t.leftOut, fmt.Sprintf(
+			"the values of %s that domain %s lacks, whose rows are trapped until they are decided: %s",
 			c.Name, shared.name, strings.Join(unknown, ", ")))
 	}
 }

@@ -163,7 +163,8 @@ func (d *Draft) tablesOfSchema() (names []compiler.Table, err error) {
 		}
 	}
 	if names == nil {
-		return nil, fmt.Errorf("%s has no table in schema %q%s", d.from, d.request.Schema, hint(d.request.Schema, slices.Compact(schemas)))
+		wanted := d.request.Schema
+		return nil, fmt.Errorf("%s has no table in schema %q%s", d.from, wanted, hint(wanted, slices.Compact(schemas)))
 	}
 	return names, nil
 }
@@ -220,7 +221,8 @@ func (d *Draft) LeftOut() []string {
 	return all
 }
 
-// Pin records the catalogs of a database's tables, once the files are written. It returns the path of the lock, if it wrote one.
+// Pin records the catalogs of a database's tables, once the files are written.
+// It returns the path of the lock, if it wrote one.
 func (d *Draft) Pin(ctx context.Context) (written []string, err error) {
 	if d.isFolder() {
 		return nil, nil

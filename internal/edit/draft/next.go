@@ -30,7 +30,8 @@ func (t *table) example() string {
 		return strings.Join(words(strings.ReplaceAll(text, "_", "")), "") == strings.ReplaceAll(text, "_", "")
 	}
 	if gate := t.gates[0]; isPlain(gate.Name) {
-		values := slices.DeleteFunc(slices.Clone(gate.values), func(v string) bool { return v == "" || v == "null" || !isPlain(v) })
+		needsQuotes := func(v string) bool { return v == "" || v == "null" || !isPlain(v) }
+		values := slices.DeleteFunc(slices.Clone(gate.values), needsQuotes)
 		if len(values) > 1 {
 			return gate.Name + "=" + values[0] + " " + gate.Name + "=" + values[1]
 		}

@@ -90,7 +90,8 @@ func (p *profile) addSpelling(text string) {
 		}
 	}
 	// A code such as 12E4 has neither a point nor a signed exponent.
-	p.hasExponent = p.hasExponent || !p.unfit[value.Float] && strings.ContainsAny(text, "eE") && strings.ContainsAny(text[1:], ".+-")
+	p.hasExponent = p.hasExponent || !p.unfit[value.Float] && strings.ContainsAny(text, "eE") &&
+		strings.ContainsAny(text[1:], ".+-")
 	fits := func(kind value.Kind) bool {
 		if !p.unfit[kind] {
 			return true
@@ -149,7 +150,8 @@ func (p *profile) remarkOn(drafted value.Type) string {
 	case drafted.Kind == value.Bytes && p.likely.Kind != value.Bytes:
 		return "some values are not UTF-8 text; as a string, such rows are quarantined"
 	case p.hasLikely && drafted != p.likely:
-		return fmt.Sprintf("%s at the source, but %s is no %s; with that type, such rows are quarantined", p.catalogType, p.firstMiss, p.likely)
+		return fmt.Sprintf("%s at the source, but %s is no %s; with that type, such rows are quarantined",
+			p.catalogType, p.firstMiss, p.likely)
 	case !p.hasLikely && p.likely.Kind == value.Decimal && drafted.Kind == value.Decimal:
 		return p.catalogType + " at the source; this size fits today's values, and a longer one is quarantined"
 	case !p.hasLikely && p.likely.Kind == value.Decimal && drafted.Kind == value.String:

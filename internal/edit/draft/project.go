@@ -137,7 +137,8 @@ func (p *project) domains() (all []*domain) {
 	}
 	found := map[*compiler.Domain]*domain{}
 	for _, declared := range p.existing.Domains {
-		shared := &domain{name: declared.Name, of: declared.Type, values: map[string]bool{}, columns: []string{declared.Name}, exists: true}
+		shared := &domain{name: declared.Name, of: declared.Type, values: map[string]bool{}, exists: true}
+		shared.columns = []string{declared.Name}
 		for _, literal := range declared.Values {
 			shared.values[literal.Text] = true
 		}

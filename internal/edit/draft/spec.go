@@ -202,7 +202,8 @@ func (t *table) sourceOptions() string {
 
 func (t *table) halves() string {
 	const mostNamed = 8
-	comment, halves := "gatec lint lists the values that are in neither half, and gatec decide puts them in one.", "exclude {}\ninclude {}\n"
+	comment := "gatec lint lists the values that are in neither half, and gatec decide puts them in one."
+	halves := "exclude {}\ninclude {}\n"
 	if len(t.gates) == 0 {
 		comment, halves = "No column has a domain, so every row is included.", "include { when true }\n"
 	}

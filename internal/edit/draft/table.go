@@ -207,7 +207,8 @@ func (t *table) takeFormats() error {
 	})
 }
 
-// allowsNull goes by the catalog, or else by the values. A null in a gate is known only if there is one, as it then needs a decision.
+// allowsNull goes by the catalog, or else by the values.
+// A null in a gate is known only if there is one, as it then needs a decision.
 func (t *table) allowsNull(c *column) bool {
 	switch {
 	case slices.Contains(t.key, c) || c == t.modified || c.isNotNull && c.profile.nulls == 0:

@@ -12,7 +12,8 @@ import (
 
 // Check returns an error if an option is not valid.
 func (o Options) Check() error {
-	if utf8.RuneCountInString(o.Delimiter) > 1 || !utf8.ValidString(o.Delimiter) || strings.ContainsAny(o.Delimiter, "\"\r\n") {
+	isTooLong := utf8.RuneCountInString(o.Delimiter) > 1
+	if isTooLong || !utf8.ValidString(o.Delimiter) || strings.ContainsAny(o.Delimiter, "\"\r\n") {
 		return fmt.Errorf("the delimiter must be one character other than a quote or a line break, not %q", o.Delimiter)
 	}
 	if o.DecimalMark != "" && o.DecimalMark != "." && o.DecimalMark != "," {

@@ -32,8 +32,8 @@ var (
 type columnState struct {
 	way       convention
 	isSettled bool
-	// showsPoint is set by a plain number with a fraction.
-	showsPoint bool
+	// point is the first plain number with a fraction, and grouped the first like 1.250 that was read as thousands.
+	point, grouped sighting
 
 	currency      string
 	knowsCurrency bool
@@ -139,14 +139,30 @@ func (r *Reader) lastConvention(index int) (way convention, isKnown bool) {
 // notePlainNumber lets 12.5 count as a decimal point, although it needs no second look at the file.
 func (r *Reader) notePlainNumber(index int, text string) error {
 	state, column := &r.states[index], &r.columns[index]
-	if state.showsPoint || r.file.Options.DecimalMark != "" || strings.IndexByte(text, '.') < 0 {
+	if state.point.line > 0 || strings.IndexByte(text, '.') < 0 {
 		return nil
 	}
-	_, state.showsPoint = column.Type.Canonical(text)
-	if state.showsPoint && r.last(index).Decimal == decimalMarks[decimalComma] {
-		return r.contradiction(column, sighting{line: r.Line(), text: text}, decimalPoint)
+	if _, fits := column.Type.Canonical(text); !fits {
+		return nil
 	}
-	return nil
+	state.point.keepFirst(sighting{line: r.Line(), text: text})
+	if r.file.Options.DecimalMark == "" && r.last(index).Decimal == decimalMarks[decimalComma] {
+		return r.contradiction(column, state.point, decimalPoint)
+	}
+	return r.checkPoints(index)
+}
+
+// checkPoints keeps a point from meaning two things in a column. Under a declared decimal comma 12.5 still loads,
+// so nothing else would show that the file has changed its mark, and that its 1.250 is not 1250.
+func (r *Reader) checkPoints(index int) error {
+	state := &r.states[index]
+	if state.point.line == 0 || state.grouped.line == 0 {
+		return nil
+	}
+	err := r.in.errorf("in column %q the point is a decimal mark in %s on line %d, and a thousands mark in %s on line %d",
+		r.columns[index].Name, quoted(state.point.text), state.point.line, quoted(state.grouped.text), state.grouped.line)
+	err.Column = r.columns[index].Name
+	return err.advise(UnsettledReading, "mend the file, or change the source's `decimal` option")
 }
 
 // conventionOf gives a column's one reading: the declared one, or else the last file's, or else what its cells show.
@@ -241,7 +257,8 @@ func (r *Reader) currencyOf(index int) (string, error) {
 	state.currency, state.knowsCurrency = r.last(index).Currency, true
 	switch {
 	case state.currency != "" && found.currency.line > 0 && !found.hasLastCurrency:
-		return "", newError(r.file.Name, found.currency.line, "%s in column %q is not in %s, the currency of the feed's earlier files",
+		return "", newError(r.file.Name, found.currency.line,
+			"%s in column %q is not in %s, the currency of the feed's earlier files",
 			quoted(found.currency.text), r.columns[index].Name, state.currency).
 			advise(Malformed, "if the currency has changed, run once with --accept-source")
 	case state.currency == "" && !found.mixesCurrencies:
@@ -266,7 +283,7 @@ func (r *Reader) columnReadings() map[string]ColumnReading {
 			reading.Order, reading.Format = dateOrders[state.way], suggestFormat(example.text, column.Type, state.way)
 		case state.isSettled:
 			reading.Decimal, reading.IsRespelled = decimalMarks[state.way], true
-		case state.showsPoint:
+		case state.point.line > 0 && r.file.Options.DecimalMark == "":
 			reading.Decimal = decimalMarks[decimalPoint]
 		case column.Type.Kind.IsNumber():
 			reading.Decimal = cmp.Or(r.file.Options.DecimalMark, reading.Decimal)

@@ -73,6 +73,12 @@ func (r *Reader) respell(index int, raw string) (string, error) {
 			return "", err
 		}
 		plain = cell.readings[way]
+		if way == decimalComma && kind.IsNumber() && plain != "" && strings.Contains(cell.readings[decimalPoint], ".") {
+			r.states[index].grouped.keepFirst(sighting{line: r.Line(), text: text})
+			if err := r.checkPoints(index); err != nil {
+				return "", err
+			}
+		}
 	}
 	if _, fits := column.Type.Canonical(plain); fits {
 		return plain, nil

@@ -95,6 +95,10 @@ func TestDecimalMarkSettlesIt(t *testing.T) {
 	columns := []Column{{Name: "v", Type: money}}
 	wantRows(t, columnFile(";", "1.234|1,230", Options{DecimalMark: ","}), columns, "1234", "1.230")
 	wantRows(t, columnFile(";", "1.230|1,234", Options{DecimalMark: "."}), columns, "1.230", "1234")
+	wantRows(t, columnFile(";", "12.5|7,5|1.000,5", Options{DecimalMark: ","}), columns, "12.5", "7.5", "1000.5")
+	for _, cells := range []string{"12.5|1.250", "1.250|12.5"} {
+		wantError(t, columnFile(";", cells, Options{DecimalMark: ","}), columns, `a thousands mark in "1.250"`)
+	}
 }
 
 func TestDeclaredFormat(t *testing.T) {

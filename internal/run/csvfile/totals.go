@@ -75,7 +75,8 @@ func (r *Reader) totalsError() error {
 	if label := r.sums.label(r.in.fields); label != "" {
 		row, args = "the row %s", []any{quoted(label)}
 	}
-	return r.in.errorf(row+" looks like totals: its numbers are the sums of the rows above it", args...).advise(UndeclaredTotals,
+	err := r.in.errorf(row+" looks like totals: its numbers are the sums of the rows above it", args...)
+	return err.advise(UndeclaredTotals,
 		"add `totals %q` to the source's options, or `totals %q` if it is a row like the others", SkipTotals, TotalsAreData)
 }
 
