@@ -30,7 +30,7 @@ one has failed.`,
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "judge the rows and print the counts, but change nothing")
 	cmd.Flags().BoolVar(&options.AllowDeletes, "allow-deletes", false, "let this run retire more rows than the guard allows")
 	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
-	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for another run of the same feed")
+	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for each lock, such as that of another run")
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla, deletes")
 	alerts := addAlertFlags(cmd)
 	cmd.RunE = alerts.around(&options.DryRun, func(cmd *cobra.Command, args []string) error {
