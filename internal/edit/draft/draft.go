@@ -77,9 +77,7 @@ func (d *Draft) readTables(ctx context.Context) error {
 	}
 	var columns []string
 	for _, name := range names {
-		t := &table{draft: d, source: compiler.Source{Connection: &compiler.Connection{Name: sourceName}, Table: name}}
-		t.isOnlyOne = len(names) == 1
-		err := t.read(ctx)
+		t, err := d.readTable(ctx, name, len(names) == 1)
 		switch {
 		case err == nil:
 			d.tables = append(d.tables, t)
@@ -101,6 +99,21 @@ func (d *Draft) readTables(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// readTable drafts from the rows that a policy lets through, and leaves it to the user to accept that for a run.
+func (d *Draft) readTable(ctx context.Context, name compiler.Table, isOnlyOne bool) (*table, error) {
+	source := compiler.Source{Connection: &compiler.Connection{Name: sourceName}, Table: name}
+	t := &table{draft: d, source: source, isOnlyOne: isOnlyOne}
+	if err := t.read(ctx); !errors.Is(err, connector.ErrRowSecurity) {
+		return t, err
+	}
+	source.AcceptsRowSecurity = true
+	t = &table{draft: d, source: source, isOnlyOne: isOnlyOne, leftOut: []string{
+		"any rows that row-level security hides from this user; a run stops until it reads as a user with BYPASSRLS, " +
+			"or the source has the option `row_security \"accept\"`",
+	}}
+	return t, t.read(ctx)
 }
 
 func (d *Draft) tableNames() (names []compiler.Table, err error) {

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -261,4 +262,25 @@ func TestKeepsSecretsOut(t *testing.T) {
 			t.Errorf("%s: got %s, %v", location, text, err)
 		}
 	}
+}
+
+func TestDraftsFromParquet(t *testing.T) {
+	dir := t.TempDir()
+	shell := exec.Command(testdb.Program(t, "duckdb"), "-c", `COPY (SELECT 1 AS id, 1.5::decimal(9, 2) AS net, '007' AS code, [1] AS list,
+		18446744073709551615::ubigint AS big, 'a'::blob AS raw, DATE '2024-01-31' AS day) TO 't.parquet'`)
+	shell.Dir = dir
+	if output, err := shell.CombinedOutput(); err != nil {
+		t.Fatal(string(output), err)
+	}
+	for _, from := range []string{dir, "parquet:" + dir, filepath.Join(dir, "t.parquet")} {
+		wantAll(t, drafted(t, Request{From: from}), "connection src parquet", "column list, as its type",
+			"columns { id int net decimal(9, 2)? code string? big decimal(20, 0)? raw bytes? day date? }")
+	}
+}
+
+func TestRowSecurityIsLeftToTheUser(t *testing.T) {
+	location := testdb.URL(t, "postgres")
+	execute(t, location, "CREATE TABLE t (id integer PRIMARY KEY)", "ALTER TABLE t ENABLE ROW LEVEL SECURITY")
+	got := drafted(t, Request{From: location + "&role=pg_read_all_data", Tables: []string{"t"}})
+	wantAll(t, got, "source src: t target", "any rows that row-level security hides", `row_security "accept"`)
 }
