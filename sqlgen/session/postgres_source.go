@@ -14,7 +14,7 @@ func (e Postgres) HoldSource(tables []compiler.Table, acceptsRowSecurity bool) [
 	return []string{e.RowSecurity(acceptsRowSecurity), doBlock(append(touches, check))}
 }
 
-// RowSecurity, unless it is accepted, makes any query of the transaction fail to which a policy would apply.
+// RowSecurity makes any query of the transaction fail to which a policy would apply, unless that is accepted.
 func (Postgres) RowSecurity(isAccepted bool) string {
 	if isAccepted {
 		return "SET LOCAL row_security = on"

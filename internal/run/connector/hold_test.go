@@ -114,3 +114,21 @@ func TestRowSecurity(t *testing.T) {
 	}
 	must(t, beginHeld(t.Context(), open(t.Context(), t, at, Read), feedOf("t")))
 }
+
+func TestReloadOnMySQLLosesNoRows(t *testing.T) {
+	onEach(t, []string{"mariadb", "mysql"}, func(t *testing.T, engine string) {
+		at, owner := newDatabase(t, engine, "CREATE TABLE t (id int)",
+			"INSERT INTO t VALUES (1)", "LOCK TABLES t WRITE")
+		reader, done := open(t.Context(), t, at, Read), make(chan error)
+		go func() { done <- beginHeld(t.Context(), reader, feedOf("t")) }()
+		eventually(t, func() bool {
+			rows, err := owner.Query(t.Context(), mysqlSQL().TableWait(reader.(*mysqlDB).number)).All()
+			return err != nil || len(rows) > 0
+		})
+		execute(t, owner, "TRUNCATE t", "INSERT INTO t VALUES (1)", "UNLOCK TABLES")
+		must(t, <-done)
+		if count, err := countRows(t.Context(), reader); count != 1 {
+			t.Errorf("there are %d rows (%v)", count, err)
+		}
+	})
+}

@@ -43,6 +43,8 @@ func lossOf(code string) (loss string, ok bool) {
 		return "changed text that it could not convert; declare the column as bytes, or mend the value", true
 	case "1931":
 		return "stopped before it had read all rows", true
+	case "1205", "1684":
+		return "left out a table whose definition is being changed; run again", true
 	case "1139":
 		return "could not finish matching a pattern", true
 	default:

@@ -54,7 +54,7 @@ func trinoConfig(server *url.URL) (*trino.Config, *trinoLink, error) {
 			return nil, nil, err
 		}
 	}
-	if secure := link.transport.TLSClientConfig; strings.EqualFold(string(config.SSLVerification), "CA") && secure.RootCAs == nil {
+	if secure := link.transport.TLSClientConfig; strings.EqualFold(config.SSLVerification, "CA") && secure.RootCAs == nil {
 		return nil, nil, errors.New("SSLVerification=CA needs SSLCertPath, or any public certificate would do")
 	}
 	config.SSLCertPath, config.SSLVerification, config.SSLClientCertPath, config.SSLClientKeyPath = "", "", "", ""

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"gatec/compiler"
 	"gatec/internal/test/testdb"
 )
 
@@ -94,4 +95,16 @@ func TestTrinoTLS(t *testing.T) {
 	opens("?SSLCertPath="+url.QueryEscape(authority), "")
 	namesPlainHTTP.Store(true)
 	opens("?SSLCertPath="+url.QueryEscape(authority), "without TLS")
+}
+
+func TestTrinoScriptStopsForARun(t *testing.T) {
+	at, run := newDatabase(t, "trino")
+	script, target := open(t.Context(), t, at, Update), compiler.Table{"T"}
+	execute(t, script, trinoSQL().Lock(target)...)
+	if locked, err := run.TryLock(t.Context(), target); !locked {
+		t.Fatalf("the lock is not free (%v)", err)
+	}
+	if err := Run(t.Context(), script, steps(trinoSQL().Lock(target)...)); err == nil || !strings.Contains(err.Error(), "another load") {
+		t.Errorf("the error is %v", err)
+	}
 }

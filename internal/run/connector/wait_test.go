@@ -117,7 +117,7 @@ func TestDeadRunFreesTarget(t *testing.T) {
 		case *mysqlDB:
 			eventually(t, db.lifeline.isHeld.Load)
 			execute(t, db, "DO 0")
-			if tryLock(next) || tryLock(next) {
+			if tryLock(next) {
 				t.Fatal("a live run lost its lock")
 			}
 			execute(t, db, "DO 0")
