@@ -34,8 +34,17 @@ func checkUnpinned(p *pass) {
 	}
 }
 
+// pinnedReads returns the feed's SourceColumns, or none if no table of its source is pinned.
+func (p *pass) pinnedReads() []compiler.SourceColumn {
+	isPinned := func(lookup *compiler.Lookup) bool { return lookup.Pinned != nil }
+	if p.feed.Source.Pinned == nil && !slices.ContainsFunc(p.feed.Lookups, isPinned) {
+		return nil
+	}
+	return p.feed.SourceColumns()
+}
+
 func checkMissingColumns(p *pass) {
-	for _, read := range p.feed.SourceColumns() {
+	for _, read := range p.pinnedReads() {
 		if read.Pinned == nil || len(p.findings) >= mostFindings {
 			continue
 		}
@@ -79,7 +88,7 @@ func checkNarrowTypes(p *pass) {
 }
 
 func (p *pass) reportFit(wanted fit, message, help string) {
-	for _, read := range p.feed.SourceColumns() {
+	for _, read := range p.pinnedReads() {
 		if read.Pinned == nil || read.Declared == nil {
 			continue
 		}

@@ -119,7 +119,7 @@ func TestCompletion(t *testing.T) {
 		{"when amount < 0", `when country not in ["🏴", "Wa|`, values},
 		{"when amount < 0", `when country != "W|"`, values},
 		{"when amount < 0", "when country in |", "Served"},
-		{"when amount < 0", "wh|", "when owner"},
+		{"when amount < 0", "wh|", "when owner deployed"},
 		{"when amount < 0", "# when |", ""},
 		{"id      int", "id      Cou|", "string int decimal bool date timestamp float bytes Country"},
 		{"source crm: invoices", "source c|", "crm"},
