@@ -25,7 +25,7 @@ func (sel *Selection) Term(r lang.Range) lang.Range {
 		next := s.tokens[last+1]
 		if next.depth < depth || next.depth == depth && s.is(next, ",", ";", "and", "or", "when", "then", "else", "as", "from",
 			"where", "group", "having", "order", "limit", "offset", "fetch", "for", "union", "except", "intersect", "on", "join",
-			"inner", "left", "right", "full", "cross", "window", "returning", "with", "option", "go") {
+			"inner", "left", "right", "full", "cross", "window", "returning", "with", "option", "into", "lock", "go") {
 			break
 		}
 	}

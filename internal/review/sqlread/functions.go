@@ -24,6 +24,11 @@ sign similar_to_escape sin split_part sqrt starts_with statement_timestamp strft
 substring tan timezone to_char to_date to_hex to_json to_jsonb to_number to_timestamp transaction_timestamp translate trim trunc
 typeof unaccent upper uuid_generate_v4 width_bucket year `
 
+// scalarMacros are those of dbt that stand for one value in each row.
+const scalarMacros = ` dbt.cast dbt.concat dbt.current_timestamp dbt.date_trunc dbt.dateadd dbt.datediff dbt.hash dbt.last_day
+dbt.length dbt.position dbt.replace dbt.right dbt.safe_cast dbt.split_part dbt_utils.generate_surrogate_key dbt_utils.safe_add
+dbt_utils.safe_divide dbt_utils.surrogate_key `
+
 const aggregates = ` any_value approx_count_distinct approx_percentile_cont approx_percentile_disc array_agg avg bit_and bit_or
 bool_and bool_or checksum_agg count count_big every group_concat grouping grouping_id json_agg json_arrayagg json_object_agg
 json_objectagg jsonb_agg jsonb_object_agg listagg max median min mode percentile_cont percentile_disc product st_collect stddev

@@ -8,6 +8,9 @@ func (f *flattener) join(item *from, visible *commonTables) []*relation {
 	if f.err != nil {
 		return left
 	}
+	if summary := f.summary(j, visible); summary != nil {
+		return append(left, summary)
+	}
 	tables, conditions := len(f.tables), len(f.selection.Conditions)
 	right := f.from(j.right, visible)
 	var on []*Expr

@@ -92,7 +92,7 @@ func (s *script) noteExpression(at lang.Range, body string, isInBlock bool) {
 	m := marker{Range: at}
 	if names := dbtTablePattern().FindStringSubmatch(body); names != nil {
 		m.table = slices.DeleteFunc(names[1:], isEmpty)
-	} else if !isInBlock {
+	} else if macro, _, _ := strings.Cut(body, "("); !isInBlock && !listHas(scalarMacros, strings.TrimSpace(macro)) {
 		s.obstruct(at, aTemplate, Repeats)
 	}
 	s.markers = append(s.markers, m)

@@ -144,6 +144,9 @@ func (m mysql) selectQuery(n *ast.SelectStmt, start int) *query {
 		m.noteAggregates(q, field.Expr)
 		q.outputs = append(q.outputs, Output{Name: field.AsName.O, Value: m.expr(field.Expr)})
 	}
+	if n.GroupBy != nil {
+		q.groupBy = each(n.GroupBy.Items, func(item *ast.ByItem) *Expr { return m.expr(item.Expr) })
+	}
 	if n.OrderBy != nil {
 		m.noteAggregates(q, n.OrderBy)
 	}

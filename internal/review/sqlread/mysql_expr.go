@@ -29,6 +29,8 @@ func (m mysql) expr(node ast.ExprNode) *Expr {
 		return m.column(at, append(given(n.Name.Schema, n.Name.Table), n.Name.Name.O))
 	case *ast.ValueExprBase:
 		return m.constant(at, n)
+	case *ast.PositionExpr:
+		return m.number(at, strconv.Itoa(n.N))
 	case *ast.BinaryOperationExpr:
 		return m.binary(n)
 	case *ast.UnaryOperationExpr:
@@ -43,9 +45,9 @@ func (m mysql) expr(node ast.ExprNode) *Expr {
 			return m.unknown(at, "the operator ~", operand)
 		}
 	case *ast.IsNullExpr:
-		return m.not(n.Not, m.node(IsNull, nowhere, "", m.expr(n.Expr)))
+		return m.not(n.Not, m.node(IsNull, at, "", m.expr(n.Expr)))
 	case *ast.IsTruthExpr:
-		return m.not(n.Not, m.node(IsTrue, nowhere, "", m.not(n.True == 0, m.expr(n.Expr))))
+		return m.not(n.Not, m.node(IsTrue, at, "", m.not(n.True == 0, m.expr(n.Expr))))
 	case *ast.BetweenExpr:
 		return m.not(n.Not, m.between(m.expr(n.Expr), m.expr(n.Left), m.expr(n.Right)))
 	case *ast.PatternInExpr:

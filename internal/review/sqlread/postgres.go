@@ -157,7 +157,7 @@ func (p postgres) selectQuery(n *ast.SelectStmt, start int) *query {
 	if len(n.ValuesLists) > 0 {
 		return unreadQuery(p.keyword(start, "values"), "VALUES")
 	}
-	q := &query{where: p.optional(n.WhereClause)}
+	q := &query{where: p.optional(n.WhereClause), groupBy: p.exprs(n.GroupClause)}
 	p.with(q, n.WithClause)
 	if len(n.TargetList) > 0 && n.TargetList[0].GetResTarget().Location >= 0 {
 		start = int(n.TargetList[0].GetResTarget().Location)

@@ -13,6 +13,7 @@ type query struct {
 	from     *from
 	where    *Expr
 	distinct *lang.Range
+	groupBy  []*Expr
 	// names replace those of the first outputs.
 	names     []string
 	obstacles []Obstacle
@@ -20,6 +21,11 @@ type query struct {
 
 type commonTable struct {
 	name  string
+	query *query
+}
+
+type view struct {
+	name  []string
 	query *query
 }
 

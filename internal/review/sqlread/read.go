@@ -17,12 +17,15 @@ import (
 // Options say how to read a query.
 type Options struct {
 	Dialect Dialect
-	// Stored is set for a definition that a database gave, in which braces are no template.
+	// Stored is set for a view's definition as a database gave it, followed by those of any views that it reads.
+	// Braces are no template there.
 	Stored bool
 	// IsMain picks the table whose rows the query filters. By default that is the first.
 	IsMain func(table []string) bool
 	// Has reports whether a table is known to have a column. It places the names that a join leaves unqualified.
 	Has func(table []string, column string) bool
+	// GuessesTables gives the first table a name that Has cannot place. Selection.Guessed then lists it.
+	GuessesTables bool
 }
 
 // Error is SQL that cannot be read.
@@ -40,7 +43,7 @@ func (e *Error) Error() string {
 
 // Read reads the one query of a file.
 func Read(source *lang.Source, options Options) (*Selection, *Error) {
-	s := &script{source: source, dialect: options.Dialect, text: source.Text}
+	s := &script{source: source, dialect: options.Dialect, text: source.Text, isStored: options.Stored}
 	s.checkText()
 	if s.err == nil && !options.Stored {
 		s.maskTemplates()
@@ -64,17 +67,20 @@ func Read(source *lang.Source, options Options) (*Selection, *Error) {
 
 // script is a file on its way to a Selection.
 type script struct {
-	source  *lang.Source
-	dialect Dialect
+	source   *lang.Source
+	dialect  Dialect
+	isStored bool
 	// text is the source with each marker masked by as many bytes, so that the parsers' offsets hold.
 	text             string
 	tokens, comments []token
 	markers          []marker
 
-	query     *query
-	writes    []string
-	key       []string
-	cleared   []Table
+	query   *query
+	writes  []string
+	key     []string
+	cleared []Table
+	// views are those that a stored definition reads.
+	views     []view
 	obstacles []Obstacle
 	err       *Error
 }
@@ -133,6 +139,10 @@ func (s *script) failNear(offset int) {
 
 // found records a statement that selects rows, and the table that it writes, if any.
 func (s *script) found(at lang.Range, q *query, writes []string) {
+	if s.query != nil && s.isStored {
+		s.views = append(s.views, view{writes, q})
+		return
+	}
 	if s.query != nil {
 		s.obstruct(at, "a second query", Anything)
 		return

@@ -20,6 +20,8 @@ type Selection struct {
 	Obstacles  []Obstacle
 	// Writes is the table or view that the statement fills, and Key the columns by which it matches rows there. Both may be empty.
 	Writes, Key []string
+	// Guessed has the names of the columns whose table is a guess.
+	Guessed []string
 
 	script *script
 }
@@ -51,6 +53,13 @@ type Output struct {
 
 	isStar    bool
 	qualifier []string
+}
+
+func (o Output) name() string {
+	if o.Name == "" && o.Value.Op == Column {
+		return o.Value.Text
+	}
+	return o.Name
 }
 
 // Distinct merges the rows that are equal in some outputs. It changes nothing if those hold a key.
@@ -162,10 +171,7 @@ func renamed(outputs []Output, names []string) []Output {
 
 func (f *flattener) output(output Output, scope []*relation) (outputs []Output) {
 	if !output.isStar {
-		if output.Name == "" && output.Value.Op == Column {
-			output.Name = output.Value.Text
-		}
-		return []Output{{Name: output.Name, Value: f.resolve(output.Value, scope)}}
+		return []Output{{Name: output.name(), Value: f.resolve(output.Value, scope)}}
 	}
 	for _, r := range scope {
 		if len(output.qualifier) == 0 || f.qualifies(r.from, output.qualifier) {
@@ -188,10 +194,23 @@ func (f *flattener) from(item *from, visible *commonTables) []*relation {
 	return []*relation{r}
 }
 
-func (f *flattener) table(item *from, visible *commonTables) []Output {
+// commonTable returns the WITH query that a table's name means, or nil.
+func (f *flattener) commonTable(item *from, visible *commonTables) *commonTables {
 	for common := visible; common != nil && len(item.table) == 1 && f.markerIn(item.Range) == nil; common = common.outer {
 		if f.dialect.SameName(common.name, item.table[0]) {
-			return f.query(common.query, common.outer)
+			return common
+		}
+	}
+	return nil
+}
+
+func (f *flattener) table(item *from, visible *commonTables) []Output {
+	if common := f.commonTable(item, visible); common != nil {
+		return f.query(common.query, common.outer)
+	}
+	for _, view := range f.views {
+		if slices.EqualFunc(view.name, item.table, f.dialect.SameName) {
+			return f.query(view.query, nil)
 		}
 	}
 	table := &Table{Range: item.Range, Name: item.table, Alias: item.alias}
@@ -235,7 +254,11 @@ func (f *flattener) column(e *Expr, scope []*relation) *Expr {
 		}
 	}
 	if len(candidates) > 1 || isOpen {
-		candidates = slices.DeleteFunc(candidates, func(t *Table) bool { return f.options.Has == nil || !f.options.Has(t.Name, e.Text) })
+		known := slices.DeleteFunc(slices.Clone(candidates), func(t *Table) bool { return f.options.Has == nil || !f.options.Has(t.Name, e.Text) })
+		if len(known) != 1 && f.options.GuessesTables && !isOpen {
+			known, f.selection.Guessed = candidates[:1], append(f.selection.Guessed, e.Text)
+		}
+		candidates = known
 	}
 	switch {
 	case len(candidates) == 1:

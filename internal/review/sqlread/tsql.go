@@ -7,6 +7,8 @@ import (
 
 	"github.com/sqlc-dev/teesql/ast"
 	"github.com/sqlc-dev/teesql/parser"
+
+	"gatec/lang"
 )
 
 // tsql reads statements in SQL Server's grammar.
@@ -14,12 +16,17 @@ type tsql struct {
 	*script
 	// offsets turns the parser's UTF-16 offsets into bytes. It is nil for a text in ASCII.
 	offsets []int32
+	// shown is the text that the parser gets.
+	shown string
+	// collations has the name of each COLLATE that is not yet read, by the end of what it follows.
+	collations map[int]lang.Range
 }
 
 func newTSQL(s *script) tsql {
-	t := tsql{script: s}
-	if strings.ContainsFunc(s.text, func(r rune) bool { return r > 0x7f }) {
-		for offset, r := range s.text {
+	t := tsql{script: s, collations: map[int]lang.Range{}}
+	t.hideRefused()
+	if strings.ContainsFunc(t.shown, func(r rune) bool { return r > 0x7f }) {
+		for offset, r := range t.shown {
 			for range utf16.RuneLen(r) {
 				t.offsets = append(t.offsets, int32(offset))
 			}
@@ -48,8 +55,7 @@ func (t tsql) start(node any) int {
 }
 
 func (t tsql) parse() {
-	t.maskLockHints()
-	tree, err := parser.Parse(context.Background(), strings.NewReader(t.text))
+	tree, err := parser.Parse(context.Background(), strings.NewReader(t.shown))
 	if err != nil {
 		t.failNear(t.errorOffset())
 		return
@@ -62,19 +68,26 @@ func (t tsql) parse() {
 			}
 		}
 	}
+	for _, name := range t.collations {
+		t.obstruct(name, "a COLLATE in this place", Anything)
+	}
 }
 
-// maskLockHints blanks the WITH (HOLDLOCK) of a MERGE, which the parser refuses, and which changes no row.
-func (t tsql) maskLockHints() {
-	for i := 0; i+3 < len(t.tokens); i++ {
-		hint := t.tokens[i : i+4]
-		if t.is(hint[0], "with") && t.is(hint[1], "(") && t.is(hint[2], "holdlock", "serializable", "tablock") && t.is(hint[3], ")") {
-			masked := []byte(t.text)
-			fill(masked, hint[0].start, hint[3].end, ' ')
-			t.text, t.tokens = string(masked), append(t.tokens[:i], t.tokens[i+4:]...)
-			return
+// hideRefused blanks out what the parser refuses: the lock hint of a MERGE, which changes no row, and each
+// COLLATE, which is put back on the value that it follows.
+func (t *tsql) hideRefused() {
+	text := []byte(t.text)
+	for i := 1; i+1 < len(t.tokens); i++ {
+		rest := t.tokens[i:]
+		switch {
+		case t.is(rest[0], "collate") && rest[1].kind == wordToken:
+			t.collations[t.tokens[i-1].end] = t.span(rest[1].start, rest[1].end)
+			fill(text, rest[0].start, rest[1].end, ' ')
+		case len(rest) > 3 && t.is(rest[0], "with") && t.is(rest[1], "(") && t.is(rest[2], "holdlock", "serializable", "tablock") && t.is(rest[3], ")"):
+			fill(text, rest[0].start, rest[3].end, ' ')
 		}
 	}
+	t.shown = string(text)
 }
 
 func (t tsql) statement(statement ast.Statement) {
@@ -104,6 +117,12 @@ func (t tsql) statement(statement ast.Statement) {
 		if !n.IsOn && n.Options != "NoCount" || strings.Contains(n.Options, "Only") || strings.Contains(n.Options, "NoExec") {
 			t.other(at)
 		}
+	case *ast.ExecuteStatement, *ast.LabelStatement:
+		// The parser takes any stray word for one of these.
+		if !t.is(t.tokens[t.index(start)], "exec", "execute") {
+			t.failNear(start)
+		}
+		t.other(at)
 	case *ast.UseStatement, *ast.BeginTransactionStatement, *ast.CommitTransactionStatement, *ast.GrantStatement, *ast.DeclareVariableStatement:
 	default:
 		t.other(at)
@@ -234,6 +253,14 @@ func (t tsql) selectQuery(n *ast.QuerySpecification, start int) *query {
 	if n.WhereClause != nil {
 		q.where = t.condition(n.WhereClause.SearchCondition, t.start(n.WhereClause))
 	}
+	if n.GroupByClause != nil {
+		q.groupBy = each(n.GroupByClause.GroupingSpecifications, func(item ast.GroupingSpecification) *Expr {
+			if plain, ok := item.(*ast.ExpressionGroupingSpecification); ok {
+				return t.value(plain.Expression, start)
+			}
+			return t.unknown(start, otherTerm)
+		})
+	}
 	if n.UniqueRowFilter == "Distinct" {
 		q.distinct = new(t.keyword(start, "distinct"))
 	}
@@ -286,7 +313,7 @@ func (t tsql) from(q *query, reference ast.TableReference, start int) *from {
 		t.noteUnread(q, at, n, "Fragment", "SchemaObject", "Alias", "TableHints")
 		for _, hint := range n.TableHints {
 			if plain, ok := hint.(*ast.TableHint); ok && plain.HintKind == "ReadPast" {
-				t.noteClauses(q, at, clause{true, "readpast", "READPAST"})
+				q.obstruct(t.at(max(at, t.start(plain))), "READPAST", Drops)
 			}
 		}
 		return t.named(at, objectName(n.SchemaObject), identifier(n.Alias))

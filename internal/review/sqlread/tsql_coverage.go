@@ -68,9 +68,9 @@ func wordsOf(node any) (words string, isListed bool) {
 	case *ast.BooleanTernaryExpression:
 		return "not between and", true
 	case *ast.SearchedCaseExpression, *ast.SimpleCaseExpression, *ast.SearchedWhenClause, *ast.SimpleWhenClause:
-		return "case when then else end collate", true
+		return "case when then else end", true
 	case *ast.ColumnReferenceExpression:
-		return ". * collate", true
+		return ". *", true
 	}
 	return "", false
 }
@@ -81,38 +81,38 @@ func (t tsql) checkCoverage(tree *ast.Script) {
 		if n, ok := node.(located); ok && n.Frag().HasSpan() {
 			words, isListed := wordsOf(node)
 			owners = append(owners, owner{t.byteOffset(n.Frag().StartOffset), t.byteOffset(n.Frag().EndOffset()), words, !isListed})
-			t.checkLeaf(node)
+			t.checkName(node)
 		}
 		return true
 	})
 	slices.SortStableFunc(owners, func(a, b owner) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var open []owner
-	for _, token := range t.tokens {
+	for i, token := range t.tokens {
 		for len(owners) > 0 && owners[0].start <= token.start {
 			open, owners = append(open, owners[0]), owners[1:]
 		}
 		for len(open) > 1 && open[len(open)-1].end <= token.start {
 			open = open[:len(open)-1]
 		}
-		if o := open[len(open)-1]; !o.ownsAll && !listHas(o.words, strings.ToLower(t.text[token.start:token.end])) {
+		o := open[len(open)-1]
+		isOwned := o.ownsAll || t.shown[token.start] == ' ' || listHas(o.words, strings.ToLower(t.text[token.start:token.end]))
+		if !isOwned || i > 0 && t.cannotFollow(t.tokens[i-1], token) {
 			t.failNear(token.start)
 			return
 		}
 	}
 }
 
-// checkLeaf refuses a keyword that the parser took for a name, and a string that it took a COLLATE into.
-func (t tsql) checkLeaf(node any) {
-	switch n := node.(type) {
-	case *ast.Identifier:
-		const reserved = "and or not where from select join on union except intersect group having order when then else between in is like"
-		if n.QuoteType == "NotQuoted" && listHas(reserved, strings.ToLower(n.Value)) {
-			t.failNear(t.start(n))
-		}
-	case *ast.StringLiteral:
-		if at := t.at(t.start(n)); at.End < t.byteOffset(n.EndOffset()) {
-			t.obstruct(at, "a COLLATE on a constant", Anything)
-		}
+// cannotFollow reports the slips that the parser overlooks among the words that a node may have.
+func (t tsql) cannotFollow(before, next token) bool {
+	return t.is(before, ",") && t.is(next, ",", ")", ";", "from", "where") || t.is(before, "not") && t.is(next, "is")
+}
+
+// checkName refuses a keyword that the parser took for a name.
+func (t tsql) checkName(node any) {
+	const reserved = "and or not where from select join on union except intersect group having order when then else between in is like"
+	if name, ok := node.(*ast.Identifier); ok && name.QuoteType == "NotQuoted" && listHas(reserved, strings.ToLower(name.Value)) {
+		t.failNear(t.start(name))
 	}
 }
 
@@ -120,7 +120,7 @@ func (t tsql) checkLeaf(node any) {
 // error is the same with and without the text after it.
 func (t tsql) errorOffset() int {
 	errorUpTo := func(end int) string {
-		if _, err := parser.Parse(context.Background(), strings.NewReader(t.text[:end])); err != nil {
+		if _, err := parser.Parse(context.Background(), strings.NewReader(t.shown[:end])); err != nil {
 			return err.Error()
 		}
 		return ""

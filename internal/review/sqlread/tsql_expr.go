@@ -27,7 +27,7 @@ func (t tsql) condition(node ast.BooleanExpression, near int) *Expr {
 	case *ast.DistinctPredicate:
 		return t.not(!n.IsNot, t.node(Same, nowhere, "", value(n.FirstExpression), value(n.SecondExpression)))
 	case *ast.BooleanIsNullExpression:
-		return t.not(n.IsNot, t.node(IsNull, nowhere, "", value(n.Expression)))
+		return t.not(n.IsNot, t.node(IsNull, at, "", value(n.Expression)))
 	case *ast.BooleanInExpression:
 		if n.Subquery != nil {
 			return t.unknown(at, aSubquery)
@@ -94,14 +94,20 @@ func (t tsql) comparison(kind string, left, right *Expr) *Expr {
 	return t.node(Compare, nowhere, operator, left, right)
 }
 
-func (t tsql) collated(e *Expr, collation *ast.Identifier) *Expr {
-	if collation == nil {
-		return e
+// value reads a scalar with its COLLATE, which belongs to the innermost one that ends there.
+func (t tsql) value(node ast.ScalarExpression, near int) *Expr {
+	e := t.bareValue(node, near)
+	if n, ok := node.(located); ok {
+		end := t.byteOffset(n.Frag().EndOffset())
+		if name, found := t.collations[end]; found {
+			delete(t.collations, end)
+			return t.node(Collate, name.Start, name.Text(), e)
+		}
 	}
-	return t.node(Collate, t.start(collation), collation.Value, e)
+	return e
 }
 
-func (t tsql) value(node ast.ScalarExpression, near int) *Expr {
+func (t tsql) bareValue(node ast.ScalarExpression, near int) *Expr {
 	at := t.start(node)
 	near = max(near, at)
 	value := func(operand ast.ScalarExpression) *Expr {
@@ -118,7 +124,7 @@ func (t tsql) value(node ast.ScalarExpression, near int) *Expr {
 		return required(n.Expression)
 	case *ast.ColumnReferenceExpression:
 		if n.ColumnType == "Regular" && n.MultiPartIdentifier != nil {
-			return t.collated(t.column(near, identifiers(n.MultiPartIdentifier.Identifiers)), n.Collation)
+			return t.column(near, identifiers(n.MultiPartIdentifier.Identifiers))
 		}
 	case *ast.StringLiteral:
 		if !n.IsNational && strings.ContainsFunc(n.Value, func(r rune) bool { return r > 0x7f }) {
@@ -154,21 +160,21 @@ func (t tsql) value(node ast.ScalarExpression, near int) *Expr {
 		for _, when := range n.WhenClauses {
 			pairs = append(pairs, t.condition(when.WhenExpression, near), required(when.ThenExpression))
 		}
-		return t.collated(t.choice(near, nil, pairs, value(n.ElseExpression)), n.Collation)
+		return t.choice(near, nil, pairs, value(n.ElseExpression))
 	case *ast.SimpleCaseExpression:
 		var pairs []*Expr
 		for _, when := range n.WhenClauses {
 			pairs = append(pairs, required(when.WhenExpression), required(when.ThenExpression))
 		}
-		return t.collated(t.choice(near, required(n.InputExpression), pairs, value(n.ElseExpression)), n.Collation)
+		return t.choice(near, required(n.InputExpression), pairs, value(n.ElseExpression))
 	case *ast.CastCall:
-		return t.collated(t.convert(near, required(n.Parameter), n.DataType), n.Collation)
+		return t.convert(near, required(n.Parameter), n.DataType)
 	case *ast.ConvertCall:
 		if n.Style == nil {
-			return t.collated(t.convert(near, required(n.Parameter), n.DataType), n.Collation)
+			return t.convert(near, required(n.Parameter), n.DataType)
 		}
 	case *ast.FunctionCall:
-		return t.collated(t.function(near, n, each(n.Parameters, required)), n.Collation)
+		return t.function(near, n, each(n.Parameters, required))
 	case *ast.VariableReference:
 		return t.unknown(near, aParameter)
 	case *ast.ScalarSubquery:
@@ -182,7 +188,7 @@ func (t tsql) function(at int, n *ast.FunctionCall, args []*Expr) *Expr {
 	switch {
 	case n.OverClause != nil:
 		return t.unknown(at, "a window function", args...)
-	case unreadField(n, []string{"Fragment", "FunctionName", "Parameters", "UniqueRowFilter", "Collation"}) != "":
+	case unreadField(n, []string{"Fragment", "FunctionName", "Parameters", "UniqueRowFilter"}) != "":
 		return t.unknownCall(at, name, args)
 	case name == "isnull" && len(args) == 2:
 		name = "coalesce"

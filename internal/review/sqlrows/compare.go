@@ -15,6 +15,7 @@ import (
 const (
 	hasFormat  = "a test of a column that has a `format`"
 	otherTypes = "a comparison of different types"
+	asTextToo  = "a time that may be compared as text"
 	inSomeZone = "a time whose meaning depends on a time zone"
 )
 
@@ -33,6 +34,8 @@ func (t *translator) compare(at lang.Range, operator string, left, right []branc
 		var result truth
 		var why string
 		switch {
+		case !comparesAlikeAsText(a, b) || !comparesAlikeAsText(b, a):
+			why = asTextToo
 		case a.column != nil && b.column != nil:
 			why = "a comparison of two columns"
 		case a.column != nil:
@@ -47,6 +50,11 @@ func (t *translator) compare(at lang.Range, operator string, left, right []branc
 		}
 		return result
 	})
+}
+
+// comparesAlikeAsText is false if it matters whether a time has been turned into text. Dates sort as their text does.
+func comparesAlikeAsText(a, b branch) bool {
+	return !a.maySpell || a.kind() == value.Date && b.constant != nil && len(b.constant.text) == len(time.DateOnly)
 }
 
 func holds(order int, operator string) bool {
@@ -226,7 +234,7 @@ func (t *translator) compareTime(subject branch, operator string, c *constant) (
 	day := moment.Truncate(24 * time.Hour)
 	switch {
 	case t.Dialect.TimesAreText && (c.kind != value.Date || subject.kind() != value.Date && operator != "<" && operator != ">="):
-		return result, "a time that is compared as text"
+		return result, asTextToo
 	case subject.through == asDay && !day.Equal(moment):
 		return result, otherTypes
 	case subject.through == asDay:

@@ -2,6 +2,7 @@ package sqlrows
 
 import (
 	"slices"
+	"strconv"
 
 	"gatec/compiler"
 	"gatec/lang"
@@ -131,6 +132,11 @@ func (c *Condition) predicate(negated bool, favours func(*Unread) bool) compiler
 
 // negation spells `not a < 5` as a person would, and so that it does not hold for a value that does not fit its type.
 func negation(test compiler.Predicate) compiler.Predicate {
+	if list, ok := test.(*compiler.In); ok {
+		if _, isNeverNull := list.Column.Computed.(*compiler.Truth); isNeverNull {
+			return oneOf(list.Column, strconv.FormatBool(list.Values[0].Text == "false")).test
+		}
+	}
 	interval, ok := test.(*compiler.Interval)
 	if !ok {
 		return &compiler.Not{Term: test}

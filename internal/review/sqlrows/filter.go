@@ -140,6 +140,8 @@ func (t *translator) noteNeverNull() {
 	}
 }
 
+const onUnreadColumn = "which is joined on a column that is not modelled"
+
 // bindJoins finds the lookup that each joined table is, and names those that are none.
 func (q *Query) bindJoins() {
 	for _, table := range q.Joined {
@@ -152,7 +154,10 @@ func (q *Query) bindJoins() {
 		if table.Optional {
 			obstacle.Effect = sqlread.Repeats
 		}
-		q.obstacles = append(q.obstacles, obstacle)
+		// A join that hangs on one which is named already is no news, unless it can do more.
+		if why != onUnreadColumn || !slices.ContainsFunc(q.obstacles, func(o sqlread.Obstacle) bool { return o.Effect >= obstacle.Effect }) {
+			q.obstacles = append(q.obstacles, obstacle)
+		}
 	}
 }
 
@@ -161,7 +166,7 @@ func (q *Query) lookupOf(table *sqlread.Table) (lookup *compiler.Lookup, whyNot 
 	for _, equality := range table.On {
 		from := q.Column(equality.From)
 		if from == nil || from.Computed != nil {
-			return nil, "which is joined on a column that is not modelled"
+			return nil, onUnreadColumn
 		}
 		on = append(on, compiler.Join{From: from.Lookup, FromColumn: from.From, Column: equality.Column})
 	}

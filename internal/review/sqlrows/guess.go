@@ -45,7 +45,7 @@ func storedType(d sqlread.Dialect, stored compiler.CatalogColumn) (value.Type, b
 }
 
 // A guessed decimal has digits to spare, since too few would make `> 0` and `>= 1` the same.
-const roomyScale = 6
+const roomyScale = 4
 
 func wideDecimal(scale int) value.Type {
 	return value.Type{Kind: value.Decimal, Precision: compiler.MaxPrecision, Scale: min(max(scale, roomyScale), compiler.MaxPrecision/2)}

@@ -31,6 +31,7 @@ type Model struct {
 func (m *Model) Read(source *lang.Source, side Side, options sqlread.Options) (*Query, *sqlread.Error) {
 	q := &Query{Side: side, model: m, lookups: map[*sqlread.Table]*compiler.Lookup{}}
 	options.Has = func(table []string, column string) bool { return m.has(options.Dialect, side, table, column) }
+	options.GuessesTables = m.IsDraft && m.Catalog == nil
 	if side == Source {
 		options.IsMain = func(table []string) bool { return options.Dialect.SameTable(table, m.Feed.Source.Table) }
 	}

@@ -21,6 +21,8 @@ type branch struct {
 	through string
 	// collate is a collation that the query names.
 	collate string
+	// maySpell is set for a time that the engine may have turned into text, as MySQL does in a CASE.
+	maySpell bool
 }
 
 // asText is the function of a cast from an int to text, and asDay that of one from a timestamp to a date.
@@ -129,6 +131,7 @@ func (t *translator) alike(branches []branch) []branch {
 		lead = slices.IndexFunc(branches, func(b branch) bool { return b.constant != nil && !b.constant.isUntyped })
 	}
 	for i, b := range branches {
+		branches[i].maySpell = lead >= 0 && branches[lead].kind().IsTime() && !t.Dialect.CoercesStrings
 		switch {
 		case b.collate != "" || b.column != nil && b.stored.Collation != branches[lead].stored.Collation:
 			return only(branch{unread: "a CASE or COALESCE of several collations"})
