@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatec/internal/render"
 	"gatec/internal/review/drift"
 	"gatec/internal/run/connector"
 	"gatec/lint"
@@ -20,12 +21,13 @@ trapped; rows in an overlap are lost, as the target wants them and the source ho
 back. Exits 1 if there are any.
 
 With --live, also read the databases: source values that the spec does not know, known values
-that the source lacks, live rows that the spec would not admit, and columns that have changed.`,
+that the source lacks, live rows that the spec would not admit, columns that have changed, and
+deployed views that keep other rows than their halves say.`,
 		Example: `  gatec drift --feed invoices
   gatec drift --source-at v41 --target-at v42
   gatec drift --live`,
 	}
-	flags := addSharedFlags(cmd)
+	flags := addSharedFlags(cmd, render.GitHub, render.SARIF, render.JUnit)
 	source, target := &projectVersion{role: "source"}, &projectVersion{role: "target"}
 	addRefFlag(cmd, &source.ref, "source-at", "take the exclude halves from this git `ref`")
 	addRefFlag(cmd, &target.ref, "target-at", "take the include halves from this git `ref`")
@@ -45,12 +47,21 @@ that the source lacks, live rows that the spec would not admit, and columns that
 			}
 			liveErr = report.AddLive(cmd.Context(), options)
 		}
-		if err = errors.Join(flags.write(cmd, report), liveErr); err == nil && report.HasDrift() {
+		if err = errors.Join(writeDrift(cmd, flags, report), liveErr); err == nil && report.HasDrift() {
 			return errFindings
 		}
 		return err
 	}
 	return cmd
+}
+
+func writeDrift(cmd *cobra.Command, flags *sharedFlags, report drift.Report) error {
+	if flags.format.Format == render.Text || flags.wantsJSON() {
+		return flags.write(cmd, report)
+	}
+	lintReport := report.AsLint()
+	lintReport.Version = currentVersion()
+	return lintReport.Write(cmd.OutOrStdout(), flags.format.Format)
 }
 
 // judgeVersions loads both versions, and leaves the chosen feeds in each.

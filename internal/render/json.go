@@ -114,6 +114,20 @@ type jsonRelated struct {
 }
 
 func findingsAsJSON(w io.Writer, findings []finding.Finding) error {
+	return JSON(w, map[string][]jsonFinding{"findings": jsonFindings(findings)})
+}
+
+// Findings are a part of another document. In JSON they have the fields of lint's.
+type Findings []finding.Finding
+
+// MarshalJSON implements json.Marshaler.
+func (f Findings) MarshalJSON() ([]byte, error) {
+	var out bytes.Buffer
+	err := JSON(&out, jsonFindings(f))
+	return out.Bytes(), err
+}
+
+func jsonFindings(findings []finding.Finding) []jsonFinding {
 	list := make([]jsonFinding, len(findings))
 	for i, f := range findings {
 		list[i] = jsonFinding{f.Code, f.Severity, f.Feed, PlaceOf(f.Range), f.Message, f.Where, f.Example, f.Help, nil}
@@ -121,5 +135,5 @@ func findingsAsJSON(w io.Writer, findings []finding.Finding) error {
 			list[i].Related = append(list[i].Related, jsonRelated{PlaceOf(related.Range), related.Message})
 		}
 	}
-	return JSON(w, map[string][]jsonFinding{"findings": list})
+	return list
 }

@@ -51,6 +51,8 @@ type Feed struct {
 	MoreCases bool   `json:"more_cases,omitempty"`
 	// Problems are the other ways in which the two sides do not fit.
 	Problems []string `json:"problems"`
+	// Findings are those of the feed's deployed views, once the databases are read.
+	Findings render.Findings `json:"findings,omitempty"`
 	// Live is nil unless the databases were read.
 	Live *Live `json:"live,omitempty"`
 

@@ -87,7 +87,7 @@ func (r Report) AddLive(ctx context.Context, options LiveOptions) error {
 			continue
 		}
 		f.Live = &Live{Values: []ColumnValues{}, Columns: []ColumnChange{}, Unadmitted: Groups{Listed: []Group{}}}
-		err := errors.Join(f.readSource(ctx, options), f.readTarget(ctx, options.Book))
+		err := errors.Join(f.readSource(ctx, options), f.readTarget(ctx, options.Book), f.readViews(ctx, options.Book))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -96,10 +96,14 @@ func (r Report) AddLive(ctx context.Context, options LiveOptions) error {
 			f.AddProblem("its databases could not be read")
 			continue
 		}
-		hasUnknown := slices.ContainsFunc(f.Live.Values, func(v ColumnValues) bool { return v.Unknown.Rows > 0 })
-		f.Drift = f.Drift || hasUnknown || len(f.Live.Columns) > 0 || f.Live.Unadmitted.Rows > 0
+		f.Drift = f.Drift || f.Live.hasDrift()
 	}
 	return errors.Join(errs...)
+}
+
+func (l *Live) hasDrift() bool {
+	hasUnknown := slices.ContainsFunc(l.Values, func(v ColumnValues) bool { return v.Unknown.Rows > 0 })
+	return hasUnknown || len(l.Columns) > 0 || l.Unadmitted.Rows > 0
 }
 
 func (f *Feed) readSource(ctx context.Context, options LiveOptions) (err error) {

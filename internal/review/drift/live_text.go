@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 	"gatec/internal/render"
 )
 
-func (l *Live) text() string {
+func (l *Live) text(hasFindings bool) string {
 	var parts []string
 	for _, v := range l.Values {
 		if v.Unknown.Rows > 0 {
@@ -29,7 +28,10 @@ func (l *Live) text() string {
 	if l.NeverRun {
 		parts = append(parts, "the feed has not run yet\n")
 	}
-	return cmp.Or(strings.Join(parts, "\n"), "the databases match the spec\n")
+	if len(parts) == 0 && !hasFindings {
+		return "the databases match the spec\n"
+	}
+	return strings.Join(parts, "\n")
 }
 
 func (g Groups) text(what string) string {

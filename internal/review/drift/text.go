@@ -70,8 +70,14 @@ func (f *Feed) text() string {
 		parts = append(parts, problems.String())
 	}
 	if f.Live != nil {
-		parts = append(parts, f.Live.text())
+		parts = append(parts, f.Live.text(len(f.Findings) > 0))
 	}
+	if len(f.Findings) > 0 {
+		var findings strings.Builder
+		_ = render.Report{Findings: f.Findings}.Write(&findings, render.Text) // A Builder never fails.
+		parts = append(parts, strings.TrimSuffix(findings.String(), "\n"))
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return strings.Join(parts, "\n")
 }
 
