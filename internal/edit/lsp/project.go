@@ -11,6 +11,7 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/finding"
 	"gatec/internal/parallel"
+	"gatec/internal/review/deployed"
 	"gatec/lang"
 	"gatec/lint"
 )
@@ -170,7 +171,7 @@ func (p *project) lint() []finding.Finding {
 			linted[feed.Name], stale = lintedFeed{sources: sources}, append(stale, feed)
 		}
 	}
-	for _, f := range p.linter.Project(model, stale, nil) {
+	for _, f := range append(p.linter.Project(model, stale, nil), proveDeployed(stale)...) {
 		// While there are errors, a declaration may only seem unused.
 		if feed, ok := linted[f.Feed]; ok {
 			linted[f.Feed] = lintedFeed{feed.sources, append(feed.findings, f)}
@@ -181,6 +182,18 @@ func (p *project) lint() []finding.Finding {
 	}
 	p.linted, p.findings = linted, append(p.findings, p.compiled...)
 	return p.findings
+}
+
+// proveDeployed shows each finding in the file of SQL, and again in the spec, as that is what is open.
+func proveDeployed(feeds []*compiler.Feed) []finding.Finding {
+	findings := deployed.Files(feeds)
+	for _, f := range findings {
+		if len(f.Related) > 0 {
+			f.Range, f.Related = f.Related[0].Range, []finding.Related{{Range: f.Range, Message: "in the deployed SQL"}}
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }
 
 // sourcesOf returns the texts on which a feed's findings depend, or nil if it is broken.

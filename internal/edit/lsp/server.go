@@ -154,7 +154,7 @@ func (s *server) initialize(params *protocol.InitializeParams) *protocol.Initial
 func (s *server) watchFiles(ctx context.Context) {
 	params := &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 		ID: "files", Method: protocol.MethodWorkspaceDidChangeWatchedFiles,
-		RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{gate,csv}"}, {"globPattern": "**/sources.lock"}]}`),
+		RegisterOptions: protocol.LSPAny(`{"watchers": [{"globPattern": "**/*.{gate,csv,sql}"}, {"globPattern": "**/sources.lock"}]}`),
 	}}}
 	_, _ = s.conn.Call(ctx, protocol.MethodClientRegisterCapability, params, nil)
 }

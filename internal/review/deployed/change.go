@@ -15,6 +15,8 @@ type Change uint8
 const (
 	// MayWiden is any change that is not shown to be one of the others.
 	MayWiden Change = iota
+	// Widens keeps more rows, and does nothing else.
+	Widens
 	// Narrows keeps fewer rows, and does nothing else.
 	Narrows
 	// KeepsMeaning changes only comments, layout, or how the conditions are written.
@@ -51,11 +53,15 @@ func (h Half) compareFilters(before, after *sqlrows.Filter) Change {
 	oldLeast, oldMost, kept := before.Keeps().Certainly(), before.Keeps().Possibly(), after.Keeps().Possibly()
 	// The source's view of the rows has every null, which a target's SQL meets too.
 	u := Half{h.Feed, sqlrows.Source}.universe(nil, oldLeast, oldMost, kept)
+	gainsNone := u.Search(u.Minus(u.And(u.possible, u.Of(kept)), u.Of(oldLeast))) == prove.None
+	losesNone := u.Search(u.Minus(u.And(u.possible, u.Of(oldMost)), u.Of(kept))) == prove.None
 	switch {
-	case u.Search(u.Minus(u.And(u.possible, u.Of(kept)), u.Of(oldLeast))) != prove.None:
-		return MayWiden
-	case u.Search(u.Minus(u.And(u.possible, u.Of(oldMost)), u.Of(kept))) == prove.None:
+	case gainsNone && losesNone:
 		return KeepsMeaning
+	case gainsNone:
+		return Narrows
+	case losesNone:
+		return Widens
 	}
-	return Narrows
+	return MayWiden
 }

@@ -165,7 +165,7 @@ func TestChangesOfAFile(t *testing.T) {
 		{`when country == "England" and amount > 0`, "SELECT id FROM sales WHERE country = 'England' AND amount > 0", deployed.Narrows},
 		{`when country == "England" and amount > 0`, "SELECT id, sku FROM sales WHERE country = 'England' AND amount > 0", deployed.MayWiden},
 		{`when country == "England" and amount > 0`, "SELECT id FROM others WHERE country = 'England' AND amount > 0", deployed.MayWiden},
-		{`when country == "England"`, "SELECT id FROM sales WHERE country = 'England'", deployed.MayWiden},
+		{`when country == "England"`, "SELECT id FROM sales WHERE country = 'England'", deployed.Widens},
 		{`when country == "England" and amount >= 0`, old + " OR f(id)", deployed.MayWiden},
 		{`when country == "England" and amount >= 0`, "{{ config(post_hook='x') }}" + old, deployed.MayWiden},
 		{`when country == "England" and amount >= 0`, old + " -- {{ macro() }}", deployed.MayWiden},

@@ -54,8 +54,7 @@ func (f *Feed) compareOptions() {
 			f.mustDeploy(option.side)
 		}
 	}
-	f.compareDeployedSQL("exclude deployed", f.old.Exclude, f.updated.Exclude)
-	f.compareDeployedSQL("include deployed", f.old.Include, f.updated.Include)
+	f.compareDeployedSQL()
 	sourceMoves := place(f.old.Source.Connection, f.old.Source.Table) != place(f.updated.Source.Connection, f.updated.Source.Table)
 	f.AcceptSource = sourceMoves &&
 		place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
@@ -144,17 +143,6 @@ func (v version) deployed(half compiler.Half) string {
 		return lang.QuoteString(v.fromRoot(filepath.Split(half.Deployed.File.Path)))
 	default:
 		return "view " + half.Deployed.View.Spell()
-	}
-}
-
-// compareDeployedSQL goes by the text, since lint proves which rows the SQL keeps, and not which columns.
-func (f *Feed) compareDeployedSQL(subject string, old, updated compiler.Half) {
-	if old.Deployed == nil || old.Deployed.File == nil || updated.Deployed == nil || updated.Deployed.File == nil {
-		return
-	}
-	text := func(half compiler.Half) string { return strings.ReplaceAll(half.Deployed.File.Text, "\r\n", "\n") }
-	if text(old) != text(updated) {
-		f.noteForBoth(Change{Subject: subject, Effect: Neutral, Note: "its SQL changes"})
 	}
 }
 
