@@ -11,7 +11,6 @@ import (
 	"gatec/internal/edit/scaffold"
 	"gatec/internal/render"
 	"gatec/internal/review/sqlimport"
-	"gatec/internal/review/sqlread"
 	"gatec/internal/run/address"
 )
 
@@ -35,12 +34,12 @@ project in which gatec lint goes on holding the queries to it.`,
 	}
 	var flags importFlags
 	flags.format.addTo(cmd, render.GitHub, render.SARIF, render.JUnit)
-	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "the `engine` that runs the queries: "+strings.Join(sqlread.DialectNames(), ", "))
+	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "the `engine` that runs the queries: "+strings.Join(sqlimport.Dialects(), ", "))
 	cmd.Flags().StringVar(&flags.loadDialect, "load-dialect", "", "the `engine` that runs the load, if it is another")
 	cmd.Flags().StringVar(&flags.from, "from", "", "take types, keys and values from the source at this `URL`")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write the draft as a project in this `folder`")
 	for _, name := range []string{"dialect", "load-dialect"} {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(sqlread.DialectNames(), cobra.ShellCompDirectiveNoFileComp))
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(sqlimport.Dialects(), cobra.ShellCompDirectiveNoFileComp))
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request, err := flags.request(args[0], args[1])
@@ -64,7 +63,7 @@ func (f *importFlags) request(extract, load string) (request sqlimport.Request, 
 	request.Load = sqlimport.Input{Path: load, Engine: cmp.Or(f.loadDialect, f.dialect)}
 	request.Dir = f.out
 	if f.from == "" && f.dialect == "" {
-		return request, fmt.Errorf("say which engine runs the queries, with --dialect %s", strings.Join(sqlread.DialectNames(), "|"))
+		return request, fmt.Errorf("say which engine runs the queries, with --dialect %s", strings.Join(sqlimport.Dialects(), "|"))
 	}
 	if f.from != "" {
 		from, err := address.ParseURL(f.from, ".")

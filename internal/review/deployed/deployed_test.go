@@ -2,6 +2,7 @@ package deployed_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -180,4 +181,22 @@ func TestChangesOfAFile(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", c.sql, got, c.want)
 		}
 	}
+}
+
+// FuzzProve requires that any text, in any grammar, ends in findings that have a place, and never in a panic.
+func FuzzProve(f *testing.F) {
+	for seed := range uint64(12) {
+		g := generator{rand.New(rand.NewPCG(seed, 1)), []string{"postgres", "mysql", "sqlserver"}[seed%3]}
+		f.Add("SELECT s.* FROM sales s LEFT JOIN stores t ON t.id = s.store_id WHERE "+g.condition(2), uint8(seed))
+	}
+	feed := salesFeed(f, scotland+" when amount < 0 or is_test")
+	f.Fuzz(func(t *testing.T, sql string, choice uint8) {
+		half := deployed.Halves(feed)[choice/3%2]
+		engine := []string{"postgres", "mysql", "sqlserver"}[choice%3]
+		for _, found := range half.Prove(deployed.SQL{Text: &lang.Source{Path: "q.sql", Text: sql}, Engine: engine}) {
+			if at := found.Range; at.Source == nil || at.Start > at.End || at.End > len(at.Source.Text) || strings.Contains(found.Message, "failed on this file") {
+				t.Fatalf("%d to %d: %s", at.Start, at.End, found.Message)
+			}
+		}
+	})
 }

@@ -10,7 +10,7 @@ import (
 	"gatec/lang"
 )
 
-// mostFindings bounds the gaps, and the overlaps.
+// mostFindings bounds each kind of finding.
 const mostFindings = 20
 
 // comparison sets the two queries against each other, and finds lint's gaps and overlaps term by term.
@@ -30,6 +30,9 @@ func (d *draft) disagreements() []finding.Finding {
 	for _, part := range d.load.filter.Parts {
 		loadTerms = append(loadTerms, part.Keeps.Possibly())
 	}
+	if len(loadTerms) > mostCompared {
+		loadTerms = []compiler.Predicate{d.load.filter.Keeps().Possibly()}
+	}
 	space := prove.NewSpaceOf(slices.Concat(d.extract.predicates(), loadTerms), d.feed)
 	c := &comparison{draft: d, space: space}
 	dropped, loaded := space.Each(d.extract.predicates()), space.Each(loadTerms)
@@ -40,6 +43,9 @@ func (d *draft) disagreements() []finding.Finding {
 			f.Range, f.Help = d.load.query.Term(d.load.filter.Parts[i].Range), "load them, or stop sending them"
 			f.Related = related(deployed.Place(d.extract.query, d.extract.filter, columns, f.Example, true), "the extract lets them through")
 		})
+	}
+	if space.Search(space.Minus(admitted, sent)) == prove.None {
+		return c.findings
 	}
 	for i, excluded := range d.extract.clauses {
 		if d.dropsNullUnsaid(excluded) {
@@ -61,6 +67,9 @@ func related(at lang.Range, message string) []finding.Related {
 
 // describe adds a finding for each kind of known row among some, as far as one term tells them apart.
 func (c *comparison) describe(rows *prove.Rows, term compiler.Predicate, word func(f *finding.Finding, rows string, columns []string)) {
+	if len(c.findings) >= 2*mostFindings {
+		return
+	}
 	tested := prove.Columns(term)
 	var names, said []string
 	for _, column := range tested {

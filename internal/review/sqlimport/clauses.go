@@ -42,13 +42,21 @@ func (d *draft) translate() {
 	load.dropSpareClauses()
 }
 
-// simplified respells the knots that CASE and COALESCE leave in the tests of one column.
+// simplified respells the knots that nulls, CASE and COALESCE leave in the tests of a few columns.
 func simplified(p compiler.Predicate) compiler.Predicate {
-	if len(prove.Columns(p)) == 1 && compiler.HasTerm[*compiler.And](p) && compiler.HasTerm[*compiler.Or](p) {
+	const fewColumns, fewCases, longestKnot = 3, 4, 2000
+	if compiler.HasTerm[*compiler.And](p) && compiler.HasTerm[*compiler.Or](p) && len(compiler.Format(p)) <= longestKnot && len(prove.Columns(p)) <= fewColumns {
 		space := prove.NewSpaceOf([]compiler.Predicate{p})
-		regions, rest := space.Cover(space.Of(p), space.WellFormed(), 1)
-		if len(regions) == 1 && rest == prove.None && !compiler.HasTerm[*compiler.IsKnown](regions[0].Where()) {
-			return regions[0].Where()
+		regions, rest := space.Cover(space.Of(p), space.WellFormed(), fewCases)
+		cases := &compiler.Or{}
+		for _, region := range regions {
+			cases.Terms = append(cases.Terms, alternatives(region.Where())...)
+		}
+		if rest == prove.None && !compiler.HasTerm[*compiler.IsKnown](cases) && len(compiler.Format(cases)) < len(compiler.Format(p)) {
+			if len(cases.Terms) == 1 {
+				return cases.Terms[0]
+			}
+			return cases
 		}
 	}
 	each := func(terms []compiler.Predicate) (simple []compiler.Predicate) {
@@ -76,11 +84,11 @@ func alternatives(p compiler.Predicate) []compiler.Predicate {
 func (h *half) comment(parts ...sqlrows.Part) string {
 	var comments []string
 	for _, part := range parts {
-		if text := h.query.Comment(part.Range); part.Expr != nil && text != "" && !slices.Contains(comments, text) {
+		if text := h.query.Comment(part.Range); part.Expr != nil && text != "" {
 			comments = append(comments, text)
 		}
 	}
-	return strings.Join(comments, "; ")
+	return strings.Join(slices.Compact(comments), "; ")
 }
 
 func (h *half) predicates() []compiler.Predicate {
@@ -91,17 +99,25 @@ func (h *half) predicates() []compiler.Predicate {
 	return predicates
 }
 
-// dropSpareClauses takes out the clauses that add no row to the others, the last first.
+// mostCompared bounds the clauses or terms that are set against each other, as that work is quadratic.
+const mostCompared = 200
+
+// dropSpareClauses takes out the clauses that add no row to the others, the last first. Of many, it takes out only repeats.
 func (h *half) dropSpareClauses() {
-	const mostCompared = 200 // The work is quadratic, and lint finds the rest.
+	seen := map[string]bool{"false": true}
+	h.clauses = slices.DeleteFunc(h.clauses, func(c clause) bool {
+		text := compiler.Format(c.when)
+		isRepeat := seen[text]
+		seen[text] = true
+		return isRepeat
+	})
+	if len(h.clauses) > mostCompared {
+		return
+	}
 	space := prove.NewSpaceOf(h.predicates())
 	rows := space.Each(h.predicates())
 	for i := len(rows) - 1; i >= 0; i-- {
-		var others []*prove.Rows
-		if len(rows) <= mostCompared {
-			others = slices.Concat(rows[:i], rows[i+1:])
-		}
-		if space.Search(space.Minus(rows[i], others...)) == prove.None {
+		if space.Search(space.Minus(rows[i], slices.Concat(rows[:i], rows[i+1:])...)) == prove.None {
 			rows, h.clauses = slices.Delete(rows, i, i+1), slices.Delete(h.clauses, i, i+1)
 		}
 	}

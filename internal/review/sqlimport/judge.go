@@ -90,6 +90,9 @@ func (d *draft) dropsNullUnsaid(c clause) bool {
 func (d *draft) droppedNulls() (findings []finding.Finding) {
 	h := d.extract
 	for _, c := range h.clauses {
+		if len(findings) == mostFindings {
+			break
+		}
 		if h.filter.Effect() == sqlread.Anything || !d.dropsNullUnsaid(c) {
 			continue
 		}
@@ -112,20 +115,27 @@ func (d *draft) droppedNulls() (findings []finding.Finding) {
 }
 
 // namesNull reports whether the extract speaks of nulls in a column, or in one that it is computed from.
-func (d *draft) namesNull(column *compiler.Column) (names bool) {
-	query := d.extract.query
-	isMeant := func(e *sqlread.Expr) {
+func (d *draft) namesNull(column *compiler.Column) bool {
+	if d.nullsNamed == nil {
+		d.nullsNamed = nullsNamedIn(d.extract.query)
+	}
+	isNamed := func(c *compiler.Column) bool { return d.nullsNamed[c] }
+	return isNamed(column) || column.Computed != nil && slices.ContainsFunc(column.Inputs(), isNamed)
+}
+
+func nullsNamedIn(query *sqlrows.Query) map[*compiler.Column]bool {
+	named := map[*compiler.Column]bool{}
+	note := func(e *sqlread.Expr) {
 		if e.Op == sqlread.Column {
-			named := query.Column(e)
-			names = names || named == column || column.Computed != nil && slices.Contains(column.Inputs(), named)
+			named[query.Column(e)] = true
 		}
 	}
 	for _, condition := range query.Conditions {
 		condition.Walk(func(e *sqlread.Expr) {
 			if e.Op == sqlread.IsNull || e.Op == sqlread.Same || e.Op == sqlread.Coalesce || e.Op == sqlread.IsTrue {
-				e.Args[0].Walk(isMeant)
+				e.Args[0].Walk(note)
 			}
 		})
 	}
-	return names
+	return named
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -26,6 +27,11 @@ const (
 	sourceName = "src"
 	targetName = "dwh"
 )
+
+// Dialects lists the engines whose SQL can be read, and that a spec can name.
+func Dialects() []string {
+	return slices.DeleteFunc(sqlread.DialectNames(), func(name string) bool { return !slices.Contains(compiler.Engines, name) })
+}
 
 // Input is a file of SQL, and the engine that runs it. With Request.From, the engine may be left out.
 type Input struct{ Path, Engine string }
@@ -63,6 +69,8 @@ type draft struct {
 	keyRemark string
 	// hasNulls has the columns in which the source has a null today.
 	hasNulls map[*compiler.Column]bool
+	// nullsNamed has those whose nulls the extract speaks of. It is nil until it is needed.
+	nullsNamed map[*compiler.Column]bool
 }
 
 // half is one query, and the clauses that say the same.
@@ -136,8 +144,8 @@ func (d *draft) readQueries(ctx context.Context) (err error) {
 
 func (d *draft) read(input Input, side sqlrows.Side) (*half, error) {
 	dialect, ok := sqlread.DialectNamed(input.Engine)
-	if !ok {
-		return nil, fmt.Errorf("there is no dialect %q; the dialects are %s", input.Engine, strings.Join(sqlread.DialectNames(), ", "))
+	if !ok || !slices.Contains(Dialects(), input.Engine) {
+		return nil, fmt.Errorf("there is no dialect %q; the dialects are %s", input.Engine, strings.Join(Dialects(), ", "))
 	}
 	if info, err := os.Stat(input.Path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", input.Path)

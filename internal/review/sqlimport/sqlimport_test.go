@@ -96,7 +96,7 @@ open-include @product <> 'Trial': this load admits any new product`,
 			spec: []string{
 				"lookup stores: stores on store_id == stores.id", "lookup regions: regions on stores.region_id == regions.id",
 				"family string? = upper(left(sku, 3))", "sku string? private", "region Region from regions.name", "= net * 1.2", "Left out: ratio",
-				`odd string? from "soundex_of" # type not known; table guessed`, `bool = email like "%@test"`,
+				`odd string? from "soundex_of" # type not known; table guessed`, `like "%@test"`,
 			},
 			findings: "overlap",
 		},
@@ -108,7 +108,7 @@ open-include @product <> 'Trial': this load admits any new product`,
 			findings: "unproved @items\nunproved @o.id NOT IN (SELECT id FROM done)",
 		},
 	} {
-		for _, engine := range []string{"postgres", "mysql"} {
+		for _, engine := range sqlimport.Dialects() {
 			t.Run(c.name+"/"+engine, func(t *testing.T) {
 				request := requestFor(t, t.TempDir(), engine, c.extract, c.load)
 				result, err := sqlimport.Import(t.Context(), request)
@@ -191,14 +191,14 @@ func FuzzImport(f *testing.F) {
 		"INSERT INTO u SELECT a FROM {{ ref('t') }} WHERE a = :p {% if x %} AND b {% endif %} GROUP BY a LIMIT 1",
 		"CREATE VIEW v (k) AS SELECT DISTINCT CAST(n AS decimal(9, 2)) FROM t LEFT JOIN s USING (id) WHERE a IS DISTINCT FROM 'x' UNION SELECT 1",
 	} {
-		for engine := range 4 {
-			f.Add(sql, uint8(engine+4*(i%2)))
+		for engine := range sqlimport.Dialects() {
+			f.Add(sql, uint8(2*engine+i%2))
 		}
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, sql string, choice uint8) {
-		engine := []string{"postgres", "mysql", "sqlite", "sqlserver"}[choice%4]
-		load := []string{sql, "SELECT * FROM landed"}[choice/4%2]
+		engine := sqlimport.Dialects()[int(choice/2)%len(sqlimport.Dialects())]
+		load := []string{sql, "SELECT * FROM landed"}[choice%2]
 		result, err := sqlimport.Import(t.Context(), requestFor(t, dir, engine, sql, load))
 		if failure, ok := errors.AsType[*sqlread.Error](err); ok {
 			if !strings.Contains(failure.Error(), ".sql:") || strings.Contains(failure.Message, "failed on this file") {
@@ -207,10 +207,7 @@ func FuzzImport(f *testing.F) {
 			return
 		}
 		if err != nil {
-			if engine != "sqlserver" || !strings.Contains(err.Error(), "sqlserver") {
-				t.Fatal(err)
-			}
-			return
+			t.Fatal(err)
 		}
 		for _, found := range result.Findings {
 			isOfExtract := strings.HasSuffix(found.Range.Source.Path, "extract.sql")

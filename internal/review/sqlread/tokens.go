@@ -30,7 +30,7 @@ type token struct {
 }
 
 func (s *script) scan() {
-	const bytesPerToken = 4
+	const bytesPerToken = 3
 	s.tokens = make([]token, 0, len(s.text)/bytesPerToken)
 	var nest nesting
 	for offset := 0; offset < len(s.text) && s.err == nil; {
@@ -174,6 +174,9 @@ type group struct {
 func (n *nesting) enter(s *script, t token) int {
 	depth := n.brackets
 	switch {
+	case t.kind == quotedToken:
+	case s.is(t, ","):
+		n.level = n.floor
 	case s.is(t, "(", "[", "case"):
 		n.open = append(n.open, group{t.start, n.floor, t.kind == symbolToken})
 		n.level++
@@ -192,7 +195,7 @@ func (n *nesting) enter(s *script, t token) int {
 		depth--
 	case s.is(t, "end") && len(n.open) > 0 && !n.open[len(n.open)-1].isBracket:
 		n.leave()
-	case s.is(t, ",", ";", "and", "or", "when", "then", "select", "from", "where", "on"):
+	case s.is(t, ";", "and", "or", "when", "then", "select", "from", "where", "on"):
 		n.level = n.floor
 	case s.is(t, "not", "between", "is", "interval", "binary", "collate", "xor", "div", "mod", "+", "-", "*", "/", "%", "!", "~", "^", "=", ":"):
 		n.level++

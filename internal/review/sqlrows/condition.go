@@ -173,14 +173,14 @@ func joinTests(isAnd bool, terms []compiler.Predicate) compiler.Predicate {
 type joiner struct {
 	isAnd, isDecided bool
 	terms            []compiler.Predicate
-	lists            []*compiler.In
-	listed           map[listedValue]bool
+	lists            []mergedList
 	nullTests        []nullTest
 }
 
-type listedValue struct {
-	column *compiler.Column
-	text   string
+type mergedList struct {
+	*compiler.In
+	// has is nil until a second list joins the first.
+	has map[string]bool
 }
 
 type nullTest struct {
@@ -227,22 +227,27 @@ func (j *joiner) add(term compiler.Predicate) {
 }
 
 func (j *joiner) addToList(test *compiler.In) {
-	at := slices.IndexFunc(j.lists, func(list *compiler.In) bool { return list.Column == test.Column })
+	at := slices.IndexFunc(j.lists, func(list mergedList) bool { return list.Column == test.Column })
 	if at < 0 {
-		list := &compiler.In{Column: test.Column}
-		at, j.lists = len(j.lists), append(j.lists, list)
+		list := &compiler.In{Column: test.Column, Values: slices.Clip(test.Values)}
+		j.lists = append(j.lists, mergedList{In: list})
 		if j.isAnd {
 			j.terms = append(j.terms, &compiler.Not{Term: list})
 		} else {
 			j.terms = append(j.terms, list)
 		}
+		return
 	}
-	if j.listed == nil {
-		j.listed = map[listedValue]bool{}
+	list := &j.lists[at]
+	if list.has == nil {
+		list.has = map[string]bool{}
+		for _, literal := range list.Values {
+			list.has[literal.Text] = true
+		}
 	}
 	for _, literal := range test.Values {
-		if key := (listedValue{test.Column, literal.Text}); !j.listed[key] {
-			j.listed[key], j.lists[at].Values = true, append(j.lists[at].Values, literal)
+		if !list.has[literal.Text] {
+			list.has[literal.Text], list.Values = true, append(list.Values, literal)
 		}
 	}
 }

@@ -181,7 +181,7 @@ func (q *Query) lookupOf(table *sqlread.Table) (lookup *compiler.Lookup, whyNot 
 	}
 	switch {
 	case !q.model.IsDraft:
-		return nil, "which is no lookup of the feed"
+		return nil, "which may repeat rows, and is no lookup of the feed"
 	case catalog == nil && !looksLikeKey(table):
 		return nil, "which may repeat rows (--from would tell)"
 	}

@@ -53,6 +53,32 @@ func (t *translator) matchUnder(rules collation, subject branch, text string, is
 	return t.where(column, yes), ""
 }
 
+// plainList is IN for a column and strings that compare byte for byte, which is most of all SQL. It is nil for any other.
+func (t *translator) plainList(subject []branch, items []*sqlread.Expr) *Condition {
+	if len(subject) != 1 || subject[0].when != always || subject[0].column == nil {
+		return nil
+	}
+	b := subject[0]
+	if b.column.Type.Kind != value.String || b.column.Computed != nil || b.through+b.collate != "" || t.untestable(b) != "" {
+		return nil
+	}
+	if rules, _ := t.collation(b, branch{}); rules != (collation{}) {
+		return nil
+	}
+	texts, seen := make([]string, 0, len(items)), make(map[string]bool, len(items))
+	for _, item := range items {
+		if item.Op != sqlread.String {
+			return nil
+		}
+		if !seen[item.Text] {
+			texts, seen[item.Text] = append(texts, item.Text), true
+		}
+	}
+	list := oneOf(b.column, texts...)
+	t.tests = append(t.tests, list.test)
+	return list
+}
+
 // caseFunction returns upper or lower for a column that is computed by one of them.
 func caseFunction(column *compiler.Column) string {
 	if call, ok := column.Computed.(*compiler.Call); ok && (call.Function == compiler.Upper || call.Function == compiler.Lower) {

@@ -113,7 +113,11 @@ func (t *translator) truth(e *sqlread.Expr) truth {
 }
 
 func (t *translator) in(e *sqlread.Expr) truth {
-	subject, each := t.values(e.Args[0]), make([]truth, len(e.Args)-1)
+	subject := t.values(e.Args[0])
+	if list := t.plainList(subject, e.Args[1:]); list != nil {
+		return t.where(subject[0].column, list)
+	}
+	each := make([]truth, len(e.Args)-1)
 	items := make([][]branch, len(each))
 	var all []branch
 	for i, item := range e.Args[1:] {

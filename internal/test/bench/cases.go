@@ -29,7 +29,7 @@ func allCases() []benchCase {
 		{"lint-1000", "lint 1,000 feeds, against cue vet", 12, true, lintFeeds(1000)},
 		{"lint-10000", "lint 10,000 feeds, against cue vet", 4, false, lintFeeds(10_000)},
 		{"lint-domain", "lint a domain of 100,000 values", 0, false, lintDomain(100_000)},
-		{"lint-deployed", "prove 1,000 pairs of deployed queries, beside a plain lint of their feeds", 1 / 3.0, true, lintDeployed(1000)},
+		{"lint-deployed", "prove 1,000 pairs of deployed queries, beside a plain lint of their feeds", 0.34, true, lintDeployed(1000)},
 		{"diff", "diff one changed feed among 1,000 against git, beside a lint of them", 1 / 2.5, true, diffFeeds(1000)},
 
 		{"drift", "drift of 1,000 feeds", 0, false, driftFeeds(1000)},
