@@ -34,19 +34,22 @@ project in which gatec lint goes on holding the queries to it.`,
 	}
 	var flags importFlags
 	flags.format.addTo(cmd, render.GitHub, render.SARIF, render.JUnit)
-	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "the `engine` that runs the queries: "+strings.Join(sqlimport.Dialects(), ", "))
+	cmd.Flags().
+		StringVar(&flags.dialect, "dialect", "", "the `engine` that runs the queries: "+strings.Join(sqlimport.Dialects(), ", "))
 	cmd.Flags().StringVar(&flags.loadDialect, "load-dialect", "", "the `engine` that runs the load, if it is another")
 	cmd.Flags().StringVar(&flags.from, "from", "", "take types, keys and values from the source at this `URL`")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write the draft as a project in this `folder`")
 	for _, name := range []string{"dialect", "load-dialect"} {
-		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(sqlimport.Dialects(), cobra.ShellCompDirectiveNoFileComp))
+		_ = cmd.RegisterFlagCompletionFunc(name,
+			cobra.FixedCompletions(sqlimport.Dialects(), cobra.ShellCompDirectiveNoFileComp))
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request, err := flags.request(args[0], args[1])
 		if err != nil {
 			return err
 		}
-		result, err := interruptibly(cmd.Context(), func() (*sqlimport.Result, error) { return sqlimport.Import(cmd.Context(), request) })
+		result, err := interruptibly(cmd.Context(),
+			func() (*sqlimport.Result, error) { return sqlimport.Import(cmd.Context(), request) })
 		if err != nil {
 			return err
 		}
@@ -57,13 +60,15 @@ project in which gatec lint goes on holding the queries to it.`,
 
 func (f *importFlags) request(extract, load string) (request sqlimport.Request, err error) {
 	if strings.Contains(extract+load, "://") {
-		return request, errors.New("a URL stands in place of a file (it is not shown, as it may hold a password); give it with --from")
+		return request, errors.New(
+			"a URL stands in place of a file (it is not shown, as it may hold a password); give it with --from")
 	}
 	request.Extract = sqlimport.Input{Path: extract, Engine: f.dialect}
 	request.Load = sqlimport.Input{Path: load, Engine: cmp.Or(f.loadDialect, f.dialect)}
 	request.Dir = f.out
 	if f.from == "" && f.dialect == "" {
-		return request, fmt.Errorf("say which engine runs the queries, with --dialect %s", strings.Join(sqlimport.Dialects(), "|"))
+		return request, fmt.Errorf("say which engine runs the queries, with --dialect %s",
+			strings.Join(sqlimport.Dialects(), "|"))
 	}
 	if f.from != "" {
 		from, err := address.ParseURL(f.from, ".")

@@ -36,8 +36,10 @@ func (p *proof) run() {
 	}
 	if p.Feed.Follows != nil {
 		p.findings = append(p.findings, p.Unproved(
-			fmt.Sprintf("%s is unproved, as a row of feed %s also shares the outcome of its parent", p.subject, lang.QuoteName(p.Feed.Name)),
-			"gate on a lookup of the parent's table in place of `follows`"))
+			fmt.Sprintf("%s is unproved, as a row of feed %s also shares the outcome of its parent", p.subject,
+				lang.QuoteName(p.Feed.Name)),
+			"gate on a lookup of the parent's table in place of `follows`",
+		))
 	}
 	if p.filter.Effect() == sqlread.Anything || !p.readsSource() {
 		return
@@ -77,8 +79,15 @@ func (p *proof) readsSource() bool {
 	if p.Side == sqlrows.Target || p.query.Dialect.SameTable(table.Name, source.Table) {
 		return true
 	}
-	f := p.finding(finding.Unproved, table.Range, fmt.Sprintf("%s reads %s, and the feed's source is %s", p.subject, compiler.Table(table.Name).Spell(), source.Table.Spell()))
-	f.Related, f.Help = []finding.Related{{Range: source.Range, Message: "the source is named here"}}, "read the feed's own table, or change its `source`"
+	f := p.finding(
+		finding.Unproved,
+		table.Range,
+		fmt.Sprintf("%s reads %s, and the feed's source is %s", p.subject, compiler.Table(table.Name).Spell(),
+			source.Table.Spell()),
+	)
+	f.Related, f.Help = []finding.Related{
+		{Range: source.Range, Message: "the source is named here"},
+	}, "read the feed's own table, or change its `source`"
 	p.findings = append(p.findings, f)
 	return false
 }
@@ -103,7 +112,8 @@ func (p *proof) reportUnread(keeps *sqlrows.Condition, unread []*sqlrows.Unread)
 		whole := sqlrows.Unread{Range: p.query.Term(term.Range), What: term.What}
 		if !slices.Contains(named, whole) {
 			named = append(named, whole)
-			p.unproved(whole.Range, whole.What, "test a column against constants, declare a computed column that says the same, or move the term into another query")
+			p.unproved(whole.Range, whole.What,
+				"test a column against constants, declare a computed column that says the same, or move the term into another query")
 		}
 		if len(named) == mostFindings {
 			return
@@ -182,14 +192,17 @@ func (p *proof) drift(region prove.Region, isKept bool, newIn *compiler.Column) 
 		f.Message = fmt.Sprintf("%s %s any new %s: %s", p.subject, verb, lang.QuoteName(newIn.Name), RowsWhere(f.Where))
 	}
 	f.Related = []finding.Related{{Range: p.Spec().Range, Message: "this half says otherwise"}}
-	if clause := prove.FirstMatch(p.Spec().Clauses, rowOf(p.columns, example)); clause != nil && clause.Source != nil && newIn == nil {
+	if clause := prove.FirstMatch(p.Spec().Clauses, rowOf(p.columns, example)); clause != nil && clause.Source != nil &&
+		newIn == nil {
 		f.Related = []finding.Related{{Range: clause.Range, Message: "this clause matches them"}}
 	}
 	f.Help = p.advice(where, example, isKept)
 	if pair := entangled(where); pair != nil {
 		f.Code, f.Example = finding.Unproved, nil
 		f.Message = fmt.Sprintf("%s is unproved: it %s %s, if there are any", p.subject, verb, RowsWhere(f.Where))
-		f.Help = fmt.Sprintf("gatec does not relate the values of %s and %s: test the same one in the query and in the spec", lang.QuoteName(pair[0].Name), lang.QuoteName(pair[1].Name))
+		f.Help = fmt.Sprintf(
+			"gatec does not relate the values of %s and %s: test the same one in the query and in the spec",
+			lang.QuoteName(pair[0].Name), lang.QuoteName(pair[1].Name))
 	}
 	return f
 }
@@ -212,11 +225,17 @@ func (p *proof) advice(where compiler.Predicate, example []finding.Cell, isKept 
 		name := lang.QuoteName(column.Name)
 		switch ignored := p.filter.Remarks[column]; {
 		case row[column.Index].State == value.Null && !isKept:
-			return fmt.Sprintf("a comparison with null is never true, not even `<>` or `NOT IN`: add `OR %s IS NULL` to the query, or change the half", name)
+			return fmt.Sprintf(
+				"a comparison with null is never true, not even `<>` or `NOT IN`: add `OR %s IS NULL` to the query, or change the half",
+				name)
 		case ignored != "" && (column.Domain == nil || !prove.IsKnown(column, row[column.Index])):
-			return fmt.Sprintf("the query's test of %s ignores %s, and a spec's never does: compare byte for byte, or gate on a computed column", name, ignored)
+			return fmt.Sprintf(
+				"the query's test of %s ignores %s, and a spec's never does: compare byte for byte, or gate on a computed column",
+				name, ignored)
 		case !slices.Contains(p.Feed.Declared(), column):
-			return fmt.Sprintf("the feed has no column %s: take the test out of the query, or declare the column and test it in the half", name)
+			return fmt.Sprintf(
+				"the feed has no column %s: take the test out of the query, or declare the column and test it in the half",
+				name)
 		}
 	}
 	if isKept && p.Side == sqlrows.Target {

@@ -80,7 +80,8 @@ func relations(columns []*compiler.Column) (facts []compiler.Predicate) {
 				}
 			}
 		}
-		if column.Computed == nil || !slices.ContainsFunc(column.Inputs(), func(c *compiler.Column) bool { return slices.Contains(columns, c) }) {
+		if column.Computed == nil ||
+			!slices.ContainsFunc(column.Inputs(), func(c *compiler.Column) bool { return slices.Contains(columns, c) }) {
 			continue
 		}
 		lacksInput := &compiler.Or{}

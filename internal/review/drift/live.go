@@ -176,6 +176,9 @@ func (f *Feed) readValues(ctx context.Context, source *connector.Source, c *comp
 }
 
 func (f *Feed) readTarget(ctx context.Context, book connector.Book) (err error) {
+	if f.target.Include.Deployed != nil {
+		return nil // The team's own SQL fills the target, so it is none of gatec's tables.
+	}
 	target, err := store.OpenTarget(ctx, f.target, book)
 	if f.Live.NeverRun = errors.Is(err, store.ErrNeverRun); f.Live.NeverRun {
 		return nil

@@ -56,7 +56,10 @@ func proveView(ctx context.Context, book connector.Book, half deployed.Half) (fi
 	defer func() { err = errors.Join(err, db.Close()) }()
 	reader, ok := sqlgen.SessionOf(db.Dialect()).(session.ViewReader)
 	if !ok {
-		return []finding.Finding{half.Unproved("gatec cannot read the views of "+db.Dialect().Name(), "keep the view's SQL in a file, and name that")}, nil
+		return []finding.Finding{
+			half.Unproved("gatec cannot read the views of "+db.Dialect().Name(),
+				"keep the view's SQL in a file, and name that"),
+		}, nil
 	}
 	return viewProof{half, db, reader}.prove(ctx)
 }
@@ -95,7 +98,10 @@ func (p viewProof) prove(ctx context.Context) (findings []finding.Finding, err e
 }
 
 // definitions returns the text of a view, followed by that of each view that it takes its rows from.
-func (p viewProof) definitions(ctx context.Context, view compiler.Table) (text *lang.Source, problem *finding.Finding, err error) {
+func (p viewProof) definitions(
+	ctx context.Context,
+	view compiler.Table,
+) (text *lang.Source, problem *finding.Finding, err error) {
 	const mostViews = 50
 	dialect, _ := sqlread.DialectNamed(p.db.Dialect().Name())
 	isSource := func(table []string) bool {
@@ -111,10 +117,13 @@ func (p viewProof) definitions(ctx context.Context, view compiler.Table) (text *
 		case len(rows) == 0 && text != nil:
 			return text, nil, nil
 		case len(rows) == 0:
-			return nil, new(p.Unproved(fmt.Sprintf("connection %s has no view %s", lang.QuoteName(p.Connection().Name), view.Spell()),
-				"create the view, or correct its name")), nil
+			return nil, new(
+				p.Unproved(fmt.Sprintf("connection %s has no view %s", lang.QuoteName(p.Connection().Name), view.Spell()),
+					"create the view, or correct its name"),
+			), nil
 		case rows[0][0].Text == "":
-			return nil, new(p.Unproved("this user may not see the definition of view "+view.Spell(), "grant SHOW VIEW on it")), nil
+			return nil, new(
+				p.Unproved("this user may not see the definition of view "+view.Spell(), "grant SHOW VIEW on it")), nil
 		}
 		statements = append(statements, strings.TrimSuffix(rows[0][0].Text, ";"))
 		text = &lang.Source{Path: path, Text: strings.Join(statements, "\n;\n")}
@@ -124,5 +133,8 @@ func (p viewProof) definitions(ctx context.Context, view compiler.Table) (text *
 		}
 		view = selection.Main.Name
 	}
-	return nil, new(p.Unproved("the view takes its rows from a chain of views that gatec cannot follow to its end", "name a view that is nearer to the table")), nil
+	return nil, new(
+		p.Unproved("the view takes its rows from a chain of views that gatec cannot follow to its end",
+			"name a view that is nearer to the table"),
+	), nil
 }

@@ -14,7 +14,7 @@ import (
 func TestDeployedViews(t *testing.T) {
 	project, _ := compiler.CompileText("t.gate", `connection db postgres
 		domain Country string { "England", "Côte d'Or\\", "Scotland" }
-		feed f { source db: invoices  target db: copy  columns { id int  country Country }  key id
+		feed f { source db: invoices  target db: taken  columns { id int  country Country }  key id
 			exclude { when country == "Scotland"  deployed view sent }
 			include { when country in ["England", "Côte d'Or\\"]  deployed view taken } }`)
 	for _, engine := range []string{"sqlite", "postgres", "mysql", "mariadb"} {
@@ -56,7 +56,7 @@ func TestDeployedViews(t *testing.T) {
 				var json strings.Builder
 				must(render.JSON(&json, report))
 				if report.HasDrift() != (step.want != "") || !strings.Contains(json.String(), step.want) {
-					t.Errorf("%s: got %v", step.taken, json.String()[strings.Index(json.String(), `"problems"`):])
+					t.Errorf("%s: got %v", step.taken, &json)
 				}
 				if step.taken == "SELECT * FROM sent" && strings.Contains(json.String(), "admits rows where") {
 					t.Error("the filter of the view below was not seen")

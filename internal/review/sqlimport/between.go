@@ -41,7 +41,8 @@ func (d *draft) disagreements() []finding.Finding {
 		c.describe(space.Minus(sent, loaded[i]), term, func(f *finding.Finding, rows string, columns []string) {
 			f.Code, f.Message = finding.Gap, "the extract sends "+rows+", and this load drops them"
 			f.Range, f.Help = d.load.query.Term(d.load.filter.Parts[i].Range), "load them, or stop sending them"
-			f.Related = related(deployed.Place(d.extract.query, d.extract.filter, columns, f.Example, true), "the extract lets them through")
+			f.Related = related(deployed.Place(d.extract.query, d.extract.filter, columns, f.Example, true),
+				"the extract lets them through")
 		})
 	}
 	if space.Search(space.Minus(admitted, sent)) == prove.None {
@@ -66,7 +67,11 @@ func related(at lang.Range, message string) []finding.Related {
 }
 
 // describe adds a finding for each kind of known row among some, as far as one term tells them apart.
-func (c *comparison) describe(rows *prove.Rows, term compiler.Predicate, word func(f *finding.Finding, rows string, columns []string)) {
+func (c *comparison) describe(
+	rows *prove.Rows,
+	term compiler.Predicate,
+	word func(f *finding.Finding, rows string, columns []string),
+) {
 	if len(c.findings) >= 2*mostFindings {
 		return
 	}
@@ -83,7 +88,8 @@ func (c *comparison) describe(rows *prove.Rows, term compiler.Predicate, word fu
 			own.Terms = slices.Clone(all.Terms)
 		}
 		own.Terms = slices.DeleteFunc(own.Terms, func(test compiler.Predicate) bool {
-			return !slices.ContainsFunc(prove.Columns(test), func(column *compiler.Column) bool { return slices.Contains(tested, column) })
+			return !slices.ContainsFunc(prove.Columns(test),
+				func(column *compiler.Column) bool { return slices.Contains(tested, column) })
 		})
 		text := compiler.Format(own)
 		if len(own.Terms) == 1 {
@@ -92,7 +98,12 @@ func (c *comparison) describe(rows *prove.Rows, term compiler.Predicate, word fu
 		if slices.Contains(said, text) || len(c.findings) >= 2*mostFindings {
 			continue
 		}
-		f := finding.Finding{Severity: finding.Error, Feed: c.feed.Name, Where: compiler.Format(where), Example: region.Example()}
+		f := finding.Finding{
+			Severity: finding.Error,
+			Feed:     c.feed.Name,
+			Where:    compiler.Format(where),
+			Example:  region.Example(),
+		}
 		word(&f, deployed.RowsWhere(text), names)
 		said, c.findings = append(said, text), append(c.findings, f)
 	}

@@ -33,7 +33,8 @@ func (d *draft) translate() {
 	}
 	if parts := load.filter.Parts; len(parts) == 1 && len(parts[0].Alternatives) > 1 {
 		for _, part := range parts[0].Alternatives {
-			load.clauses = append(load.clauses, clause{when: simplified(part.Keeps.Possibly()), because: load.comment(part), part: part})
+			load.clauses = append(load.clauses,
+				clause{when: simplified(part.Keeps.Possibly()), because: load.comment(part), part: part})
 		}
 	} else {
 		load.clauses = []clause{{when: simplified(load.filter.Keeps().Possibly()), because: load.comment(parts...)}}
@@ -45,14 +46,16 @@ func (d *draft) translate() {
 // simplified respells the knots that nulls, CASE and COALESCE leave in the tests of a few columns.
 func simplified(p compiler.Predicate) compiler.Predicate {
 	const fewColumns, fewCases, longestKnot = 3, 4, 2000
-	if compiler.HasTerm[*compiler.And](p) && compiler.HasTerm[*compiler.Or](p) && len(compiler.Format(p)) <= longestKnot && len(prove.Columns(p)) <= fewColumns {
+	if compiler.HasTerm[*compiler.And](p) && compiler.HasTerm[*compiler.Or](p) && len(compiler.Format(p)) <= longestKnot &&
+		len(prove.Columns(p)) <= fewColumns {
 		space := prove.NewSpaceOf([]compiler.Predicate{p})
 		regions, rest := space.Cover(space.Of(p), space.WellFormed(), fewCases)
 		cases := &compiler.Or{}
 		for _, region := range regions {
 			cases.Terms = append(cases.Terms, alternatives(region.Where())...)
 		}
-		if rest == prove.None && !compiler.HasTerm[*compiler.IsKnown](cases) && len(compiler.Format(cases)) < len(compiler.Format(p)) {
+		if rest == prove.None && !compiler.HasTerm[*compiler.IsKnown](cases) &&
+			len(compiler.Format(cases)) < len(compiler.Format(p)) {
 			if len(cases.Terms) == 1 {
 				return cases.Terms[0]
 			}

@@ -152,7 +152,8 @@ func (d *draft) settleColumns() {
 		})
 	}
 	isInput := func(column *compiler.Column) bool {
-		return slices.ContainsFunc(d.feed.Computed, func(c *compiler.Column) bool { return slices.Contains(c.Inputs(), column) })
+		return slices.ContainsFunc(d.feed.Computed,
+			func(c *compiler.Column) bool { return slices.Contains(c.Inputs(), column) })
 	}
 	mustLeave, isListed := slices.Concat(d.selected, d.feed.Key, tested), map[*compiler.Column]bool{}
 	// What the extract selects comes first. A column that only a join reads need not be declared.
@@ -167,7 +168,8 @@ func (d *draft) settleColumns() {
 			column.Nullable = false
 		case column.Domain != nil:
 			// A null that neither query decides on is a new value like any other, and waits in the trap.
-			column.Nullable = column.Nullable && (d.hasNulls[column] || slices.Contains(decidedOnNull, column) || d.load.keepsNull(column))
+			column.Nullable = column.Nullable &&
+				(d.hasNulls[column] || slices.Contains(decidedOnNull, column) || d.load.keepsNull(column))
 		}
 		column.Private = !d.isSent(column) && !slices.Contains(mustLeave, column)
 	}
@@ -175,7 +177,8 @@ func (d *draft) settleColumns() {
 
 // isSent reports whether the extract selects a column.
 func (d *draft) isSent(column *compiler.Column) bool {
-	return slices.Contains(d.selected, column) || column.Computed == nil && slices.ContainsFunc(d.leftOut, func(o sqlread.Output) bool {
-		return o.All != nil && (o.All == d.extract.query.Main) == (column.Lookup == nil)
-	})
+	return slices.Contains(d.selected, column) ||
+		column.Computed == nil && slices.ContainsFunc(d.leftOut, func(o sqlread.Output) bool {
+			return o.All != nil && (o.All == d.extract.query.Main) == (column.Lookup == nil)
+		})
 }

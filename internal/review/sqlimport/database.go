@@ -60,9 +60,16 @@ func (d *database) require(ctx context.Context, table *sqlread.Table) error {
 const mostValues = 1000
 
 // values returns those of a column, null among them, up to one more than mostValues.
-func (d *database) values(ctx context.Context, table compiler.Table, column *compiler.Column) (values []value.Value, err error) {
+func (d *database) values(
+	ctx context.Context,
+	table compiler.Table,
+	column *compiler.Column,
+) (values []value.Value, err error) {
 	plain := &compiler.Column{Name: column.Name, From: column.From, Type: column.Type, Nullable: true}
-	feed := &compiler.Feed{Source: compiler.Source{Connection: &compiler.Connection{Name: sourceName}, Table: table}, Columns: []*compiler.Column{plain}}
+	feed := &compiler.Feed{
+		Source:  compiler.Source{Connection: &compiler.Connection{Name: sourceName}, Table: table},
+		Columns: []*compiler.Column{plain},
+	}
 	source, err := connector.SourceOn(ctx, d.DB, feed)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func (d *draft) judge(project *compiler.Project) (findings []finding.Finding) {
 		}
 		for _, f := range deployed.Halves(feed)[i].Prove(sql) {
 			f.Related = nil
-			if column := newValueIn(feed, f.Example); column != nil && own == d.load && own.filter.Remarks[d.feed.Column(column.Name)] == "" {
+			if column := newValueIn(feed, f.Example); column != nil && own == d.load &&
+				own.filter.Remarks[d.feed.Column(column.Name)] == "" {
 				f.Code = finding.OpenInclude
 				f.Help = "list the values that are wanted, so that a new one waits for a decision"
 			}
@@ -42,7 +43,8 @@ func (d *draft) judge(project *compiler.Project) (findings []finding.Finding) {
 	rank := func(f finding.Finding) int {
 		return slices.Index([]*lang.Source{d.load.query.Main.Source, d.extract.query.Main.Source}, f.Range.Source)
 	}
-	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Or(rank(b)-rank(a), a.Range.Start-b.Range.Start) })
+	slices.SortStableFunc(findings,
+		func(a, b finding.Finding) int { return cmp.Or(rank(b)-rank(a), a.Range.Start-b.Range.Start) })
 	return findings
 }
 

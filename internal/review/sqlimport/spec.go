@@ -14,7 +14,8 @@ import (
 
 func (d *draft) projectText() string {
 	variable := func(name string) string { return (&compiler.Connection{Name: name}).Variable() }
-	return fmt.Sprintf("# This file marks the project's root. The connections' URLs come from %s and %s.\n\nconnection %s %s\nconnection %s %s\n",
+	return fmt.Sprintf(
+		"# This file marks the project's root. The connections' URLs come from %s and %s.\n\nconnection %s %s\nconnection %s %s\n",
 		variable(sourceName), variable(targetName), sourceName, d.Extract.Engine, targetName, d.Load.Engine)
 }
 
@@ -22,7 +23,8 @@ func (d *draft) feedText() (string, error) {
 	var text strings.Builder
 	feed := d.feed
 	if d.database == nil {
-		text.WriteString("# The types and the domains come from the queries' constants. Check them, or import again with --from.\n\n")
+		text.WriteString(
+			"# The types and the domains come from the queries' constants. Check them, or import again with --from.\n\n")
 	}
 	for _, column := range feed.DomainColumns() {
 		fmt.Fprintf(&text, "domain %s %s {%s}\n\n", column.Domain.Name, column.Type, valueList(column.Domain))
@@ -109,7 +111,9 @@ func (d *draft) columnLine(column *compiler.Column) string {
 func (d *draft) describeLeftOut(output sqlread.Output) string {
 	switch {
 	case output.All != nil:
-		return "The extract also selects the other columns of " + compiler.Table(output.All.Name).Spell() + ". --from would list them."
+		return "The extract also selects the other columns of " + compiler.Table(output.All.Name).
+			Spell() +
+			". --from would list them."
 	case output.Name != "":
 		return "Left out: " + output.Name + ", as the language cannot say how the extract works it out."
 	}

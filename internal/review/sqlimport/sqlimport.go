@@ -120,7 +120,10 @@ func (d *draft) readQueries(ctx context.Context) (err error) {
 	extract := d.extract.query
 	if len(extract.Main.Name) == 0 {
 		cause := extract.Obstacles[0]
-		return &sqlread.Error{Range: cause.Range, Message: "the extract must read a table, and gatec cannot model " + cause.What}
+		return &sqlread.Error{
+			Range:   cause.Range,
+			Message: "the extract must read a table, and gatec cannot model " + cause.What,
+		}
 	}
 	if err := d.database.require(ctx, extract.Main); err != nil {
 		return err

@@ -23,9 +23,43 @@ func (sel *Selection) Term(r lang.Range) lang.Range {
 	}
 	for ; last+1 < len(s.tokens); last++ {
 		next := s.tokens[last+1]
-		if next.depth < depth || next.depth == depth && s.is(next, ",", ";", "and", "or", "when", "then", "else", "as", "from",
-			"where", "group", "having", "order", "limit", "offset", "fetch", "for", "union", "except", "intersect", "on", "join",
-			"inner", "left", "right", "full", "cross", "window", "returning", "with", "option", "into", "lock", "go") {
+		if next.depth < depth || next.depth == depth && s.is(
+			next,
+			",",
+			";",
+			"and",
+			"or",
+			"when",
+			"then",
+			"else",
+			"as",
+			"from",
+			"where",
+			"group",
+			"having",
+			"order",
+			"limit",
+			"offset",
+			"fetch",
+			"for",
+			"union",
+			"except",
+			"intersect",
+			"on",
+			"join",
+			"inner",
+			"left",
+			"right",
+			"full",
+			"cross",
+			"window",
+			"returning",
+			"with",
+			"option",
+			"into",
+			"lock",
+			"go",
+		) {
 			break
 		}
 	}

@@ -236,7 +236,8 @@ func (s *script) call(offset int, name string, args []*Expr) *Expr {
 		return s.node(Call, offset, Length, args...)
 	case (name == "substr" || name == Substring) && count == 3:
 		return s.node(Call, offset, Substring, args...)
-	case slices.Contains([]string{Upper, Lower, Trim, Abs, Year}, name) && count == 1, (name == Left || name == Right) && count == 2:
+	case slices.Contains([]string{Upper, Lower, Trim, Abs, Year}, name) && count == 1,
+		(name == Left || name == Right) && count == 2:
 		return s.node(Call, offset, name, args...)
 	}
 	return s.unknownCall(offset, name, args)

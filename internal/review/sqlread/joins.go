@@ -55,7 +55,8 @@ func nullWithoutMatch(output Output) Output {
 // link chooses the main table, and finds the equal columns that join each other table to it.
 func (f *flattener) link() {
 	sel := f.selection
-	main := slices.IndexFunc(f.tables, func(t *Table) bool { return !t.Optional && f.options.IsMain != nil && f.options.IsMain(t.Name) })
+	main := slices.IndexFunc(f.tables,
+		func(t *Table) bool { return !t.Optional && f.options.IsMain != nil && f.options.IsMain(t.Name) })
 	if main < 0 {
 		main = slices.IndexFunc(f.tables, func(t *Table) bool { return !t.Optional })
 	}

@@ -60,7 +60,8 @@ func (s *script) maskTemplates() {
 		body := strings.Trim(at.Text()[2:], "{}%#-+ \t\r\n")
 		fill(masked, at.Start, at.End, ' ')
 		switch word, _, _ := strings.Cut(strings.ReplaceAll(body, "\n", " "), " "); {
-		case opener == "{#", opener == "{{" && strings.HasPrefix(body, "config") && strings.HasPrefix(strings.TrimSpace(body[len("config"):]), "("):
+		case opener == "{#",
+			opener == "{{" && strings.HasPrefix(body, "config") && strings.HasPrefix(strings.TrimSpace(body[len("config"):]), "("):
 		case opener != "{%":
 			fill(masked, at.Start, at.End, '_')
 			s.noteExpression(at, body, len(blocks) > 0)
@@ -134,7 +135,8 @@ func (s *script) parameterLength(at int) int {
 		return 0
 	}
 	wantsValue := before.kind == symbolToken && !s.is(before, ")", "]", ":", "[") ||
-		s.is(before, "and", "or", "not", "between", "like", "ilike", "in", "limit", "offset", "where", "when", "then", "else", "select", "from", "interval")
+		s.is(before, "and", "or", "not", "between", "like", "ilike", "in", "limit", "offset", "where", "when", "then",
+			"else", "select", "from", "interval")
 	isJoined := len(after) > 0 && after[0].start == t.end
 	switch {
 	case !wantsValue:

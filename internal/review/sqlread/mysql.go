@@ -61,7 +61,8 @@ func (m mysql) statement(statement ast.StmtNode, start int) {
 		m.found(at, m.subquery(n.Select, start, nil), tableName(n.Table))
 	case *ast.InsertStmt:
 		q := m.subquery(n.Select, start, nil)
-		m.noteUnread(q, start, n, "IsReplace", "IgnoreErr", "Table", "Columns", "Lists", "Priority", "OnDuplicate", "Select", "TableHints")
+		m.noteUnread(q, start, n, "IsReplace", "IgnoreErr", "Table", "Columns", "Lists", "Priority", "OnDuplicate",
+			"Select", "TableHints")
 		m.found(at, q, soleTable(n.Table))
 	case *ast.TruncateTableStmt:
 		m.deletes(at, tableName(n.Table), true)
@@ -159,8 +160,8 @@ func (m mysql) selectQuery(n *ast.SelectStmt, start int) *query {
 	skips := n.LockInfo != nil && strings.Contains(n.LockInfo.LockType.String(), "skip")
 	m.noteClauses(q, start, clause{n.GroupBy != nil, "group", "GROUP BY"}, clause{n.Having != nil, "having", "HAVING"},
 		clause{n.Limit != nil, "limit", "LIMIT"}, clause{skips, "skip", "SKIP LOCKED"})
-	m.noteUnread(q, start, n, "SelectStmtOpts", "Distinct", "From", "Where", "Fields", "GroupBy", "Having", "WindowSpecs", "OrderBy",
-		"Limit", "LockInfo", "TableHints", "IsInBraces", "WithBeforeBraces", "SelectIntoOpt", "Kind", "With")
+	m.noteUnread(q, start, n, "SelectStmtOpts", "Distinct", "From", "Where", "Fields", "GroupBy", "Having", "WindowSpecs",
+		"OrderBy", "Limit", "LockInfo", "TableHints", "IsInBraces", "WithBeforeBraces", "SelectIntoOpt", "Kind", "With")
 	return q
 }
 

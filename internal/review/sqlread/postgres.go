@@ -47,7 +47,8 @@ func (p postgres) statement(node *ast.Node, start int) {
 	case *ast.Node_CreateTableAsStmt:
 		into := n.CreateTableAsStmt.Into
 		q := p.subquery(n.CreateTableAsStmt.Query, start, into.ColNames)
-		p.noteClauses(q, start, clause{into.SkipData && n.CreateTableAsStmt.Objtype != ast.ObjectType_OBJECT_MATVIEW, "no", "WITH NO DATA"})
+		p.noteClauses(q, start,
+			clause{into.SkipData && n.CreateTableAsStmt.Objtype != ast.ObjectType_OBJECT_MATVIEW, "no", "WITH NO DATA"})
 		p.found(at, q, relationName(into.Rel))
 	case *ast.Node_InsertStmt:
 		p.found(at, p.insert(n.InsertStmt, start), relationName(n.InsertStmt.Relation))
@@ -108,7 +109,8 @@ func (p postgres) insert(n *ast.InsertStmt, start int) *query {
 func (p postgres) mergeQuery(n *ast.MergeStmt, start int) *query {
 	q := &query{}
 	p.with(q, n.WithClause)
-	p.noteUnread(q, start, n, "Relation", "SourceRelation", "JoinCondition", "MergeWhenClauses", "ReturningClause", "WithClause")
+	p.noteUnread(q, start, n, "Relation", "SourceRelation", "JoinCondition", "MergeWhenClauses", "ReturningClause",
+		"WithClause")
 	on := p.expr(n.JoinCondition)
 	var actions []mergeAction
 	at := on.Range
@@ -119,9 +121,11 @@ func (p postgres) mergeQuery(n *ast.MergeStmt, start int) *query {
 			continue
 		}
 		actions = append(actions, mergeAction{
-			Range: at, isMatched: when.MatchKind == ast.MergeMatchKind_MERGE_WHEN_MATCHED, condition: p.optional(when.Condition),
-			writes:  when.CommandType == ast.CmdType_CMD_INSERT || when.CommandType == ast.CmdType_CMD_UPDATE,
-			deletes: when.CommandType == ast.CmdType_CMD_DELETE,
+			Range:     at,
+			isMatched: when.MatchKind == ast.MergeMatchKind_MERGE_WHEN_MATCHED,
+			condition: p.optional(when.Condition),
+			writes:    when.CommandType == ast.CmdType_CMD_INSERT || when.CommandType == ast.CmdType_CMD_UPDATE,
+			deletes:   when.CommandType == ast.CmdType_CMD_DELETE,
 		})
 	}
 	p.merge(q, p.relation(q, n.Relation), p.from(q, n.SourceRelation, start), on, actions)
@@ -137,7 +141,8 @@ func (p postgres) with(q *query, with *ast.WithClause) {
 		if common.Ctequery.GetSelectStmt() == nil {
 			q.obstruct(p.at(int(common.Location)), "a WITH query that writes", Anything)
 		}
-		q.with = append(q.with, commonTable{common.Ctename, p.subquery(common.Ctequery, int(common.Location), common.Aliascolnames)})
+		q.with = append(q.with,
+			commonTable{common.Ctename, p.subquery(common.Ctequery, int(common.Location), common.Aliascolnames)})
 	}
 }
 
@@ -181,10 +186,12 @@ func (p postgres) selectQuery(n *ast.SelectStmt, start int) *query {
 		skips = skips || lock.GetLockingClause().WaitPolicy == ast.LockWaitPolicy_LockWaitSkip
 	}
 	hasLimit := n.LimitCount != nil && !n.LimitCount.GetAConst().GetIsnull()
-	p.noteClauses(q, start, clause{len(n.GroupClause) > 0, "group", "GROUP BY"}, clause{n.HavingClause != nil, "having", "HAVING"},
-		clause{hasLimit, "limit", "LIMIT"}, clause{n.LimitOffset != nil, "offset", "OFFSET"}, clause{skips, "skip", "SKIP LOCKED"})
-	p.noteUnread(q, start, n, "DistinctClause", "IntoClause", "TargetList", "FromClause", "WhereClause", "GroupClause", "GroupDistinct",
-		"HavingClause", "WindowClause", "SortClause", "LimitOffset", "LimitCount", "LimitOption", "LockingClause", "WithClause", "Op")
+	p.noteClauses(q, start, clause{len(n.GroupClause) > 0, "group", "GROUP BY"},
+		clause{n.HavingClause != nil, "having", "HAVING"}, clause{hasLimit, "limit", "LIMIT"},
+		clause{n.LimitOffset != nil, "offset", "OFFSET"}, clause{skips, "skip", "SKIP LOCKED"})
+	p.noteUnread(q, start, n, "DistinctClause", "IntoClause", "TargetList", "FromClause", "WhereClause", "GroupClause",
+		"GroupDistinct", "HavingClause", "WindowClause", "SortClause", "LimitOffset", "LimitCount", "LimitOption",
+		"LockingClause", "WithClause", "Op")
 	return q
 }
 
@@ -258,7 +265,8 @@ func (p postgres) from(q *query, node *ast.Node, start int) *from {
 			return q.unreadFrom(p.keyword(start, "lateral"), "LATERAL")
 		}
 		alias := n.RangeSubselect.Alias
-		return derived(p.keyword(start, "from"), p.subquery(n.RangeSubselect.Subquery, start, alias.GetColnames()), alias.GetAliasname())
+		return derived(p.keyword(start, "from"), p.subquery(n.RangeSubselect.Subquery, start, alias.GetColnames()),
+			alias.GetAliasname())
 	case *ast.Node_JoinExpr:
 		return p.join(q, n.JoinExpr, start)
 	case *ast.Node_RangeTableSample:

@@ -39,7 +39,8 @@ func (p postgres) expr(node *ast.Node) *Expr {
 	case *ast.Node_AExpr:
 		return p.operation(n.AExpr)
 	case *ast.Node_NullTest:
-		return p.not(n.NullTest.Nulltesttype == ast.NullTestType_IS_NOT_NULL, p.node(IsNull, int(n.NullTest.Location), "", p.expr(n.NullTest.Arg)))
+		return p.not(n.NullTest.Nulltesttype == ast.NullTestType_IS_NOT_NULL,
+			p.node(IsNull, int(n.NullTest.Location), "", p.expr(n.NullTest.Arg)))
 	case *ast.Node_BooleanTest:
 		return p.booleanTest(n.BooleanTest)
 	case *ast.Node_CaseExpr:
@@ -127,7 +128,8 @@ func (p postgres) operation(n *ast.A_Expr) *Expr {
 	switch kind := n.Kind; kind {
 	case ast.A_Expr_Kind_AEXPR_OP, ast.A_Expr_Kind_AEXPR_LIKE, ast.A_Expr_Kind_AEXPR_ILIKE:
 		pattern, escape := n.Rexpr, p.dialect.likeEscape
-		if call := pattern.GetFuncCall(); call != nil && functionName(call) == "like_escape" && len(call.Args) == 2 && call.Args[1].GetAConst().GetSval() != nil {
+		if call := pattern.GetFuncCall(); call != nil && functionName(call) == "like_escape" && len(call.Args) == 2 &&
+			call.Args[1].GetAConst().GetSval() != nil {
 			pattern, escape = call.Args[0], call.Args[1].GetAConst().GetSval().GetSval()
 		}
 		return p.binary(at, operator, left, p.expr(pattern), escape)
@@ -218,6 +220,10 @@ func (p postgres) typed(e *Expr, cast *ast.TypeCast) *Expr {
 	return p.convert(e, cast)
 }
 
+// otherBuiltInTypes may change a string that is cast to them, which an enum never does.
+const otherBuiltInTypes = `bit varbit bytea char citext cidr float4 float8 inet interval json jsonb macaddr money name oid
+regclass time timetz uuid xml`
+
 func (p postgres) convert(e *Expr, cast *ast.TypeCast) *Expr {
 	at, path := int(cast.TypeName.Location), words(cast.TypeName.Names)
 	name := path[len(path)-1]
@@ -244,7 +250,8 @@ func (p postgres) convert(e *Expr, cast *ast.TypeCast) *Expr {
 	case "timestamptz":
 		to = InstantType
 	default:
-		if !listHas("bit varbit bytea char citext cidr float4 float8 inet interval json jsonb macaddr money name oid regclass time timetz uuid xml", name) && p.dialect.Name == "postgres" {
+		if !listHas(otherBuiltInTypes, name) &&
+			p.dialect.Name == "postgres" {
 			to = LabelType
 		}
 	}
@@ -276,7 +283,8 @@ func (p postgres) function(n *ast.FuncCall) *Expr {
 		name = "char_length"
 	case name == "ifnull" && p.dialect.Name != "postgres":
 		name = "coalesce"
-	case (name == "extract" || name == "date_part") && len(args) == 2 && args[0].Op == String && strings.EqualFold(args[0].Text, Year):
+	case (name == "extract" || name == "date_part") && len(args) == 2 &&
+		args[0].Op == String && strings.EqualFold(args[0].Text, Year):
 		name, args = Year, args[1:]
 	case name == "starts_with" && len(args) == 2 && args[1].Op == String && !p.dialect.LikeIgnoresCase:
 		args[1].Text = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(args[1].Text) + "%"

@@ -138,7 +138,8 @@ func (s *script) merge(q *query, target, source *from, on *Expr, actions []merge
 	}
 	matched := func(does func(mergeAction) bool) *Expr {
 		exists := unknown(actions[at].Range, "whether the target already has the row")
-		return s.node(IsTrue, nowhere, "", s.node(And, nowhere, "", append(rest[:len(rest):len(rest)], exists, s.firstAction(actions, true, does))...))
+		return s.node(IsTrue, nowhere, "",
+			s.node(And, nowhere, "", append(rest[:len(rest):len(rest)], exists, s.firstAction(actions, true, does))...))
 	}
 	written := s.node(Or, nowhere, "", inserts, matched(func(a mergeAction) bool { return a.writes }))
 	q.where = written

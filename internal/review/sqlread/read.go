@@ -92,7 +92,8 @@ func (s *script) checkText() {
 	}
 	for offset, r := range s.text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(s.text[offset:], string(utf8.RuneError)) {
-			s.fail(s.span(offset, offset+1), "this is not text in UTF-8: save the file as UTF-8, or as UTF-16 with a byte order mark")
+			s.fail(s.span(offset, offset+1),
+				"this is not text in UTF-8: save the file as UTF-8, or as UTF-16 with a byte order mark")
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package sqlread
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -181,7 +182,7 @@ func TestTSQLLosesNoToken(t *testing.T) {
 	if strings.HasPrefix(whole, "q.sql") {
 		t.Fatal(whole)
 	}
-	for at := strings.Count(query[:strings.Index(query, "WHERE")], " "); at <= len(tokens); at++ {
+	for at := slices.Index(tokens, "WHERE"); at <= len(tokens); at++ {
 		before, after := strings.Join(tokens[:at], " "), strings.Join(tokens[min(at+1, len(tokens)):], " ")
 		var variants []string
 		for _, extra := range []string{"AND", "OR", "NOT", "9", "'y'", "=", "WHERE", "x", ",", "NULL", "IS"} {
@@ -193,7 +194,7 @@ func TestTSQLLosesNoToken(t *testing.T) {
 		for _, variant := range variants {
 			_, strict := read("postgres", variant)
 			if got := summary("sqlserver", variant); got == whole || strict != nil && !strings.HasPrefix(got, "q.sql") && !strings.ContainsAny(got, "?!") {
-				t.Errorf("%s\nis read as %s", variant[strings.Index(query, "WHERE"):], got)
+				t.Errorf("%s\nis read as %s", variant, got)
 			}
 		}
 	}

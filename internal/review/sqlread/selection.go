@@ -18,7 +18,8 @@ type Selection struct {
 	Outputs    []Output
 	Distincts  []Distinct
 	Obstacles  []Obstacle
-	// Writes is the table or view that the statement fills, and Key the columns by which it matches rows there. Both may be empty.
+	// Writes is the table or view that the statement fills, and Key the columns by which it matches rows there.
+	// Both may be empty.
 	Writes, Key []string
 	// Guessed has the names of the columns whose table is a guess.
 	Guessed []string
@@ -239,7 +240,8 @@ func (f *flattener) column(e *Expr, scope []*relation) *Expr {
 	var candidates []*Table
 	isOpen := false
 	for _, r := range scope {
-		if len(e.qualifier) > 0 && !f.qualifies(r.from, e.qualifier) || len(e.qualifier) == 0 && slices.ContainsFunc(r.shared, isNamed) {
+		if len(e.qualifier) > 0 && !f.qualifies(r.from, e.qualifier) ||
+			len(e.qualifier) == 0 && slices.ContainsFunc(r.shared, isNamed) {
 			continue
 		}
 		isOpen = isOpen || len(r.outputs) == 0
@@ -254,7 +256,8 @@ func (f *flattener) column(e *Expr, scope []*relation) *Expr {
 		}
 	}
 	if len(candidates) > 1 || isOpen {
-		known := slices.DeleteFunc(slices.Clone(candidates), func(t *Table) bool { return f.options.Has == nil || !f.options.Has(t.Name, e.Text) })
+		known := slices.DeleteFunc(slices.Clone(candidates),
+			func(t *Table) bool { return f.options.Has == nil || !f.options.Has(t.Name, e.Text) })
 		if len(known) != 1 && f.options.GuessesTables && !isOpen {
 			known, f.selection.Guessed = candidates[:1], append(f.selection.Guessed, e.Text)
 		}

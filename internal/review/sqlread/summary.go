@@ -46,7 +46,8 @@ func (q *query) hasOneRowPerGroup() bool {
 func (f *flattener) groupName(q *query, group *Expr) string {
 	for i, output := range q.outputs {
 		e := output.Value
-		isSameColumn := group.Op == Column && e.Op == Column && f.dialect.SameName(group.Text, e.Text) && slices.Equal(group.qualifier, e.qualifier)
+		isSameColumn := group.Op == Column && e.Op == Column && f.dialect.SameName(group.Text, e.Text) &&
+			slices.Equal(group.qualifier, e.qualifier)
 		if isSameColumn || group.Op == Number && group.Text == strconv.Itoa(i+1) {
 			return output.name()
 		}
@@ -63,5 +64,6 @@ func (f *flattener) fixes(term *Expr, subquery *from, name string) bool {
 	if f.qualifies(subquery, other.qualifier) {
 		own, other = other, own
 	}
-	return f.qualifies(subquery, own.qualifier) && f.dialect.SameName(own.Text, name) && len(other.qualifier) > 0 && !f.qualifies(subquery, other.qualifier)
+	return f.qualifies(subquery, own.qualifier) && f.dialect.SameName(own.Text, name) && len(other.qualifier) > 0 &&
+		!f.qualifies(subquery, other.qualifier)
 }

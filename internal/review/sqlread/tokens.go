@@ -56,9 +56,10 @@ func (s *script) tokenAt(start int) token {
 	rest, grammar := s.text[start:], s.dialect.grammar
 	t := token{start: start, end: start + 1, kind: quotedToken}
 	switch c := rest[0]; {
-	case strings.HasPrefix(rest, "--") && (grammar != mysqlGrammar || len(rest) == 2 || rest[2] <= ' '), c == '#' && grammar == mysqlGrammar:
+	case strings.HasPrefix(rest, "--") && (grammar != mysqlGrammar || len(rest) == 2 || rest[2] <= ' '),
+		c == '#' && grammar == mysqlGrammar:
 		t.kind, t.end = commentToken, s.lineEnd(start)
-	case grammar == mysqlGrammar && (strings.HasPrefix(rest, "/*!") || strings.HasPrefix(rest, "/*M!") || strings.HasPrefix(rest, "/*T!")):
+	case grammar == mysqlGrammar && opensRunnableComment(rest):
 		t.kind, t.end = symbolToken, start+strings.IndexByte(rest, '!')+1
 		s.obstruct(s.span(start, t.end), "a comment that some servers run", Anything)
 	case strings.HasPrefix(rest, "/*"):
@@ -84,6 +85,10 @@ func (s *script) tokenAt(start int) token {
 	return t
 }
 
+func opensRunnableComment(text string) bool {
+	return strings.HasPrefix(text, "/*!") || strings.HasPrefix(text, "/*M!") || strings.HasPrefix(text, "/*T!")
+}
+
 func isWordByte(c byte) bool {
 	return c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '_' || c == '$' || c == '@' || c >= 0x80
 }
@@ -104,8 +109,10 @@ func (s *script) lineEnd(start int) int {
 		return len(s.text)
 	}
 	end := start + length
-	if s.dialect.Name != "postgres" && s.text[end] == '\r' && strings.TrimLeft(s.text[end:], "\r") != "" && !strings.HasPrefix(strings.TrimLeft(s.text[end:], "\r"), "\n") {
-		s.fail(s.span(start, end), "this comment ends in a carriage return alone, which engines read in different ways: save the file with LF or CRLF line ends")
+	if s.dialect.Name != "postgres" && s.text[end] == '\r' && strings.TrimLeft(s.text[end:], "\r") != "" &&
+		!strings.HasPrefix(strings.TrimLeft(s.text[end:], "\r"), "\n") {
+		s.fail(s.span(start, end),
+			"this comment ends in a carriage return alone, which engines read in different ways: save the file with LF or CRLF line ends")
 	}
 	return end
 }
@@ -197,7 +204,8 @@ func (n *nesting) enter(s *script, t token) int {
 		n.leave()
 	case s.is(t, ";", "and", "or", "when", "then", "select", "from", "where", "on"):
 		n.level = n.floor
-	case s.is(t, "not", "between", "is", "interval", "binary", "collate", "xor", "div", "mod", "+", "-", "*", "/", "%", "!", "~", "^", "=", ":"):
+	case s.is(t, "not", "between", "is", "interval", "binary", "collate", "xor", "div", "mod"),
+		s.is(t, "+", "-", "*", "/", "%", "!", "~", "^", "=", ":"):
 		n.level++
 	}
 	if n.level > maxDepth {

@@ -83,7 +83,8 @@ func (t *tsql) hideRefused() {
 		case t.is(rest[0], "collate") && rest[1].kind == wordToken:
 			t.collations[t.tokens[i-1].end] = t.span(rest[1].start, rest[1].end)
 			fill(text, rest[0].start, rest[1].end, ' ')
-		case len(rest) > 3 && t.is(rest[0], "with") && t.is(rest[1], "(") && t.is(rest[2], "holdlock", "serializable", "tablock") && t.is(rest[3], ")"):
+		case len(rest) > 3 && t.is(rest[0], "with") && t.is(rest[1], "(") &&
+			t.is(rest[2], "holdlock", "serializable", "tablock") && t.is(rest[3], ")"):
 			fill(text, rest[0].start, rest[3].end, ' ')
 		}
 	}
@@ -123,7 +124,11 @@ func (t tsql) statement(statement ast.Statement) {
 			t.failNear(start)
 		}
 		t.other(at)
-	case *ast.UseStatement, *ast.BeginTransactionStatement, *ast.CommitTransactionStatement, *ast.GrantStatement, *ast.DeclareVariableStatement:
+	case *ast.UseStatement,
+		*ast.BeginTransactionStatement,
+		*ast.CommitTransactionStatement,
+		*ast.GrantStatement,
+		*ast.DeclareVariableStatement:
 	default:
 		t.other(at)
 	}
@@ -179,7 +184,8 @@ func (t tsql) insert(n *ast.InsertStatement, start int) *query {
 	q := around(t.subquery(source.Select, start))
 	t.with(q, n.WithCtesAndXmlNamespaces, start)
 	t.noteClauses(q, start, clause{n.InsertSpecification.TopRowFilter != nil, "top", "TOP"})
-	t.noteUnread(q, start, n.InsertSpecification, "Fragment", "InsertOption", "InsertSource", "Target", "Columns", "TopRowFilter", "OutputClause")
+	t.noteUnread(q, start, n.InsertSpecification, "Fragment", "InsertOption", "InsertSource", "Target", "Columns",
+		"TopRowFilter", "OutputClause")
 	return q
 }
 
@@ -187,7 +193,8 @@ func (t tsql) mergeQuery(n *ast.MergeStatement, start int) *query {
 	q, spec := &query{}, n.MergeSpecification
 	t.with(q, n.WithCtesAndXmlNamespaces, start)
 	t.noteClauses(q, start, clause{spec.TopRowFilter != nil, "top", "TOP"})
-	t.noteUnread(q, start, spec, "Fragment", "Target", "TableAlias", "TableReference", "SearchCondition", "ActionClauses", "OutputClause", "TopRowFilter")
+	t.noteUnread(q, start, spec, "Fragment", "Target", "TableAlias", "TableReference", "SearchCondition", "ActionClauses",
+		"OutputClause", "TopRowFilter")
 	on := t.condition(spec.SearchCondition, start)
 	var actions []mergeAction
 	at := on.Range
@@ -264,8 +271,9 @@ func (t tsql) selectQuery(n *ast.QuerySpecification, start int) *query {
 	if n.UniqueRowFilter == "Distinct" {
 		q.distinct = new(t.keyword(start, "distinct"))
 	}
-	t.noteClauses(q, start, clause{n.TopRowFilter != nil && !isEveryRow(n.TopRowFilter), "top", "TOP"}, clause{n.GroupByClause != nil, "group", "GROUP BY"},
-		clause{n.HavingClause != nil, "having", "HAVING"}, clause{n.OffsetClause != nil, "offset", "OFFSET"})
+	t.noteClauses(q, start, clause{n.TopRowFilter != nil && !isEveryRow(n.TopRowFilter), "top", "TOP"},
+		clause{n.GroupByClause != nil, "group", "GROUP BY"}, clause{n.HavingClause != nil, "having", "HAVING"},
+		clause{n.OffsetClause != nil, "offset", "OFFSET"})
 	t.noteUnread(q, start, n, "Fragment", "UniqueRowFilter", "TopRowFilter", "SelectElements", "FromClause", "WhereClause",
 		"GroupByClause", "HavingClause", "WindowClause", "OrderByClause", "OffsetClause")
 	return q
@@ -290,7 +298,8 @@ func (t tsql) output(q *query, element ast.SelectElement, start int) Output {
 		return Output{isStar: true, qualifier: identifiers(n.Qualifier.Identifiers)}
 	case *ast.SelectScalarExpression:
 		walkNodes(n.Expression, func(node any) bool {
-			if call, ok := node.(*ast.FunctionCall); ok && call.OverClause == nil && isAggregate(strings.ToLower(identifier(call.FunctionName))) {
+			if call, ok := node.(*ast.FunctionCall); ok && call.OverClause == nil &&
+				isAggregate(strings.ToLower(identifier(call.FunctionName))) {
 				q.obstruct(t.at(t.start(call)), anAggregate, Drops)
 			}
 			_, isSubquery := node.(*ast.QuerySpecification)

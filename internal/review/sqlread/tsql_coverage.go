@@ -39,7 +39,10 @@ func wordsOf(node any) (words string, isListed bool) {
 		return "with as ( ) ,", true
 	case *ast.QuerySpecification:
 		return "select distinct all into , .", true
-	case *ast.QueryParenthesisExpression, *ast.BooleanParenthesisExpression, *ast.ParenthesisExpression, *ast.JoinParenthesisTableReference:
+	case *ast.QueryParenthesisExpression,
+		*ast.BooleanParenthesisExpression,
+		*ast.ParenthesisExpression,
+		*ast.JoinParenthesisTableReference:
 		return "( )", true
 	case *ast.SelectScalarExpression:
 		return "as =", true
@@ -80,7 +83,8 @@ func (t tsql) checkCoverage(tree *ast.Script) {
 	walkNodes(tree, func(node any) bool {
 		if n, ok := node.(located); ok && n.Frag().HasSpan() {
 			words, isListed := wordsOf(node)
-			owners = append(owners, owner{t.byteOffset(n.Frag().StartOffset), t.byteOffset(n.Frag().EndOffset()), words, !isListed})
+			owners = append(owners,
+				owner{t.byteOffset(n.Frag().StartOffset), t.byteOffset(n.Frag().EndOffset()), words, !isListed})
 			t.checkName(node)
 		}
 		return true
@@ -111,7 +115,8 @@ func (t tsql) cannotFollow(before, next token) bool {
 // checkName refuses a keyword that the parser took for a name.
 func (t tsql) checkName(node any) {
 	const reserved = "and or not where from select join on union except intersect group having order when then else between in is like"
-	if name, ok := node.(*ast.Identifier); ok && name.QuoteType == "NotQuoted" && listHas(reserved, strings.ToLower(name.Value)) {
+	if name, ok := node.(*ast.Identifier); ok && name.QuoteType == "NotQuoted" &&
+		listHas(reserved, strings.ToLower(name.Value)) {
 		t.failNear(t.start(name))
 	}
 }

@@ -37,7 +37,8 @@ func (t tsql) condition(node ast.BooleanExpression, near int) *Expr {
 		}
 		return t.not(n.NotDefined, t.node(In, nowhere, "", append([]*Expr{value(n.Expression)}, each(n.Values, value)...)...))
 	case *ast.BooleanTernaryExpression:
-		return t.not(n.TernaryExpressionType == "NotBetween", t.between(value(n.FirstExpression), value(n.SecondExpression), value(n.ThirdExpression)))
+		return t.not(n.TernaryExpressionType == "NotBetween",
+			t.between(value(n.FirstExpression), value(n.SecondExpression), value(n.ThirdExpression)))
 	case *ast.BooleanLikeExpression:
 		escape, isConstant := n.EscapeExpression.(*ast.StringLiteral)
 		switch {
@@ -72,7 +73,7 @@ func (t tsql) chain(n *ast.BooleanBinaryExpression, near int) *Expr {
 }
 
 func (t tsql) comparison(kind string, left, right *Expr) *Expr {
-	operator := ""
+	var operator string
 	switch kind {
 	case "Equals":
 		operator = "="

@@ -36,7 +36,8 @@ func (s *script) words(leftOut []lang.Range) (words []string) {
 		text := s.source.Text[t.start:t.end]
 		switch {
 		case t.kind == commentToken && !strings.ContainsAny(text, "{$"):
-		case hasConditions && (len(leftOut) > 0 && leftOut[0].Start <= t.start || s.is(t, "where") || s.is(t, "and") && s.precedes(t, leftOut)):
+		case len(leftOut) > 0 && leftOut[0].Start <= t.start:
+		case hasConditions && s.is(t, "where"), s.is(t, "and") && s.precedes(t, leftOut):
 		case i > 0 && tokens[i-1].end == t.start && s.areOneWord(tokens[i-1], t) && len(words) > 0:
 			words[len(words)-1] += text
 		default:
@@ -55,5 +56,6 @@ func (s *script) precedes(t token, terms []lang.Range) bool {
 // areOneWord reports whether a space between two tokens could matter, as in <= or x'ff'.
 func (s *script) areOneWord(a, b token) bool {
 	isOperator := func(t token) bool { return t.kind == symbolToken && !s.is(t, "(", ")", ",", ";") }
-	return isOperator(a) && isOperator(b) || a.kind != commentToken && b.kind == quotedToken && !s.is(a, "(", ",", "=", "<", ">")
+	return isOperator(a) && isOperator(b) ||
+		a.kind != commentToken && b.kind == quotedToken && !s.is(a, "(", ",", "=", "<", ">")
 }

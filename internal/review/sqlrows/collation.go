@@ -225,7 +225,8 @@ func (l *looseTest) settle(named *spellings) {
 	}
 	for class, texts := range named.alike[l.rules] {
 		for _, text := range texts {
-			if strings.HasPrefix(class, folded) && !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) }) {
+			if strings.HasPrefix(class, folded) &&
+				!slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) }) {
 				values = append(values, text)
 			}
 		}

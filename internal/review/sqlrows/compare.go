@@ -58,7 +58,8 @@ func comparesAlikeAsText(a, b branch) bool {
 }
 
 func holds(order int, operator string) bool {
-	return order == 0 && strings.Contains(operator, "=") || order < 0 && operator[0] == '<' || order > 0 && strings.Contains(operator, ">")
+	return order == 0 && strings.Contains(operator, "=") || order < 0 && operator[0] == '<' ||
+		order > 0 && strings.Contains(operator, ">")
 }
 
 func (t *translator) compareConstants(a branch, operator string, b branch) (result truth, whyNot string) {
@@ -260,7 +261,11 @@ func (t *translator) compareYear(column *compiler.Column, operator string, year 
 }
 
 // comparePeriod tests the day or year of a column against the one from start up to end.
-func (t *translator) comparePeriod(column *compiler.Column, operator string, start, end time.Time) (result truth, whyNot string) {
+func (t *translator) comparePeriod(
+	column *compiler.Column,
+	operator string,
+	start, end time.Time,
+) (result truth, whyNot string) {
 	if end.Year() > lastYear {
 		return result, "a date at the end of the calendar"
 	}

@@ -16,7 +16,9 @@ func (q *Query) operand(e *sqlread.Expr) compiler.Operand {
 	switch e.Op {
 	case sqlread.Column:
 		column := q.Column(e)
-		if guessed, hinted := q.model.TypeIsGuessed(column); column == nil || guessed && !hinted || column.Format != nil || isPadded(q.stored(e)) {
+		if guessed, hinted := q.model.TypeIsGuessed(
+			column); column == nil || guessed && !hinted || column.Format != nil ||
+			isPadded(q.stored(e)) {
 			return nil
 		}
 		return &compiler.ColumnValue{Column: column}
@@ -27,7 +29,8 @@ func (q *Query) operand(e *sqlread.Expr) compiler.Operand {
 	case sqlread.Cast:
 		isWidening := len(e.Sizes) == 0 && !q.Dialect.LooseConstants
 		if inner := q.operand(e.Args[0]); inner != nil && isWidening {
-			if kind := compiler.KindOf(inner); e.Text == sqlread.TextType && kind == value.String || e.Text == sqlread.DecimalType && kind.IsExactNumber() {
+			if kind := compiler.KindOf(inner); e.Text == sqlread.TextType && kind == value.String ||
+				e.Text == sqlread.DecimalType && kind.IsExactNumber() {
 				return inner
 			}
 		}
@@ -148,7 +151,12 @@ func spellTest(test compiler.Predicate) string {
 		pattern := p.Pattern
 		if p.Kind != compiler.Like {
 			pattern = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(pattern)
-			pattern = map[compiler.MatchKind]string{compiler.StartsWith: pattern + "%", compiler.EndsWith: "%" + pattern, compiler.Contains: "%" + pattern + "%"}[p.Kind]
+		}
+		if p.Kind == compiler.EndsWith || p.Kind == compiler.Contains {
+			pattern = "%" + pattern
+		}
+		if p.Kind == compiler.StartsWith || p.Kind == compiler.Contains {
+			pattern += "%"
 		}
 		return spell(p.Subject) + " like " + strconv.Quote(pattern)
 	}
@@ -183,12 +191,18 @@ func (m *Model) computed(operand compiler.Operand, name string) *compiler.Column
 			return nil
 		}
 	}
-	const longestName = 40
-	made := []rune(plainName(strings.NewReplacer("+", " plus ", " - ", " minus ", "*", " times ", "==", " is ", "<=", " to ", ">=", " from ", "<", " under ", ">", " over ").
-		Replace(compiler.FormatOperand(operand))))
-	m.add(column, cmp.Or(name, string(made[:min(len(made), longestName)])))
+	m.add(column, cmp.Or(name, nameFor(operand)))
 	m.Feed.Computed = append(m.Feed.Computed, column)
 	return column
+}
+
+// nameFor makes a column's name of the words of its expression.
+func nameFor(operand compiler.Operand) string {
+	const longest = 40
+	inWords := strings.NewReplacer("+", " plus ", " - ", " minus ", "*", " times ",
+		"==", " is ", "<=", " to ", ">=", " from ", "<", " under ", ">", " over ")
+	name := []rune(plainName(inWords.Replace(compiler.FormatOperand(operand))))
+	return string(name[:min(len(name), longest)])
 }
 
 // scaleOf returns how many digits an exact number may have after its point.
@@ -257,7 +271,8 @@ func (t *translator) computedTest(e *sqlread.Expr) (truth, bool) {
 // testOf says a test in the language, or its negation. The opposite, if any, is false just where the test is true, nulls aside.
 func (t *translator) testOf(e *sqlread.Expr) (test, opposite compiler.Predicate, negated bool) {
 	left, right := t.operand(e.Args[0]), t.operand(e.Args[1])
-	if left == nil || right == nil || len(inputsOf(left)) == 0 || !IsStrict(left) || !IsStrict(right) || t.collationOf(e).Inexact {
+	if left == nil || right == nil || len(inputsOf(left)) == 0 || !IsStrict(left) || !IsStrict(right) ||
+		t.collationOf(e).Inexact {
 		return nil, nil, false
 	}
 	kind, otherKind := compiler.KindOf(left), compiler.KindOf(right)
@@ -265,7 +280,8 @@ func (t *translator) testOf(e *sqlread.Expr) (test, opposite compiler.Predicate,
 		return t.matchOf(e, left, right), nil, false
 	}
 	isEquality := e.Text == "=" || e.Text == "<>"
-	isComparable := kind.IsExactNumber() && otherKind.IsExactNumber() || kind == otherKind && (kind.IsTime() || kind == value.String && isEquality)
+	isComparable := kind.IsExactNumber() && otherKind.IsExactNumber() ||
+		kind == otherKind && (kind.IsTime() || kind == value.String && isEquality)
 	if len(inputsOf(right)) == 0 || !isComparable {
 		return nil, nil, false
 	}
@@ -273,7 +289,15 @@ func (t *translator) testOf(e *sqlread.Expr) (test, opposite compiler.Predicate,
 		return &compiler.Comparison{Operator: compiler.Equal, Left: left, Right: right}, nil, e.Text == "<>"
 	}
 	other := map[string]compiler.Comparator{"<": ">=", "<=": ">", ">": "<=", ">=": "<"}[e.Text]
-	return &compiler.Comparison{Operator: compiler.Comparator(e.Text), Left: left, Right: right}, &compiler.Comparison{Operator: other, Left: left, Right: right}, false
+	return &compiler.Comparison{
+			Operator: compiler.Comparator(e.Text),
+			Left:     left,
+			Right:    right,
+		}, &compiler.Comparison{
+			Operator: other,
+			Left:     left,
+			Right:    right,
+		}, false
 }
 
 func (t *translator) matchOf(e *sqlread.Expr, subject, pattern compiler.Operand) compiler.Predicate {
@@ -283,11 +307,16 @@ func (t *translator) matchOf(e *sqlread.Expr, subject, pattern compiler.Operand)
 	}
 	text, ok := plainPattern(t.Dialect, c.Text, e.Text)
 	ignoresCase := e.Op == sqlread.ILike || t.Dialect.LikeIgnoresCase
-	if _, _, isSimple := splitPattern(t.Dialect, c.Text, e.Text); !ok || isSimple && !ignoresCase || ignoresCase && !isASCII(text) {
+	if _, _, isSimple := splitPattern(t.Dialect, c.Text, e.Text); !ok || isSimple && !ignoresCase ||
+		ignoresCase && !isASCII(text) {
 		return nil
 	}
 	if ignoresCase {
-		subject, text = &compiler.Call{Kind: value.String, Function: compiler.Lower, Arguments: []compiler.Operand{subject}}, strings.ToLower(text)
+		subject, text = &compiler.Call{
+			Kind:      value.String,
+			Function:  compiler.Lower,
+			Arguments: []compiler.Operand{subject},
+		}, strings.ToLower(text)
 	}
 	return &compiler.Match{Subject: subject, Kind: compiler.Like, Pattern: text}
 }

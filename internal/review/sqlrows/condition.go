@@ -143,10 +143,12 @@ func negation(test compiler.Predicate) compiler.Predicate {
 	}
 	var terms []compiler.Predicate
 	if low := interval.Low; low != nil {
-		terms = append(terms, &compiler.Interval{Column: interval.Column, High: &compiler.Bound{Text: low.Text, Open: !low.Open}})
+		terms = append(terms,
+			&compiler.Interval{Column: interval.Column, High: &compiler.Bound{Text: low.Text, Open: !low.Open}})
 	}
 	if high := interval.High; high != nil {
-		terms = append(terms, &compiler.Interval{Column: interval.Column, Low: &compiler.Bound{Text: high.Text, Open: !high.Open}})
+		terms = append(terms,
+			&compiler.Interval{Column: interval.Column, Low: &compiler.Bound{Text: high.Text, Open: !high.Open}})
 	}
 	return joinTests(false, append(terms, &compiler.IsNull{Column: interval.Column}))
 }

@@ -72,7 +72,11 @@ func parseTime(text string) (*constant, bool) {
 	if len(text) == len(time.DateOnly) {
 		return &constant{kind: value.Date, text: text}, true
 	}
-	return &constant{kind: value.Timestamp, text: value.FormatTime(moment), isInstant: strings.ContainsAny(text[len(time.DateOnly):], "+-Zz")}, true
+	return &constant{
+		kind:      value.Timestamp,
+		text:      value.FormatTime(moment),
+		isInstant: strings.ContainsAny(text[len(time.DateOnly):], "+-Zz"),
+	}, true
 }
 
 func (t *translator) castConstant(c *constant, e *sqlread.Expr) (*constant, bool) {
@@ -83,7 +87,11 @@ func (t *translator) castConstant(c *constant, e *sqlread.Expr) (*constant, bool
 		if e.Text == sqlread.PaddedType {
 			text = strings.TrimRight(text, " ")
 		}
-		return &constant{kind: value.String, text: text}, isString && (len(e.Sizes) == 0 || utf8.RuneCountInString(text) <= e.Sizes[0])
+		return &constant{
+				kind: value.String,
+				text: text,
+			}, isString &&
+				(len(e.Sizes) == 0 || utf8.RuneCountInString(text) <= e.Sizes[0])
 	case sqlread.IntType, sqlread.DecimalType:
 		to := value.Type{Kind: value.Int}
 		if e.Text == sqlread.DecimalType {
@@ -95,7 +103,11 @@ func (t *translator) castConstant(c *constant, e *sqlread.Expr) (*constant, bool
 		}
 		_, isNumber := parseNumber(c.text)
 		const mostDigits = 1000
-		return &constant{kind: value.Decimal, text: c.text}, isNumber && to.Precision <= mostDigits && to.Scale >= 0 && to.Read(c.text).State == value.Valid
+		return &constant{
+				kind: value.Decimal,
+				text: c.text,
+			}, isNumber && to.Precision <= mostDigits && to.Scale >= 0 &&
+				to.Read(c.text).State == value.Valid
 	case sqlread.BoolType:
 		text, ok := value.Type{Kind: value.Bool}.Canonical(c.text)
 		return &constant{kind: value.Bool, text: text}, ok

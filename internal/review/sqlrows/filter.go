@@ -96,7 +96,8 @@ func (q *Query) Filter() *Filter {
 	t.settleLooseTests()
 	for _, distinct := range q.Distincts {
 		if !q.holdsKey(distinct.Outputs) {
-			t.filter.Obstacles = append(t.filter.Obstacles, sqlread.Obstacle{Range: distinct.Range, What: "DISTINCT without the feed's key", Effect: sqlread.Drops})
+			t.filter.Obstacles = append(t.filter.Obstacles,
+				sqlread.Obstacle{Range: distinct.Range, What: "DISTINCT without the feed's key", Effect: sqlread.Drops})
 		}
 	}
 	t.noteNeverNull()
@@ -121,7 +122,8 @@ func (t *translator) matched(table *sqlread.Table, lookup *compiler.Lookup) *Con
 func (q *Query) holdsKey(outputs []sqlread.Output) bool {
 	isSelected := func(key *compiler.Column) bool {
 		return slices.ContainsFunc(outputs, func(o sqlread.Output) bool {
-			return o.All == q.Main && key.Lookup == nil || o.All == nil && o.Value.Op == sqlread.Column && q.Column(o.Value) == key
+			return o.All == q.Main && key.Lookup == nil ||
+				o.All == nil && o.Value.Op == sqlread.Column && q.Column(o.Value) == key
 		})
 	}
 	keys := q.model.Feed.Key
@@ -150,12 +152,17 @@ func (q *Query) bindJoins() {
 			q.lookups[table] = lookup
 			continue
 		}
-		obstacle := sqlread.Obstacle{Range: table.Range, What: "the join to " + strings.Join(table.Name, ".") + ", " + why, Effect: sqlread.Drops}
+		obstacle := sqlread.Obstacle{
+			Range:  table.Range,
+			What:   "the join to " + strings.Join(table.Name, ".") + ", " + why,
+			Effect: sqlread.Drops,
+		}
 		if table.Optional {
 			obstacle.Effect = sqlread.Repeats
 		}
 		// A join that hangs on one which is named already is no news, unless it can do more.
-		if why != onUnreadColumn || !slices.ContainsFunc(q.obstacles, func(o sqlread.Obstacle) bool { return o.Effect >= obstacle.Effect }) {
+		if why != onUnreadColumn ||
+			!slices.ContainsFunc(q.obstacles, func(o sqlread.Obstacle) bool { return o.Effect >= obstacle.Effect }) {
 			q.obstacles = append(q.obstacles, obstacle)
 		}
 	}
@@ -214,7 +221,8 @@ func IsKeyName(table []string, column string) bool {
 	for _, suffix := range []string{"id", "key", "code"} {
 		stem, found := strings.CutSuffix(plain(column), suffix)
 		plurals := []string{stem, stem + "s", stem + "es", strings.TrimSuffix(stem, "y") + "ies"}
-		if found && (stem == "" || slices.ContainsFunc(plurals, func(plural string) bool { return strings.HasSuffix(name, plural) })) {
+		if found &&
+			(stem == "" || slices.ContainsFunc(plurals, func(plural string) bool { return strings.HasSuffix(name, plural) })) {
 			return true
 		}
 	}

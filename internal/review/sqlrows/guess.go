@@ -48,7 +48,11 @@ func storedType(d sqlread.Dialect, stored compiler.CatalogColumn) (value.Type, b
 const roomyScale = 4
 
 func wideDecimal(scale int) value.Type {
-	return value.Type{Kind: value.Decimal, Precision: compiler.MaxPrecision, Scale: min(max(scale, roomyScale), compiler.MaxPrecision/2)}
+	return value.Type{
+		Kind:      value.Decimal,
+		Precision: compiler.MaxPrecision,
+		Scale:     min(max(scale, roomyScale), compiler.MaxPrecision/2),
+	}
 }
 
 // GuessTypes types the columns that nothing declares, by the constants that the query compares them with.

@@ -105,10 +105,8 @@ func (m *Model) find(d sqlread.Dialect, lookup *compiler.Lookup, name string) *c
 
 // landed returns the column that has a name at the target. A tool that lands rows may change its case, or keep the source's.
 func (m *Model) landed(name string) *compiler.Column {
-	return cmp.Or(
-		m.first(func(c *compiler.Column) bool { return strings.EqualFold(c.Name, name) }),
-		m.first(func(c *compiler.Column) bool { return c.Lookup == nil && strings.EqualFold(c.From, name) }),
-	)
+	return cmp.Or(m.first(func(c *compiler.Column) bool { return strings.EqualFold(c.Name, name) }),
+		m.first(func(c *compiler.Column) bool { return c.Lookup == nil && strings.EqualFold(c.From, name) }))
 }
 
 func (q *Query) known(table *sqlread.Table, name string) *compiler.Column {
@@ -167,7 +165,8 @@ func (m *Model) unusedName(name string) string {
 		}
 	}
 	isAwkward := func(r rune) bool { return r == '`' || !unicode.IsPrint(r) }
-	if name == "" || strings.ContainsFunc(name, isAwkward) || strings.HasPrefix(strings.ToLower(name), compiler.ReservedPrefix) {
+	if name == "" || strings.ContainsFunc(name, isAwkward) ||
+		strings.HasPrefix(strings.ToLower(name), compiler.ReservedPrefix) {
 		name = plainName(name)
 	}
 	unused := name
@@ -215,7 +214,13 @@ func (q *Query) expandedOutputs() (outputs []sqlread.Output) {
 			continue
 		}
 		for _, stored := range q.catalog(output.All).Columns {
-			outputs = append(outputs, sqlread.Output{Name: stored.Name, Value: &sqlread.Expr{Op: sqlread.Column, Text: stored.Name, Table: output.All}})
+			outputs = append(
+				outputs,
+				sqlread.Output{
+					Name:  stored.Name,
+					Value: &sqlread.Expr{Op: sqlread.Column, Text: stored.Name, Table: output.All},
+				},
+			)
 		}
 	}
 	return outputs

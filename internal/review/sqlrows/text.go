@@ -41,7 +41,13 @@ func (t *translator) matchUnder(rules collation, subject branch, text string, is
 		return t.where(column, never).not(), ""
 	}
 	if rules != (collation{}) {
-		test := &looseTest{column: column, text: text, isPrefix: isPrefix, rules: rules, isEnum: strings.HasPrefix(subject.stored.Type, "enum(")}
+		test := &looseTest{
+			column:   column,
+			text:     text,
+			isPrefix: isPrefix,
+			rules:    rules,
+			isEnum:   strings.HasPrefix(subject.stored.Type, "enum("),
+		}
 		t.loose = append(t.loose, test)
 		return t.where(column, &Condition{kind: isLeaf, loose: test, size: 1}), ""
 	}
@@ -81,7 +87,8 @@ func (t *translator) plainList(subject []branch, items []*sqlread.Expr) *Conditi
 
 // caseFunction returns upper or lower for a column that is computed by one of them.
 func caseFunction(column *compiler.Column) string {
-	if call, ok := column.Computed.(*compiler.Call); ok && (call.Function == compiler.Upper || call.Function == compiler.Lower) {
+	if call, ok := column.Computed.(*compiler.Call); ok &&
+		(call.Function == compiler.Upper || call.Function == compiler.Lower) {
 		return string(call.Function)
 	}
 	return ""

@@ -106,7 +106,8 @@ func (t *translator) truth(e *sqlread.Expr) truth {
 		if computed, ok := t.computedTest(e); ok {
 			return computed
 		}
-		return t.pairs(e.Range, t.values(e.Args[0]), t.values(e.Args[1]), func(subject, pattern branch) truth { return t.like(e, subject, pattern) })
+		return t.pairs(e.Range, t.values(e.Args[0]), t.values(e.Args[1]),
+			func(subject, pattern branch) truth { return t.like(e, subject, pattern) })
 	default:
 		return t.compare(e.Range, "<>", t.values(e), only(branch{constant: &constant{kind: value.Bool, text: "false"}}))
 	}

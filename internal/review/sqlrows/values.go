@@ -211,7 +211,8 @@ func (t *translator) apply(b *branch, function string) bool {
 		b.constant = &constant{kind: value.String, text: changeCase(function, b.constant.text)}
 	case b.column == nil || b.through != "" || b.collate != "":
 		return false
-	case changesCase && b.kind() == value.String && b.column.Computed == nil, function == sqlread.Year && b.kind().IsTime() && !isZoned(t.Dialect, b.stored):
+	case changesCase && b.kind() == value.String && b.column.Computed == nil,
+		function == sqlread.Year && b.kind().IsTime() && !isZoned(t.Dialect, b.stored):
 		b.through = function
 	default:
 		return false
@@ -283,7 +284,8 @@ func holdsDigits(sizes []int, t value.Type) bool {
 func isZoned(d sqlread.Dialect, stored compiler.CatalogColumn) bool {
 	name := strings.ToLower(stored.Type)
 	isMySQL := d.Name == "mysql" || d.Name == "mariadb"
-	return strings.Contains(name, "with time zone") || strings.Contains(name, "timestamptz") || strings.Contains(name, "datetimeoffset") ||
+	return strings.Contains(name, "with time zone") || strings.Contains(name, "timestamptz") ||
+		strings.Contains(name, "datetimeoffset") ||
 		isMySQL && strings.HasPrefix(name, "timestamp")
 }
 
