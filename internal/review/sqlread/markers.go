@@ -60,8 +60,11 @@ func (s *script) maskTemplates() {
 		body := strings.Trim(at.Text()[2:], "{}%#-+ \t\r\n")
 		fill(masked, at.Start, at.End, ' ')
 		switch word, _, _ := strings.Cut(strings.ReplaceAll(body, "\n", " "), " "); {
-		case opener == "{#",
-			opener == "{{" && strings.HasPrefix(body, "config") && strings.HasPrefix(strings.TrimSpace(body[len("config"):]), "("):
+		case opener == "{#":
+		case opener == "{{" && macroOf(body) == "config":
+			if configRunsSQL(body) {
+				s.obstruct(at, "a dbt config that adds SQL or filters rows", Anything)
+			}
 		case opener != "{%":
 			fill(masked, at.Start, at.End, '_')
 			s.noteExpression(at, body, len(blocks) > 0)
@@ -93,10 +96,20 @@ func (s *script) noteExpression(at lang.Range, body string, isInBlock bool) {
 	m := marker{Range: at}
 	if names := dbtTablePattern().FindStringSubmatch(body); names != nil {
 		m.table = slices.DeleteFunc(names[1:], isEmpty)
-	} else if macro, _, _ := strings.Cut(body, "("); !isInBlock && !listHas(scalarMacros, strings.TrimSpace(macro)) {
+	} else if !isInBlock && !listHas(scalarMacros, macroOf(body)) {
 		s.obstruct(at, aTemplate, Repeats)
 	}
 	s.markers = append(s.markers, m)
+}
+
+func macroOf(body string) string {
+	name, _, _ := strings.Cut(body, "(")
+	return strings.TrimSpace(name)
+}
+
+func configRunsSQL(body string) bool {
+	isGiven := func(setting string) bool { return strings.Contains(body, setting) }
+	return slices.ContainsFunc([]string{"hook", "sql_header", "predicates", "microbatch"}, isGiven)
 }
 
 func fill(text []byte, start, end int, with byte) {

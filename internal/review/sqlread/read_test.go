@@ -122,7 +122,10 @@ var readCases = []struct{ dialects, sql, want string }{
 	{"sqlserver", "SELECT a FROM t FOR SYSTEM_TIME ALL", ""},
 	{"sqlserver", "SELECT a FROM t WHERE a = 'x' COLLATE Latin1_General_CI_AS", "t; =(t.a collate:Latin1_General_CI_AS('x'))"},
 
+	{"mysql", `SELECT a FROM t WHERE a LIKE 'x\\%' ESCAPE ''`, ""},
+
 	// Markers.
+	{everyGrammar, "{{ config(post_hook='DELETE FROM u') }} SELECT a FROM t", ""},
 	{everyGrammar, "SELECT a FROM t WHERE a = :x AND b IN (?, %s) AND c > %(since)s", "t; =(t.a ?a parameter); in(t.b ?a parameter ?a parameter); >(t.c ?a parameter)"},
 	{"postgres", "SELECT a FROM t WHERE a = $1 AND b = :'x' AND c::text = 'a:b?' AND d ? 'k'", "t; =(t.a ?a parameter); =(t.b ?a parameter); =(cast:text(t.c) 'a:b?'); ?the operator ?"},
 	{"mysql sqlserver", "SELECT a FROM t WHERE a = @x", "t; =(t.a ?a parameter)"},

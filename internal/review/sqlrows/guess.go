@@ -141,7 +141,7 @@ func typeOfAny(exprs []*sqlread.Expr, isOrdered bool) (widest *value.Type) {
 		case sqlread.Number:
 			t = &value.Type{Kind: value.Int}
 			if _, fraction, _ := strings.Cut(e.Text, "."); isOrdered || t.Read(e.Text).State != value.Valid || fraction != "" {
-				t = new(wideDecimal(len(fraction)))
+				t = new(wideDecimal(len(fraction) + 1))
 			}
 		case sqlread.String:
 			t = &value.Type{Kind: value.String}
