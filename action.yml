@@ -14,6 +14,9 @@ inputs:
   approved-by:
     description: The owners who have approved, separated by commas.
     default: ""
+  live:
+    description: Count the rows that each move covers. Give the sources' URLs as GATEC_CONN_ variables. A fork gets no counts.
+    default: "false"
   reviews:
     description: Also count those who have approved the pull request's newest commit, and its author.
     default: "false"
@@ -52,6 +55,7 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_AGAINST: ${{ inputs.against }}
         INPUT_APPROVED_BY: ${{ inputs.approved-by }}
+        INPUT_LIVE: ${{ inputs.live }}
         INPUT_REVIEWS: ${{ inputs.reviews }}
         INPUT_STATUS: ${{ inputs.status }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -4,16 +4,18 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// change is one kind of write to the table of rows. No key is in two changes of a batch.
+// change is one kind of write to the table of rows, from some rows of a scratch table. No key is in two changes of a batch.
 type change struct {
 	purpose string
 	kind    changeKind
-	// set gives the key, and the columns that are written, for each row of rows.
-	set  []assignment
-	rows query
+	rows    sql.Relation
+	where   sql.Cond
+	// set is the columns that are written, apart from the key.
+	set []sql.Column
 }
 
 type changeKind uint8
@@ -24,100 +26,124 @@ const (
 	deletes
 )
 
-func (c change) query() string {
-	c.rows.columns = aliased(c.set)
-	return c.rows.String()
+// firstRows loads the rows that the work table left out.
+func (l *Load) firstRows() change {
+	w := l.as("w")
+	return change{
+		purpose: "The first batch loads the rows that needed no more work.", kind: inserts, rows: l.rows.from,
+		where: sql.And(l.leavesOutInserts(), l.storedRow(w).hasAll(l.nullableKey()), sql.Not(l.hasKey(l.table(workScratch), w))),
+		set:   append(w.Copy(l.outsideKey(l.feed.Columns)...), l.facts.number.As(BatchColumn)),
+	}
 }
 
-func (l *Load) summarised(column string) string { return scalar(column, l.scratch(summaryScratch)) }
+func (l *Load) nullableKey() []*compiler.Column {
+	return filter(l.feed.Key, func(c *compiler.Column) bool { return !l.rows.isUnchecked || !slices.Contains(l.rows.neverNull, c) })
+}
 
+// changes reads each scratch table as w.
 func (l *Load) changes() []change {
-	batch, work := assignment{BatchColumn, l.summarised("batch")}, l.scratch(workScratch)+" AS w"
-	version := append(copied("w", l.columns), batch, assignment{flagsColumn, "w." + rulesColumn})
-	retirement := change{"Delete the retired rows.", deletes, copied("x", l.key), query{from: l.scratch(retiredScratch) + " AS x"}}
-	if l.feed.Deletes.Mode != compiler.HardDeletes {
-		retirement.purpose, retirement.kind = "Mark the retired rows.", updates
-		retirement.set = append(copied("x", columnNames(l.d, l.retiredColumns())), batch, assignment{deletedAtColumn, l.summarised("started_at")})
+	w, work, amended := l.as("w"), l.table(workScratch), l.table(amendedScratch)
+	batch, isStored := l.facts.number.As(BatchColumn), sql.NotNull(l.ofStored(w, storedColumn))
+	version := append(w.Copy(l.outsideKey(l.feed.Columns)...), batch, w.Col(rulesColumn).As(flagsColumn))
+	retire := func(purpose string, rows sql.Relation, where sql.Cond, kept ...sql.Column) change {
+		if l.feed.Deletes.Mode == compiler.HardDeletes {
+			return change{purpose, deletes, rows, where, nil}
+		}
+		return change{purpose, updates, rows, where, append(kept, batch, l.facts.startedAt.As(deletedAtColumn))}
 	}
-	return []change{
-		{"Load the rows that the work table left out, if this is the first batch.", inserts, append(copied("r", l.columns), batch), query{
-			from:  l.scratch(rowsScratch) + " AS r",
-			where: append([]string{l.fact("usual") + " = " + plainText(inserted), not(l.hasKey(workScratch, "r"))}, l.hasWholeKey("r")...),
-		}},
-		{"Load the other new rows.", inserts, version, query{from: work, where: []string{hasOutcome("w", inserted), "NOT w." + storedColumn}}},
-		{"Write the changed rows, and revive those that have come back.", updates,
-			append(slices.Clone(version), assignment{deletedAtColumn, l.d.null(l.typeOf(value.Timestamp))}),
-			query{from: work, where: []string{hasOutcome("w", inserted, updated), "w." + storedColumn}}},
-		{"Change flags.", updates, copied("x", append(slices.Clone(l.key), flagsColumn)), query{from: l.scratch(reflaggedScratch) + " AS x"}},
-		retirement,
-	}
+	hasStored := sql.Bool(l.hasStored())
+	return filter([]change{
+		{"Load the new rows.", inserts, work, sql.And(hasOutcome(w, inserted), sql.Not(isStored)), version},
+		{"Write the changed rows, and revive those that have come back.", updates, work, sql.And(hasOutcome(w, inserted, updated), isStored),
+			append(slices.Clone(version), l.null(timestampType).As(deletedAtColumn))},
+		retire("Retire rows, and change the flags of others.", amended, sql.And(hasStored, isRetiring(w))),
+		{"", updates, amended, sql.And(hasStored, sql.Not(isRetiring(w))), w.Copy(flagsColumn)},
+		retire("A tombstone keeps its marker's time, so that an older version cannot revive the row.", work,
+			sql.And(hasStored, sql.Bool(l.feed.DeletedWhen != nil), hasOutcome(w, deleting)), w.Copy(l.outsideKey(l.feed.Modified)...)...),
+	}, func(c change) bool { return !c.where.IsFalse() })
 }
 
-func (l *Load) write(c change) string {
-	switch c.kind {
-	case inserts:
-		return insertAssigned(l.all, c.set, c.rows)
-	case updates:
-		written := filter(assigned(c.set), func(name string) bool { return !slices.Contains(l.key, name) })
-		return l.d.updateFrom(l.all, c.query(), allOf(matching("t", "c", l.key)...), copied("c", written))
+func (l *Load) query(c change) sql.Select {
+	w := l.as("w")
+	return sql.Select{Columns: append(w.Copy(l.key...), c.set...), From: c.rows.As(w), Where: c.where}
+}
+
+func (l *Load) write(c change) Step {
+	joined := dialect.Joined{Table: l.all, Alias: l.as("t"), Rows: c.rows, RowsAlias: l.as("w"), Key: l.key, Where: c.where}
+	switch {
+	case c.where.IsFalse():
+		return Step{}
+	case c.kind == inserts:
+		return step(c.purpose, sql.Insert(l.all, l.query(c)))
+	case c.kind == updates:
+		return step(c.purpose, l.d.UpdateFrom(joined, c.set))
 	default:
-		return deleteFrom(l.all, parens(commas(l.key))+" IN "+block(c.query()))
+		return step(c.purpose, l.d.DeleteFrom(joined))
 	}
 }
 
 // Apply changes the stored tables and logs the batch.
 func (l *Load) Apply() []Step {
 	if l.Autocommits() {
-		return l.withClearAliases(l.applyByMerge())
+		return l.applyByMerge()
 	}
-	var steps []Step
-	for _, c := range l.changes() {
-		steps = append(steps, step(c.purpose, l.write(c)))
-		if add := l.d.addPrimaryKey(l.all, l.key); l.KeyLater && len(steps) == 2 && add != "" {
-			steps = append(steps, step("", add))
-		}
+	steps := []Step{l.write(l.firstRows())}
+	for _, role := range l.batch.LackKey {
+		steps = append(steps, step("", l.d.EnsurePrimaryKey(l.own(role), l.key)...))
 	}
-	summary := l.scratch(summaryScratch)
-	steps = append(steps, l.inBulk(
-		step("Make the trap hold what this batch trapped.", l.mirror(l.trap, workScratch, hasOutcome("w", trapped), l.mayLeaveTrap, l.key, l.others())...),
-		step("Make the quarantine hold what this batch quarantined.",
-			l.mirror(l.quarantine, rejectsScratch, always, always, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))...))...)
-	if add := l.d.addPrimaryKey(l.trap, l.key); l.TrapKeyLater && add != "" {
-		steps = append(steps, step("", add))
-	}
-	tidy := []string{deleteFrom(l.overrides, l.thisTarget, exists(anyRow(summary)))}
-	if l.Managed {
-		tidy = append(tidy, deleteFrom(l.log, l.thisTarget, "batch = "+number(l.Batch)))
-	} else if tidy = append(tidy, l.d.empty(l.stage, summary)); l.feed.Incremental {
-		tidy = append(tidy, l.d.empty(l.keys, summary))
-	}
-	return append(steps, step("Leave nothing for the next batch to find.", tidy...),
-		step("Log the batch.", insertAssigned(l.log, l.logEntry(), query{from: summary + " AS s"})))
+	steps = slices.Concat(steps, each(l.changes(), l.write), l.purge(), l.holdRows(l.isJudged()))
+	entry := sql.Select{Columns: l.logEntry(), From: l.table(summaryScratch).As(l.as("s"))}
+	logging := step("Log the batch, and leave nothing for the next one to find.", only(!l.isScript(), sql.Delete(l.log, l.isMine, isBatch(l.batch.Number)))...)
+	return append(steps, logging.then(sql.Insert(l.log, entry)), l.useUpOverrides(l.isJudged()), l.emptyStages())
+}
+
+// isJudged keeps a statement that would read no scratch table from running in a shell that goes on after an error.
+func (l *Load) isJudged() sql.Cond {
+	return sql.Or(sql.Bool(!l.isScript() || !l.d.Traits().OutlivesErrors), sql.Any(l.table(summaryScratch)))
+}
+
+// purge removes, under `deletes hard`, the rows that were retired before that was chosen.
+func (l *Load) purge() []Step {
+	return only(l.feed.Deletes.Mode == compiler.HardDeletes && l.hasStored() && !l.Plan.isPartial(),
+		step("No retired row is kept.", sql.Delete(l.all, sql.NotNull(deletedAtColumn.Value()), l.isJudged())))
+}
+
+func (l *Load) useUpOverrides(where sql.Cond) Step {
+	return step("", only(l.isScript() || l.batch.UsesUp, sql.Delete(l.overrides, l.isMine, where))...)
 }
 
 // logEntry is the log's row for the summary, as s.
-func (l *Load) logEntry() []assignment {
-	entry := each(logColumns, func(c logColumn) assignment {
-		if c.name == "finished_at" {
-			return assignment{c.name, l.d.now()}
-		}
-		return assignment{c.name, "s." + c.name}
+func (l *Load) logEntry() []sql.Column {
+	fields := slices.Concat(logFields, only(!l.isScript(), newLogFields...))
+	fields = filter(fields, func(f field) bool {
+		return f.name != finishedColumn && (!l.isScript() || f.name != "source_fingerprint")
 	})
-	return l.logRow("s.batch", entry...)
+	return l.logRow(append(l.as("s").Copy(each(fields, func(f field) sql.Name { return f.name })...), l.d.Now().As(finishedColumn))...)
 }
 
-// mirror makes a table of held rows equal to some rows, as w, of a scratch table. A row that stays keeps its age.
-func (l *Load) mirror(table, suffix, isWanted, mayLeave string, identity, contents []string) []string {
-	wanted := l.scratch(suffix) + " AS w"
-	batch := assignment{BatchColumn, l.summarised("batch")}
-	statements := []string{deleteFrom(table, mayLeave, not(exists(anyRow(wanted, append(matching("w", table, identity), isWanted)...))))}
-	if len(contents) > 0 {
-		rows := query{columns: aliased(append(copied("w", join(identity, contents)), batch)), from: wanted, where: []string{isWanted}}
-		differs := allOf(append(matching("t", "c", identity), l.differ("t", "c", contents))...)
-		statements = append(statements, l.d.updateFrom(table, rows.String(), differs, copied("c", append(slices.Clone(contents), BatchColumn))))
+// holdRows makes the trap and the quarantine hold what the batch holds. A row that stays as it is, is not rewritten,
+// and one that changes keeps its age. Each statement can be repeated.
+func (l *Load) holdRows(where sql.Cond) []Step {
+	w, t := l.as("w"), l.as("t")
+	mirror := func(purpose string, table sql.Name, rows sql.Relation, isWanted, isInPlay sql.Cond, key, contents []sql.Name, since sql.Value) Step {
+		stored := sql.Alias(table)
+		isKept := sql.Any(rows.As(w), dialect.Matching(w, stored, key), isWanted, l.areSame(w, stored, contents))
+		arrivals := sql.Select{
+			Columns: append(w.Copy(slices.Concat(key, contents)...), l.facts.number.As(BatchColumn), since.As(sinceColumn)),
+			From:    rows.As(w), Where: sql.And(isWanted, where),
+		}
+		if !l.hasStored() && !l.Autocommits() {
+			return step(purpose, sql.Insert(table, arrivals))
+		}
+		arrivals.Joins = []sql.Join{sql.LeftJoin(sql.Table(table).As(t), dialect.Matching(t, w, key))}
+		arrivals.Where = sql.And(arrivals.Where, sql.IsNull(t.Col(key[0])))
+		leaves := sql.And(where, isInPlay, sql.Not(isKept))
+		return step(purpose, sql.Delete(table, leaves), sql.Insert(table, arrivals))
 	}
-	arrival := append(copied("w", join(identity, contents)), batch, assignment{sinceColumn, l.summarised("started_at")})
-	return append(statements, insertAssigned(table, arrival, query{
-		from: wanted, joins: []string{leftJoin(table+" AS t", matching("t", "w", identity)...)}, where: []string{isWanted, isNull("t." + identity[0])},
-	}))
+	return []Step{
+		mirror("Make the trap hold what this batch trapped.", l.trap, l.table(workScratch), hasOutcome(w, trapped), l.isTrapInPlay(sql.Alias(l.trap)),
+			l.key, l.outsideKey(l.feed.Columns), sql.Coalesce(l.ofStored(w, trappedSince), l.facts.startedAt)),
+		mirror("Make the quarantine hold what this batch quarantined.", l.quarantine, l.table(rejectsScratch), sql.True, sql.True,
+			quarantineKey, append(slices.Clone(l.columns), rulesColumn, escapedColumn), w.Col(sinceColumn)),
+	}
 }

@@ -11,18 +11,8 @@ import (
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/lang"
+	"gatec/sqlgen/dialect"
 )
-
-// limit is something in a spec that an engine cannot do exactly.
-type limit struct {
-	at            lang.Range
-	message, help string
-}
-
-// sourceLimiter is a dialect that has limits as a source too.
-type sourceLimiter interface {
-	sourceLimits(feed *compiler.Feed) []limit
-}
 
 const (
 	// mostDivisions bounds a rule's SQL, which can triple in size with each one.
@@ -37,19 +27,16 @@ const (
 func Check(feed *compiler.Feed) []finding.Finding {
 	source, target, err := Dialects(feed)
 	if err != nil {
-		return report(feed, []limit{{feed.Range, err.Error(), ""}})
+		return report(feed, []dialect.Limit{limit(feed.Range, err.Error(), "")})
 	}
 	return CheckFor(feed, source, target)
 }
 
 // CheckFor is Check for the engines that a run or a build has chosen.
 func CheckFor(feed *compiler.Feed, source, target Dialect) []finding.Finding {
-	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.limits(feed))
+	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.TargetLimits(feed), source.SourceLimits(feed))
 	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
-		limits = append(limits, limit{feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"})
-	}
-	if limiter, ok := source.(sourceLimiter); ok {
-		limits = append(limits, limiter.sourceLimits(feed)...)
+		limits = append(limits, limit(feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"))
 	}
 	if !source.Traits().StoresNUL {
 		limits = append(limits, nulLimits(source, prove.Predicates(feed.Exclude.Clauses))...)
@@ -62,53 +49,54 @@ func CheckFor(feed *compiler.Feed, source, target Dialect) []finding.Finding {
 	return report(feed, limits)
 }
 
-func report(feed *compiler.Feed, limits []limit) []finding.Finding {
-	return each(limits, func(l limit) finding.Finding {
-		return finding.Finding{Code: finding.Unsupported, Severity: finding.Error, Feed: feed.Name, Range: l.at, Message: l.message, Help: l.help}
+func report(feed *compiler.Feed, limits []dialect.Limit) []finding.Finding {
+	return each(limits, func(l dialect.Limit) finding.Finding {
+		return finding.Finding{Code: finding.Unsupported, Severity: finding.Error, Feed: feed.Name, Range: l.At, Message: l.Message, Help: l.Help}
 	})
 }
 
-func nameLimits(feed *compiler.Feed, target Dialect) (limits []limit) {
+func nameLimits(feed *compiler.Feed, target Dialect) (limits []dialect.Limit) {
 	plain := func(at lang.Range, names ...string) {
 		if strings.ContainsFunc(strings.Join(names, ""), unicode.IsControl) {
-			limits = append(limits, limit{at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"})
+			limits = append(limits, limit(at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"))
 		}
 	}
 	plain(feed.Source.Range, feed.Source.Table...)
 	plain(feed.Target.Range, feed.Target.Table...)
 	for _, c := range feed.Columns {
-		if plain(c.Range, c.Name); feed.Source.Connection.Engine != "csv" {
+		plain(c.Range, c.Name)
+		if !compiler.IsFolder(feed.Source.Connection.Engine) {
 			plain(c.Range, c.From)
 		}
 		if most := target.Traits().MaxName; len(c.Name) > most {
-			limits = append(limits, limit{c.Range, fmt.Sprintf("a column's name in %s may have %d bytes, and this one has %d", target.Name(), most, len(c.Name)),
-				"give it a shorter name, and the source's name after `from`"})
+			limits = append(limits, limit(c.Range, fmt.Sprintf("a column's name in %s may have %d bytes, and this one has %d", target.Name(), most, len(c.Name)),
+				"give it a shorter name, and the source's name after `from`"))
 		}
 	}
 	return limits
 }
 
-func ruleLimits(feed *compiler.Feed) (limits []limit) {
+func ruleLimits(feed *compiler.Feed) (limits []dialect.Limit) {
 	for _, rule := range feed.Rules {
-		if slices.Contains([]string{TypeRule, RequiredRule, DuplicateRule, HeldFlag}, rule.Name) {
-			limits = append(limits, limit{rule.Range, "gatec itself marks rows with the name " + rule.Name, "give the rule another name"})
+		if slices.Contains(ownNames(feed), rule.Name) {
+			limits = append(limits, limit(rule.Range, "gatec itself marks rows with the name "+rule.Name, "give the rule another name"))
 		}
 		if strings.ContainsFunc(rule.Name, func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }) {
-			limits = append(limits, limit{rule.Range, "a rule's name goes into a list with commas, so it can hold no comma and nothing invisible", "give the rule another name"})
+			limits = append(limits, limit(rule.Range, "a rule's name goes into a list with commas, so it can hold no comma and nothing invisible", "give the rule another name"))
 		}
 		divisions := 0
-		walkOperands(rule.Check, func(o compiler.Operand) {
+		dialect.WalkComputed(rule.Check, func(o compiler.Operand) {
 			if a, ok := o.(*compiler.Arithmetic); ok && (a.Operator == '/' || a.Operator == '*' && a.Kind == value.Float) {
 				divisions++
 			}
 		})
 		if divisions > mostDivisions {
-			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"})
+			limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"))
 		}
 		depth := 0
-		walkOperands(rule.Check, func(o compiler.Operand) { depth = max(depth, repeatingDepth(o, divisions > 0)) })
+		dialect.WalkComputed(rule.Check, func(o compiler.Operand) { depth = max(depth, repeatingDepth(o, divisions > 0)) })
 		if depth > mostNestedCalls {
-			limits = append(limits, limit{rule.Range, fmt.Sprintf("a rule may nest abs and coalesce %d deep, and this one nests them %d deep", mostNestedCalls, depth), "split the rule"})
+			limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may nest abs and coalesce %d deep, and this one nests them %d deep", mostNestedCalls, depth), "split the rule"))
 		}
 	}
 	return limits
@@ -130,10 +118,10 @@ func repeatingDepth(o compiler.Operand, divides bool) (depth int) {
 	return depth
 }
 
-func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []limit) {
+func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []dialect.Limit) {
 	check := func(at lang.Range, text string) {
 		if strings.ContainsRune(text, 0) {
-			limits = append(limits, limit{at, d.Name() + " cannot hold a zero byte in a string", "take the value out; a row that has it is quarantined"})
+			limits = append(limits, limit(at, d.Name()+" cannot hold a zero byte in a string", "take the value out; a row that has it is quarantined"))
 		}
 	}
 	for _, p := range predicates {
@@ -153,4 +141,17 @@ func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []limit) {
 		})
 	}
 	return limits
+}
+
+func limit(at lang.Range, message, help string) dialect.Limit {
+	return dialect.Limit{At: at, Message: message, Help: help}
+}
+
+// ownNames are those with which gatec may mark the feed's rows.
+func ownNames(feed *compiler.Feed) []string {
+	names := append([]string{TypeRule, RequiredRule, DuplicateRule, HeldFlag, OverflowRule}, sourceFaults(feed)...)
+	if file := feed.Target.File; file != nil {
+		names = append(names, compiler.FormulaRule, compiler.UpdateRule)
+	}
+	return names
 }

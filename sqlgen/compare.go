@@ -4,70 +4,24 @@ import (
 	"slices"
 
 	"gatec/compiler"
+	"gatec/sqlgen/sql"
 )
 
-// KeyValues narrows a query to some keys, which are whole and canonical. Rows that mix the parts of
-// several keys may come too. With no keys, nothing is narrowed.
-type KeyValues [][]string
-
-func (keys KeyValues) narrow(d Dialect, feed *compiler.Feed, typed func(*compiler.Column) string) (where []string) {
-	if len(keys) == 0 {
-		return nil
-	}
-	for i, c := range feed.Key {
-		where = append(where, in(typed(c), each(keys, func(key []string) string { return d.literal(c.Type, key[i]) })))
-	}
-	return where
-}
+// The queries here give both sides' rows for comparing outside a load.
 
 // Comparable is Query with each format and time zone applied, so that value.Type.Canonical finishes the conversion.
 func (s Selection) Comparable(keys KeyValues) string {
-	v, d := s.source.converter, s.source.d
-	converted := filter(s.Columns, func(c *compiler.Column) bool { return c.Format != nil || v.isLocal(c) })
-	typed := converted
-	if len(keys) > 0 {
-		typed = union(v.feed, converted, v.feed.Key)
-	}
-	columns := each(s.Columns, func(c *compiler.Column) string {
-		switch column := "s." + d.quote(c.Name); {
-		case slices.Contains(converted, c):
-			return "COALESCE(" + d.spell(c.Type, v.typed(c)) + ", " + v.asRaw(c, column) + ")"
-		case v.native[c]:
-			return asResult(d, c, column)
-		default:
-			return column
+	v := s.source.converter
+	converted := filter(s.Columns, func(c *compiler.Column) bool { return v.needsConverting(c) && (c.Format != nil || v.isLocal(c)) })
+	s.keys = keys
+	q := s.converted(converted)
+	q.Columns = each(s.Columns, func(c *compiler.Column) sql.Column {
+		if slices.Contains(converted, c) {
+			return sql.Column{Value: sql.Coalesce(v.d.Spell(c.Type, v.row().value(c)), v.raw(c))}
 		}
+		return sql.Column{Value: v.asResult(c, v.as("s").Col(v.name(c)))}
 	})
-	rows := block(s.query(func(_ *compiler.Column, raw string) string { return raw }).String())
-	return query{columns: columns, from: v.layers(rows, columnNames(d, s.Columns), typed), where: keys.narrow(d, v.feed, v.typed)}.String()
-}
-
-// asRaw reads a column of Selection.query, which leaves a native one in its own type.
-func (v converter) asRaw(c *compiler.Column, column string) string {
-	if v.native[c] {
-		return v.d.extract(c.Type, column)
-	}
-	return column
-}
-
-// asResult makes a typed column arrive as text. A cast that is not needed would spell each value twice.
-func asResult(d Dialect, c *compiler.Column, column string) string {
-	if d.Traits().SendsText {
-		return column
-	}
-	return d.extract(c.Type, column)
-}
-
-// RowCount is a query for the number of rows in the source's table, whatever they hold.
-func (s *Source) RowCount() string {
-	return query{columns: []string{"COUNT(*)"}, from: s.storedTable() + " AS s"}.String()
-}
-
-func (s *Source) storedTable() string {
-	if s.isCopy {
-		return s.d.quote(copyTable)
-	}
-	return tableName(s.d, s.feed.Source.Table)
+	return q.String()
 }
 
 // Standing is what the target knows of a stored row. That of a row with nothing special is null.
@@ -83,32 +37,51 @@ const (
 	Outdated Standing = "outdated"
 )
 
+func (s Standing) when(condition sql.Cond) sql.Branch {
+	return sql.When(condition, sql.Quoted(string(s)))
+}
+
 // LiveRows is a query for the declared columns and the Standing of each live row. Retired rows come too
-// where they keep the time of a delete marker.
+// where they are the tombstones of delete markers.
 func (t *Target) LiveRows(keys KeyValues) string {
-	isRetired, isWanted := never, t.isLive("t")
-	if t.feed.DeletedWhen != nil {
-		isRetired, isWanted = notNull("t."+deletedAtColumn), always
-	}
-	standing := cases("",
-		branch{isRetired, plainText(string(Retired))},
-		branch{not(definite(t.admits(t.storedRow("t")))), plainText(string(Misplaced))},
-		branch{t.lists("t."+flagsColumn, HeldFlag), plainText(string(Outdated))})
-	return t.typedRows(t.all, standing, keys, isWanted)
+	alias, hasTombstones := t.as("t"), sql.Bool(t.feed.DeletedWhen != nil)
+	standing := sql.Case(
+		Retired.when(sql.And(hasTombstones, sql.Not(isLive(alias)))),
+		Misplaced.when(sql.Not(t.passesGate(alias, t.all))),
+		Outdated.when(t.lists(alias.Col(flagsColumn), HeldFlag)))
+	return t.typedRows(t.all, standing, keys, sql.Or(hasTombstones, isLive(alias)))
 }
 
 // TrappedRows is LiveRows for the trap.
 func (t *Target) TrappedRows(keys KeyValues) string {
-	return t.typedRows(t.trap, when(t.admits(t.storedRow("t")), plainText(string(Misplaced))), keys, always)
+	return t.typedRows(t.trap, sql.Case(Misplaced.when(t.passesGate(t.as("t"), t.trap))), keys, sql.True)
+}
+
+// passesGate is the target's whole gate for a row of the table of rows, or of the trap.
+func (t *Target) passesGate(alias sql.Alias, table sql.Name) sql.Cond {
+	admitted := t.admits(t.storedRow(alias))
+	if t.feed.Follows == nil {
+		return admitted
+	}
+	p := t.as("p")
+	parents, on := t.followed(alias, p)
+	return sql.And(admitted, sql.Any(parents, on, sql.Or(sql.Bool(table == t.all), sql.Not(t.lists(p.Col(flagsColumn), HeldFlag)))))
 }
 
 // QuarantinedRows is LiveRows for the quarantine, whose keys may not fit their types.
 func (t *Target) QuarantinedRows() string {
-	return query{columns: append(of("t", t.columns), t.d.null(t.typeOf(stringType.Kind))), from: t.quarantine + " AS t"}.String()
+	alias := t.as("t")
+	columns := append(alias.Copy(t.columns...), sql.Column{Value: t.null(stringType)})
+	return sql.Select{Columns: columns, From: sql.Table(t.quarantine).As(alias)}.String()
 }
 
-func (t *Target) typedRows(table, standing string, keys KeyValues, where string) string {
-	r := t.storedRow("t")
-	columns := each(t.feed.Columns, func(c *compiler.Column) string { return asResult(t.d, c, r.value(c)) })
-	return query{columns: append(columns, standing), from: table + " AS t", where: append(keys.narrow(t.d, t.feed, r.value), where)}.String()
+func (t *Target) typedRows(table sql.Name, standing sql.Value, keys KeyValues, where sql.Cond) string {
+	r := t.storedRow(t.as("t"))
+	columns := sql.Unnamed(append(t.results(r, t.feed.Columns), t.text(standing))...)
+	return sql.Select{Columns: columns, From: sql.Table(table).As(t.as("t")), Where: sql.And(keys.narrow(r), where)}.String()
+}
+
+// results makes typed columns arrive as text.
+func (s scope) results(r row, columns []*compiler.Column) []sql.Value {
+	return each(columns, func(c *compiler.Column) sql.Value { return s.result(c, r.value(c)) })
 }

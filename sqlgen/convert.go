@@ -1,176 +1,199 @@
 package sqlgen
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// converter gives typed values for raw ones. The source's gate, the stage and the quarantine all use it,
+// form is how a table holds a column's values.
+type form uint8
+
+const (
+	// rawForm is text, or bytes, as it came.
+	rawForm form = iota
+	// validForm has the column's type, and only valid values.
+	validForm
+	// uncheckedForm has the column's type, and may hold what gatec has no spelling for, such as infinity.
+	uncheckedForm
+)
+
+// converter gives typed values for a table's own. The source's gate, the stage and the quarantine all use it,
 // so a value means the same in each.
 type converter struct {
-	d    Dialect
-	feed *compiler.Feed
-	// native holds the columns that already have their type.
-	native map[*compiler.Column]bool
+	scope
+	forms map[*compiler.Column]form
 }
 
-// stages lists what must happen to a raw value, in order. Each stage is given the result of the one before.
-func (v converter) stages(c *compiler.Column) (stages []func(previous, raw string) string) {
-	if isText(c.Type) {
+// conversion takes the result of the one before it, and the table's own value.
+type conversion struct {
+	note    string
+	convert func(previous, own sql.Value) sql.Value
+}
+
+// conversions lists what must happen to a column's values, in order.
+func (v converter) conversions(c *compiler.Column) (list []conversion) {
+	if c.Type.Kind.IsText() {
 		return nil
 	}
-	if !v.native[c] {
-		if c.Format != nil {
-			stages = append(stages, func(_, raw string) string {
-				return noted("From the format "+c.Format.Text+" to ISO 8601.", v.toISO(c.Format, raw))
-			})
+	parse := func(t value.Type) conversion {
+		return conversion{"As " + t.String() + ", or null if the text is not exactly one.", func(previous, _ sql.Value) sql.Value { return v.d.Parse(t, previous) }}
+	}
+	if v.forms[c] == rawForm {
+		if c.Format != nil && c.Format.Epoch != 0 {
+			list = append(list, parse(epochType(c.Format)))
 		}
-		stages = append(stages, func(previous, _ string) string {
-			return noted("As "+c.Type.String()+", or null if the text is not exactly one.", v.d.parse(c.Type, previous))
-		})
+		if c.Format != nil {
+			list = append(list, conversion{"From the format " + c.Format.Text + " to ISO 8601.", func(previous, own sql.Value) sql.Value {
+				return v.toISO(c.Format, previous, v.d.Show(stringType, own))
+			}})
+		}
+		list = append(list, parse(c.Type))
 	}
 	if v.isLocal(c) {
-		stages = append(stages, func(local, raw string) string {
-			return noted("From the source's time zone to UTC.", v.toUTC(c, local, raw))
-		})
+		list = append(list, conversion{"From the source's time zone to UTC.", func(local, own sql.Value) sql.Value {
+			return sql.IfElse(v.namesZone(c, own), local, v.d.ToUTC(local, v.feed.Source.Zone))
+		}})
 	}
-	return stages
+	return list
 }
 
 // isLocal reports whether a column's values are in the source's zone unless they name their own.
-func (v converter) isLocal(c *compiler.Column) bool {
-	return c.Type.Kind == value.Timestamp && v.feed.Source.Zone != nil
+func (s scope) isLocal(c *compiler.Column) bool {
+	return c.Type.Kind == value.Timestamp && s.feed.Source.Zone != nil && c.Computed == nil
+}
+
+func (v converter) needsConverting(c *compiler.Column) bool {
+	return !c.Type.Kind.IsText() && (v.forms[c] == rawForm || v.isLocal(c))
+}
+
+func (v converter) namesZone(c *compiler.Column, own sql.Value) sql.Cond {
+	if v.forms[c] != rawForm {
+		return sql.False
+	}
+	text := v.d.Exact(v.d.Show(stringType, own))
+	clock := v.d.Substring(text, sql.Int(len("2006-01-02 15:04")+1), v.d.Call(compiler.Length, text))
+	marks := each([]string{"Z", "+", "-"}, func(mark string) sql.Cond { return sql.Compare(v.d.Position(clock, sql.Quoted(mark)), ">", zero) })
+	isCount := sql.And(sql.Bool(c.Format != nil && c.Format.Epoch != 0), sql.Compare(v.d.Position(text, sql.Quoted("-")), "<=", one))
+	return sql.Or(append(marks, isCount)...)
 }
 
 // layers wraps a table, which has the columns to keep under their spec names, in the subqueries that
-// convert some of them. The result is read through the alias s, by typed.
-func (v converter) layers(from string, keep []string, convert []*compiler.Column) string {
-	stages := each(convert, v.stages)
-	for depth := 0; ; depth++ {
-		columns, converts := of("s", keep), false
+// convert some of them. The result has the alias s, and row reads it.
+func (v converter) layers(from sql.Relation, keep []sql.Name, convert []*compiler.Column) sql.Relation {
+	s := v.as("s")
+	convert = filter(convert, v.needsConverting)
+	lists := each(convert, v.conversions)
+	for depth := 0; slices.ContainsFunc(lists, func(list []conversion) bool { return depth < len(list) }); depth++ {
+		columns := s.Copy(keep...)
 		for i, c := range convert {
-			name, raw := derived(v.d, "typed", c), "s."+v.d.quote(c.Name)
-			previous := "s." + name
+			name := v.derived("typed", c)
+			previous := s.Col(name)
 			if depth == 0 {
-				previous = v.unconverted(c)
+				previous = v.ownCell(c).valid()
 			}
-			switch {
-			case depth < len(stages[i]):
-				columns, converts = append(columns, stages[i][depth](previous, raw)+" AS "+name), true
-			case len(stages[i]) > 0:
-				columns = append(columns, previous)
+			column := previous.As(name)
+			if depth < len(lists[i]) {
+				column = lists[i][depth].convert(previous, s.Col(v.name(c))).As(name).Noted(v.note(lists[i][depth].note))
 			}
+			columns = append(columns, column)
 		}
-		if !converts {
-			return from + " AS s"
-		}
-		from = block(v.d.fence(query{columns: columns, from: from + " AS s"}.String()))
+		from = sql.Derived(v.d.Fence(sql.Select{Columns: columns, From: from.As(s)}))
 	}
+	return from.As(s)
 }
 
-func (v converter) unconverted(c *compiler.Column) string {
-	raw := "s." + v.d.quote(c.Name)
-	if v.native[c] {
-		return when(v.d.fits(c.Type, raw), raw)
+func (v converter) ownCell(c *compiler.Column) cell {
+	own := v.as("s").Col(v.name(c))
+	result := v.typedCell(c, own, v.d.IsNull(c.Type, own))
+	if v.forms[c] == uncheckedForm {
+		result.Fits = v.d.Fits(c.Type, own)
 	}
-	return raw
+	if c.Type.Kind == value.String {
+		result.Bare = v.d.Exact(own)
+	}
+	return result
 }
 
-// typed is a column's value in the result of layers.
-func (v converter) typed(c *compiler.Column) string {
-	if len(v.stages(c)) == 0 {
-		return v.unconverted(c)
+// row reads the result of layers.
+func (v converter) row() row {
+	return row{scope: v.scope, cell: func(c *compiler.Column) cell {
+		if !v.needsConverting(c) {
+			return v.ownCell(c)
+		}
+		return v.typedCell(c, v.as("s").Col(v.derived("typed", c)), v.ownCell(c).isNull)
+	}}
+}
+
+// raw is a column of the result of layers as it came.
+func (v converter) raw(c *compiler.Column) sql.Value {
+	own := v.as("s").Col(v.name(c))
+	if v.forms[c] == rawForm || c.Type.Kind.IsText() {
+		return own
 	}
-	return "s." + derived(v.d, "typed", c)
+	return v.d.Raw(c.Type, own)
 }
 
 // toISO moves the fields of a formatted date into ISO order. Other text stays, so ISO is accepted too.
-func (v converter) toISO(layout *value.Layout, raw string) string {
-	raw = v.d.show(stringType, raw)
-	fields := map[value.Field]string{value.Hour: "'00'", value.Minute: "'00'", value.Second: "'00'"}
-	var shape []patternPart
+func (v converter) toISO(layout *value.Layout, previous, text sql.Value) sql.Value {
+	if layout.Epoch != 0 {
+		return sql.Coalesce(v.fromEpoch(layout, previous), text)
+	}
+	none := sql.Quoted("00")
+	fields := map[value.Field]sql.Value{value.Hour: none, value.Minute: none, value.Second: none}
+	var shape []dialect.PatternPart
 	for _, part := range layout.Parts {
 		if part.Field == "" {
-			shape = append(shape, patternPart{plain: part.Literal})
+			shape = append(shape, dialect.PatternPart{Plain: part.Literal})
 			continue
 		}
-		fields[part.Field] = fmt.Sprintf("substr(%s, %d, %d)", raw, len(shape)+1, len(part.Field))
-		shape = append(shape, slices.Repeat([]patternPart{{wildcard: "_"}}, len(part.Field))...)
+		fields[part.Field] = v.d.Substring(text, sql.Int(len(shape)+1), sql.Int(len(part.Field)))
+		shape = append(shape, slices.Repeat([]dialect.PatternPart{{Wildcard: "_"}}, len(part.Field))...)
 	}
-	if name, ok := fields[value.MonthName]; ok {
-		var months []string
+	if name, isNamed := fields[value.MonthName]; isNamed {
+		var months [][2]sql.Value
 		for month := time.January; month <= time.December; month++ {
-			months = append(months, fmt.Sprintf("WHEN '%s' THEN '%02d'", strings.ToUpper(month.String()[:3]), month))
+			first := time.Date(2000, month, 1, 0, 0, 0, 0, time.UTC)
+			months = append(months, [2]sql.Value{sql.Quoted(strings.ToUpper(first.Format("Jan"))), sql.Quoted(first.Format("01"))})
 		}
-		fields[value.Month] = "CASE " + indent(v.d.call(compiler.Upper, name)+"\n"+strings.Join(months, "\n")) + "\nEND"
+		fields[value.Month] = sql.Switch(v.d.Call(compiler.Upper, v.d.Exact(name)), months...)
 	}
-	iso := []string{fields[value.Year], "'-'", fields[value.Month], "'-'", fields[value.Day]}
+	dash, colon := sql.Quoted("-"), sql.Quoted(":")
+	iso := []sql.Value{fields[value.Year], dash, fields[value.Month], dash, fields[value.Day]}
 	if layout.Has(value.Hour) || layout.Has(value.Minute) || layout.Has(value.Second) {
-		iso = append(iso, "' '", fields[value.Hour], "':'", fields[value.Minute], "':'", fields[value.Second])
+		iso = append(iso, sql.Quoted(" "), fields[value.Hour], colon, fields[value.Minute], colon, fields[value.Second])
 	}
 	if strings.HasSuffix(layout.Text, "Z") && layout.Has(value.Hour) {
-		iso = append(iso, "'Z'")
+		iso = append(iso, sql.Quoted("Z"))
 	}
-	return cases(raw, branch{v.d.like(v.d.exact(raw), shape), v.d.concat(iso...)})
+	return sql.IfElse(v.d.Like(v.d.Exact(text), shape), v.d.Concat(iso...), text)
 }
 
-// hasRaw reports whether a column can hold a misfit, so that its raw text travels beside its value.
-func hasRaw(d Dialect, feed *compiler.Feed, c *compiler.Column) bool {
-	switch c.Type.Kind {
-	case value.String:
-		return slices.Contains(feed.Key, c)
-	case value.Bytes:
-		return slices.Contains(feed.Key, c) && d.Traits().MaxKey > 0
-	default:
-		return true
+// epochType has microseconds as its last digit.
+func epochType(layout *value.Layout) value.Type {
+	if layout.Epoch == time.Second {
+		return value.Type{Kind: value.Decimal, Precision: 18, Scale: 6}
 	}
+	return value.Type{Kind: value.Decimal, Precision: 18, Scale: 3}
 }
 
-func isText(t value.Type) bool { return t.Kind == value.String || t.Kind == value.Bytes }
-
-// KeyLimit is how many bytes a string or bytes column of a key may hold, or 0 for any number.
-func KeyLimit(d Dialect, feed *compiler.Feed, c *compiler.Column) int {
-	sharers := filter(feed.Key, func(c *compiler.Column) bool { return isText(c.Type) })
-	if !slices.Contains(sharers, c) {
-		return 0
-	}
-	return d.Traits().MaxKey / len(sharers)
+// fromEpoch spells the time that a count stands for. It counts from the year 1, so that no remainder is negative.
+func (v converter) fromEpoch(layout *value.Layout, count sql.Value) sql.Value {
+	t, million := epochType(layout), dialect.PowerOfTen(6)
+	var f fraction
+	f.number, f.scale = v.d.ExactNumber(t, count)
+	first, last := time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro(), time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
+	micros := sql.Operate("+", v.d.Cast(intType, f.rescaled(t.Scale).number), sql.Int(-first))
+	remainder := sql.Operate("%", micros, million)
+	seconds := v.d.Cast(intType, sql.Operate("/", sql.Operate("-", micros, remainder), million))
+	whole := v.d.Spell(timestampType, v.d.AddSeconds(v.d.Literal(timestampType, dialect.FirstTime), seconds))
+	digits := v.d.Substring(v.intText(sql.Operate("+", remainder, million)), sql.Int(2), sql.Int(6))
+	return sql.If(sql.Between(micros, zero, sql.Int(last-first-1)), v.d.Concat(whole, sql.Quoted("."), digits))
 }
 
-// rows reads a table of raw values in the layout of the load's typed tables: each column's value, and
-// then the raw text of each misfit. With escapes, the table has _gate_escaped.
-func (v converter) rows(from string, columns []*compiler.Column, escapes bool, others ...string) ([]assignment, query) {
-	if escapes {
-		others = append(others, escapedColumn)
-	}
-	var values, misfits []assignment
-	for _, c := range columns {
-		name, typed := v.d.quote(c.Name), v.typed(c)
-		raw, usable := "s."+name, []string{always}
-		if limit := KeyLimit(v.d, v.feed, c); limit > 0 {
-			usable = append(usable, v.d.byteLength(typed)+" <= "+number(limit))
-		}
-		if escapes && c.Type.Kind == value.String && hasRaw(v.d, v.feed, c) {
-			usable = append(usable, "COALESCE(s."+escapedColumn+", '') <> '"+EscapedKey+"'")
-		}
-		if v.d.Traits().Untyped && len(v.stages(c)) == 0 {
-			typed = v.d.parse(c.Type, raw)
-		}
-		typed = when(allOf(usable...), typed)
-		if v.native[c] {
-			raw = v.d.extract(c.Type, raw)
-			values = append(values, assignment{name, v.d.cast(typed, v.d.columnType(c.Type, false))})
-		} else {
-			values = append(values, assignment{name, typed})
-		}
-		if hasRaw(v.d, v.feed, c) {
-			misfits = append(misfits, assignment{derived(v.d, "raw", c), when(isNull(typed), raw)})
-		}
-	}
-	return slices.Concat(values, misfits, copied("s", others)), query{from: v.layers(from, join(columnNames(v.d, columns), others), columns)}
-}
+func (s scope) intText(n sql.Value) sql.Value { return s.d.Show(intType, s.d.Spell(intType, n)) }

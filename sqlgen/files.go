@@ -2,8 +2,10 @@ package sqlgen
 
 import (
 	"fmt"
+	"slices"
 
 	"gatec/compiler"
+	"gatec/sqlgen/sql"
 )
 
 // Side is where a file runs.
@@ -25,50 +27,76 @@ type File struct {
 // Marker starts every generated file.
 const Marker = "-- Written by gatec build"
 
-const loadGuide = `
-
-Where to look: the spec's gate and rules are under "Judge each row". Until "Stop if there is a reason to",
-only scratch tables are written. What follows that applies their verdicts, and decides nothing.
-Aliases: s is a staged row, r one with its types, w one that has been judged, and t a stored one.`
-
-// Dialects finds the dialects that a feed's connections declare.
-func Dialects(feed *compiler.Feed) (source, target Dialect, err error) {
-	if source, err = Lookup(feed.Source.Connection.Engine); err == nil {
-		target, err = Lookup(feed.Target.Connection.Engine)
+// BuiltPlan is the plan of a feed's built files. It is typed if the lock has the source in that dialect.
+func BuiltPlan(feed *compiler.Feed, sourceDialect, targetDialect Dialect) Plan {
+	source := NewSource(feed, sourceDialect)
+	if pinned := feed.Source.Pinned; pinned != nil {
+		// MySQL and MariaDB share a driver and their files, so either name may stand in the lock.
+		engine, err := Lookup(pinned.Engine)
+		if err == nil && engine.Traits() == sourceDialect.Traits() && !engine.Traits().Untyped {
+			source = source.WithCatalog(*pinned)
+		}
 	}
-	return source, target, err
+	return Choose(source, targetDialect, Situation{})[0]
 }
 
-// Files writes a feed's scripts. They depend on nothing but the feed and the dialects.
+// Files writes a feed's scripts. They depend on nothing but the feed, its pin and the dialects.
 func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
-	source, target := NewSource(feed, sourceDialect), NewTarget(feed, targetDialect)
-	file := func(name string, side Side, about string, steps ...Step) File {
-		d := targetDialect
-		if side == SourceSide {
-			d = sourceDialect
-		}
+	plan, target := BuiltPlan(feed, sourceDialect, targetDialect), NewTarget(feed, targetDialect)
+	source, load := plan.source, target.newScript(plan)
+	file := func(name string, side Side, d Dialect, about string, steps ...Step) File {
 		header := fmt.Sprintf("%s for feed %s, to run on its %s (%s). Change the spec, not this file.\n%s", Marker[len("-- "):], feed.Name, side, d.Name(), about)
-		if len(steps) == 1 {
-			steps = []Step{step(sessionPurpose, d.querySession()...), steps[0]}
-		}
 		return File{name, side, Script(header, steps...)}
 	}
+	onTarget := func(name, about string, steps ...Step) File {
+		return file(name, TargetSide, targetDialect, about, steps...)
+	}
+	targetQuery := func(name, about, query string) File {
+		return onTarget(name, about, step("", targetDialect.QuerySettings()...), step(" ", query))
+	}
+	sourceQuery := func(name, about string, q sql.Select) File {
+		var check []string
+		if source.catalog != nil {
+			var holds sql.Cond
+			check, holds = sourceDialect.RequirePin(source.pin(), "the source has changed since gatec pin")
+			q.Where = sql.And(q.Where, holds.Because("Stop if the table is no longer as sources.lock has it."))
+		}
+		return file(name, SourceSide, sourceDialect, about, step("", slices.Concat(sourceDialect.QuerySettings(), check)...), step(" ", q.String()))
+	}
+	staged := func(rows Selection) sql.Select {
+		return rows.query(func(c *compiler.Column, own sql.Value) sql.Value {
+			if plan.forms[c] == source.forms[c] {
+				return own
+			}
+			return sourceDialect.Raw(c.Type, own)
+		})
+	}
+	stageName := func(role Role) string { return target.targetName() + string(role) }
 	files := []File{
-		file("setup.sql", TargetSide, "Makes the target's tables. It is safe to run again.", target.setup()...),
-		file("extract.sql", SourceSide, "The rows that are not excluded. Copy them into "+target.name()+stageSuffix+" by column name, then run load.sql.", step("", source.All().Query())),
-		file("load.sql", TargetSide, "Judges the staged rows, changes the target and empties the stage, or else changes nothing.\n"+
-			"To let one load past the guard on deletes, first run:\n  INSERT INTO "+target.overrides+" VALUES ("+targetDialect.text(target.name())+", 'allow-deletes');"+loadGuide,
-			target.NewLoad(Options{}).script()...),
-		file("trap.sql", TargetSide, "What waits in the trap, and since when.", step("", target.TrapSummary(target.GateColumns(), Choice{}))),
+		onTarget("setup.sql", "Makes the target's tables. It is safe to run again.", target.setup(plan)...),
+		onTarget("stage.sql", "Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:\n  "+
+			target.MarkWhole()+";", load.stageScript()...),
+		sourceQuery("extract.sql", "The rows that are not excluded. run.sh copies them into "+stageName(StageRole)+" by column name.", staged(source.All())),
+		onTarget("load.sql", "Judges the staged rows, changes the target and empties the stage, or else changes nothing.\n"+
+			"To let one load past the guard, first run: "+target.Grant(AllowDeletes)+";", load.script()...),
+		targetQuery("trap.sql", "What waits in the trap, and since when.", target.TrapSummary(target.GateColumns(), Choice{})),
+	}
+	if KeepsAbsent(feed) {
+		files = append(files,
+			sourceQuery("excluded.sql", "The keys of the excluded rows. Only those that stored.sql gives too may go to the target, into "+
+				stageName(ExcludedRole)+".", source.excludedKeys()),
+			targetQuery("stored.sql", "The keys that the target has, live or held.", target.storedKeys().String()))
 	}
 	if !feed.Incremental {
 		return files
 	}
 	changes := source.All()
-	changes.since = ":since"
+	changes.since = func(cell) sql.Value { return sql.Literal(SincePlaceholder) }
 	return append(files,
-		file("keys.sql", SourceSide, "For an incremental load, copy these rows into "+target.name()+keysSuffix+", then run since.sql.", step("", source.Keys().Query())),
-		file("since.sql", TargetSide, "Gives the time for changes.sql, or no row, which stands for null.", target.NewLoad(Options{}).sinceScript()...),
-		file("changes.sql", SourceSide, "Stands in for extract.sql. Put the time from since.sql, as a literal, for :since.\n"+
-			"After a change to the spec, load extract.sql once, with no keys.", step("", changes.Query())))
+		sourceQuery("keys.sql", "For an incremental load, copy these rows into "+stageName(KeysRole)+", then run since.sql.", staged(source.Keys())),
+		onTarget("since.sql", "Gives the time for changes.sql.", load.sinceScript()...),
+		sourceQuery("changes.sql", "Stands in for extract.sql. Put the time from since.sql, as a literal in UTC, for "+SincePlaceholder+".", staged(changes)))
 }
+
+// SincePlaceholder stands for the watermark in changes.sql.
+const SincePlaceholder = ":since"

@@ -1,9 +1,11 @@
 package sqlgen
 
 import (
+	"slices"
+
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
+	"gatec/sqlgen/sql"
 )
 
 // Place is where rows are held.
@@ -14,48 +16,6 @@ const (
 	Trap       Place = "trap"
 	Quarantine Place = "quarantine"
 )
-
-// GateColumns are those that can make the target's gate stop a row.
-func (t *Target) GateColumns() []*compiler.Column {
-	return union(t.feed, prove.Columns(prove.Predicates(t.targetGate().Clauses)...), filter(t.feed.Columns, func(c *compiler.Column) bool { return c.Domain != nil }))
-}
-
-// TrapSummary is a query for each combination of the columns' values in the trap, with its number of rows
-// and since when the oldest has waited. The most common come first.
-func (t *Target) TrapSummary(columns []*compiler.Column, choice Choice) string {
-	return t.heldSummary(Trap, columns, nil, choice)
-}
-
-// QuarantineSummary is like TrapSummary, for each list of broken rules.
-func (t *Target) QuarantineSummary(choice Choice) string {
-	return t.heldSummary(Quarantine, nil, []string{"h." + rulesColumn}, choice)
-}
-
-func (t *Target) heldSummary(place Place, columns []*compiler.Column, extras []string, choice Choice) string {
-	groups := join(of("h", columnNames(t.d, columns)), extras)
-	totals := []string{"COUNT(*) AS held_rows", t.d.spell(timestampType, "MIN(h."+sinceColumn+")") + " AS held_since"}
-	return query{
-		columns: join(t.heldValues(place, columns), extras, totals), from: t.heldTable(place) + " AS h",
-		where: t.chosen(place, "h", choice), groupBy: groups, having: "COUNT(*) > 0", orderBy: append([]string{"COUNT(*) DESC"}, groups...),
-	}.String()
-}
-
-func (t *Target) heldTable(place Place) string {
-	if place == Trap {
-		return t.trap
-	}
-	return t.quarantine
-}
-
-func (t *Target) heldValues(place Place, columns []*compiler.Column) []string {
-	return aliased(each(columns, func(c *compiler.Column) assignment {
-		name := t.d.quote(c.Name)
-		if place == Trap {
-			return assignment{name, t.d.spell(c.Type, "h."+name)}
-		}
-		return assignment{name, "h." + name}
-	}))
-}
 
 // Choice picks held rows: those with all of the values and, if one is named, that broke the rule.
 type Choice struct {
@@ -69,59 +29,93 @@ type ColumnValue struct {
 	Value  value.Value
 }
 
-func (t *Target) chosen(place Place, alias string, choice Choice) []string {
-	where := []string{always}
-	for _, pick := range choice.Values {
+// TrapSummary is a query for each combination of the columns' values in the trap, with its number of rows
+// and since when the oldest has waited. The most common come first.
+func (t *Target) TrapSummary(columns []*compiler.Column, choice Choice) string {
+	return t.heldSummary(Trap, columns, nil, choice)
+}
+
+// QuarantineSummary is like TrapSummary, for each list of broken rules.
+func (t *Target) QuarantineSummary(choice Choice) string {
+	return t.heldSummary(Quarantine, nil, []sql.Name{rulesColumn}, choice)
+}
+
+func (t *Target) heldSummary(place Place, columns []*compiler.Column, extras []sql.Name, choice Choice) string {
+	h := t.as("h")
+	groups := h.Cols(append(t.names(columns), extras...))
+	since := t.d.Spell(timestampType, sql.Call("MIN", h.Col(sinceColumn)))
+	return sql.Select{
+		Columns: slices.Concat(t.heldValues(place, columns), h.Copy(extras...), []sql.Column{sql.CountAll.As("held_rows"), since.As("held_since")}),
+		From:    sql.Table(t.heldTable(place)).As(h), Where: t.chosen(place, h, choice),
+		GroupBy: groups, Having: sql.Compare(sql.CountAll, ">", zero), OrderBy: append([]sql.Value{sql.Descending(sql.CountAll)}, groups...),
+	}.String()
+}
+
+func (t *Target) heldTable(place Place) sql.Name {
+	if place == Trap {
+		return t.trap
+	}
+	return t.quarantine
+}
+
+func (t *Target) heldValues(place Place, columns []*compiler.Column) []sql.Column {
+	return each(columns, func(c *compiler.Column) sql.Column {
+		stored := t.as("h").Col(t.name(c))
+		if place == Trap {
+			stored = t.d.Spell(c.Type, stored)
+		}
+		return stored.As(t.name(c))
+	})
+}
+
+func (t *Target) chosen(place Place, alias sql.Alias, choice Choice) sql.Cond {
+	terms := each(choice.Values, func(pick ColumnValue) sql.Cond {
 		c := pick.Column
-		column := alias + "." + t.d.quote(c.Name)
+		column := alias.Col(t.name(c))
 		switch {
 		case pick.Value.State == value.Null:
-			where = append(where, isNull(column))
-		case place == Quarantine && pick.Value.State == value.Misfit:
-			where = append(where, t.d.show(c.Type, column)+" = "+t.d.text(pick.Value.Text))
-		case place == Quarantine:
-			where = append(where, t.d.parse(c.Type, column)+" = "+t.d.literal(c.Type, pick.Value.Text))
+			return sql.IsNull(column)
 		case pick.Value.State == value.Misfit:
-			where = append(where, never)
-		default:
-			where = append(where, column+" = "+t.d.literal(c.Type, pick.Value.Text))
+			return sql.And(sql.Bool(place == Quarantine), sql.Equal(t.d.Show(c.Type, column), t.d.Text(pick.Value.Text)))
+		case place == Quarantine:
+			column = t.d.Parse(c.Type, column)
 		}
-	}
-	if choice.Rule != "" {
-		where = append(where, t.lists(alias+"."+rulesColumn, choice.Rule))
-	}
-	return where
+		return sql.Equal(column, t.d.Literal(c.Type, pick.Value.Text))
+	})
+	return sql.And(append(terms, only(choice.Rule != "", t.lists(alias.Col(rulesColumn), choice.Rule))...)...)
 }
 
 // HeldRows is a query for chosen rows: the given columns as raw values, since when each has waited, and in
 // the quarantine its rules and _gate_escaped.
 func (t *Target) HeldRows(place Place, columns []*compiler.Column, choice Choice) string {
-	q := query{
-		columns: append(t.heldValues(place, columns), t.d.spell(timestampType, "h."+sinceColumn)),
-		from:    t.heldTable(place) + " AS h", where: t.chosen(place, "h", choice),
-		orderBy: each(t.feed.Key, func(c *compiler.Column) string { return t.d.orderBy(c.Type, "h."+t.d.quote(c.Name), false) }),
+	h := t.as("h")
+	q := sql.Select{
+		Columns: append(t.heldValues(place, columns), sql.Column{Value: t.d.Spell(timestampType, h.Col(sinceColumn))}),
+		From:    sql.Table(t.heldTable(place)).As(h), Where: t.chosen(place, h, choice), OrderBy: t.storedRow(h).order(t.feed.Key, false),
 	}
 	if place == Quarantine {
-		q.columns = append(q.columns, "h."+rulesColumn, "h."+escapedColumn)
-		q.orderBy = append([]string{t.d.byteLength("h." + keyTextColumn)}, of("h", rejectIdentity)...)
+		q.Columns = append(q.Columns, h.Copy(rulesColumn, escapedColumn)...)
+		q.OrderBy = append([]sql.Value{t.d.ByteLength(h.Col(keyTextColumn))}, h.Cols(quarantineKey)...)
 	}
 	return q.String()
 }
 
 // Discard logs how many rows are chosen, as a batch of its own, and drops them.
 func (t *Target) Discard(place Place, choice Choice) Step {
-	table := t.heldTable(place)
-	left := func(of Place) string {
-		count := scalar("COUNT(*)", t.heldTable(of))
+	const n, discarded = sql.Alias("n"), sql.Name("discarded")
+	table, h := t.heldTable(place), t.as("h")
+	left := func(of Place) sql.Value {
+		count := sql.Scalar(sql.CountAll, sql.Table(t.heldTable(of)))
 		if of == place {
-			count += " - n.discarded"
+			return sql.Operate("-", count, n.Col(discarded))
 		}
 		return count
 	}
-	entry := t.logRow("n.batch",
-		assignment{"status", plainText(OK)}, assignment{"mode", plainText(DiscardMode)},
-		assignment{"started_at", t.d.now()}, assignment{"finished_at", t.d.now()},
-		assignment{"discarded", "n.discarded"}, assignment{"in_trap", left(Trap)}, assignment{"in_quarantine", left(Quarantine)})
-	counted := query{columns: []string{t.nextBatch() + " AS batch", scalar("COUNT(*)", table+" AS h", t.chosen(place, "h", choice)...) + " AS discarded"}}
-	return step("", insertAssigned(t.log, entry, query{from: counted.block() + " AS n"}), deleteFrom(table, t.chosen(place, table, choice)...))
+	counted := sql.Select{Columns: []sql.Column{
+		t.nextBatch().As(batchColumn), sql.Scalar(sql.CountAll, sql.Table(table).As(h), t.chosen(place, h, choice)).As(discarded),
+	}}
+	entry := t.logRow(append(n.Copy(batchColumn, discarded), sql.Quoted(OK).As(statusColumn), sql.Quoted(DiscardMode).As(modeColumn),
+		t.d.Now().As(startedColumn), t.d.Now().As(finishedColumn), left(Trap).As("in_trap"), left(Quarantine).As("in_quarantine"))...)
+	return step("", sql.Insert(t.log, sql.Select{Columns: entry, From: sql.Derived(counted).As(n)}),
+		sql.Delete(table, t.chosen(place, sql.Alias(table), choice)))
 }

@@ -8,20 +8,9 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
-
-// Intake is a scratch table that source rows arrive in, by one of several ways that all give the same rows.
-type Intake struct {
-	load    *Load
-	suffix  string
-	Columns []*compiler.Column
-}
-
-// Rows takes the batch's rows.
-func (l *Load) Rows() Intake { return Intake{l, l.arrivals(), l.feed.Columns} }
-
-// Keys takes the narrow list that makes a batch incremental.
-func (l *Load) Keys() Intake { return Intake{l, presentScratch, NarrowColumns(l.feed)} }
 
 // Inlet is a table for a connector to fill.
 type Inlet struct {
@@ -38,19 +27,25 @@ type Field struct {
 	Type value.Type
 }
 
-func (inlet Inlet) names() []string {
-	return each(inlet.Fields, func(f Field) string { return f.Name })
-}
-
 // Insert is a statement that takes some rows, with a ? for each field of each.
 func (inlet Inlet) Insert(rows int) string {
 	row := "(" + sq.Placeholders(len(inlet.Fields)) + ")"
-	return insertInto(inlet.Table, inlet.names(), "VALUES "+strings.Join(slices.Repeat([]string{row}, rows), ", "))
+	names := each(inlet.Fields, func(f Field) string { return f.Name })
+	return "INSERT INTO " + inlet.Table + " (" + strings.Join(names, ", ") + ") VALUES " + strings.Join(slices.Repeat([]string{row}, rows), ", ")
 }
 
-// rawInlet has a field for each column's raw value.
-func rawInlet(d Dialect, table string, columns []*compiler.Column) Inlet {
-	return Inlet{table, each(columns, func(c *compiler.Column) Field { return Field{d.quote(c.Name), rawFieldType(c)} })}
+func textFields(names []sql.Name) []Field {
+	return each(names, func(name sql.Name) Field { return Field{string(name), stringType} })
+}
+
+// rawInlet has a field for each column's raw value, and then some for text.
+func (s scope) rawInlet(table sql.Name, columns []*compiler.Column, extras ...sql.Name) Inlet {
+	fields := each(columns, func(c *compiler.Column) Field { return Field{string(s.name(c)), rawFieldType(c)} })
+	return Inlet{string(table), append(fields, textFields(extras)...)}
+}
+
+func (s scope) typedInlet(table sql.Name, columns []*compiler.Column) Inlet {
+	return Inlet{string(table), each(columns, func(c *compiler.Column) Field { return Field{string(s.name(c)), c.Type} })}
 }
 
 func rawFieldType(c *compiler.Column) value.Type {
@@ -60,76 +55,196 @@ func rawFieldType(c *compiler.Column) value.Type {
 	return stringType
 }
 
-// NeedsSQL reports whether some column has a format or a zone, which only the SQL applies.
-func (in Intake) NeedsSQL() bool {
-	return slices.ContainsFunc(in.Columns, func(c *compiler.Column) bool { return c.Format != nil || in.load.converter().isLocal(c) })
+// Intake is where source rows arrive, in the plan's encoding.
+type Intake struct {
+	load    *Load
+	Columns []*compiler.Column
+	table   scratch
+	stage   Role
 }
 
-// Typed takes rows that the caller has converted: a field for each column, then one for the text of each
-// column that can be a misfit, whose places are also returned, and last _gate_escaped.
-func (in Intake) Typed() (inlet Inlet, rawField map[*compiler.Column]int) {
-	l := in.load
-	inlet, rawField = typedInlet(l.d, l.scratch(in.suffix), in.Columns), map[*compiler.Column]int{}
-	for _, c := range l.withRaw(in.Columns) {
-		rawField[c] = len(inlet.Fields)
-		inlet.Fields = append(inlet.Fields, Field{derived(l.d, "raw", c), rawFieldType(c)})
+// Rows takes the batch's rows.
+func (l *Load) Rows() Intake {
+	if l.feed.Journal {
+		return Intake{l, l.feed.Columns, versionsScratch, StageRole}
 	}
-	inlet.Fields = append(inlet.Fields, Field{escapedColumn, stringType})
+	return Intake{l, l.feed.Columns, rowsScratch, StageRole}
+}
+
+// Keys takes the narrow list that makes a batch incremental.
+func (l *Load) Keys() Intake { return Intake{l, NarrowColumns(l.feed), presentScratch, KeysRole} }
+
+func (in Intake) converter() converter { return converter{in.load.scope, in.load.Plan.forms} }
+
+// staysPut reports whether the rows can be judged where they land, with no copy that converts them.
+func (in Intake) staysPut() bool {
+	l := in.load
+	return (l.Plan.Encoding == Typed || l.Plan.Encoding == Binary) && in.stage == StageRole && !l.feed.Journal && !l.requeues() &&
+		!l.d.Traits().NeedsIndexes && !(l.isScript() && l.Autocommits()) && !slices.ContainsFunc(in.Columns, in.converter().needsConverting)
+}
+
+// isReadInPlace reports whether the source's own query can stand for the rows. Only a table, in the load's own snapshot,
+// gives the same rows each time.
+func (in Intake) isReadInPlace() bool {
+	l := in.load
+	return l.Plan.Ingest == Moved && in.staysPut() && l.Plan.source.HasUniqueKey() && l.d.Traits().Transactions == dialect.Transactional
+}
+
+func (in Intake) landing() scratch { return in.table + landingScratch }
+
+// extras are the columns that the rows bring beside the declared ones.
+func (in Intake) extras() []sql.Name {
+	plan := in.load.Plan
+	return slices.Concat(only(plan.source.SendsFault(), faultColumn), only(plan.Encoding == Converted || plan.Encoding == Raw, escapedColumn))
+}
+
+// typed is the rows once they have their types.
+func (in Intake) typed() rowSet {
+	l := in.load
+	set := rowSet{scope: l.scope, from: l.table(in.table), columns: in.Columns, extras: in.extras()}
+	isRequeued := l.requeues() && in.stage == StageRole
+	if isRequeued {
+		set.extras = []sql.Name{faultColumn, escapedColumn, requeuedColumn}
+	} else {
+		set.neverNull = filter(in.Columns, func(c *compiler.Column) bool {
+			described := l.Plan.source.described(c)
+			return described != nil && described.NotNull && l.feed.DeletedWhen == nil
+		})
+	}
+	switch {
+	case !in.staysPut():
+		set.withRaw = filter(in.Columns, func(c *compiler.Column) bool {
+			return l.mayBeInvalid(c) && (isRequeued || l.Plan.forms[c] != validForm || l.isLocal(c) || c.Type.Kind.IsText())
+		})
+		return set
+	case l.isScript():
+		set.from = sql.Table(l.own(in.stage))
+	case in.isReadInPlace():
+		set.from = sql.Derived(l.Plan.source.All().query(asItIs))
+	default:
+		set.from = l.table(in.landing())
+	}
+	set.forms = l.Plan.forms
+	set.isUnchecked = true
+	return set
+}
+
+// arriving defines a table that takes the rows in a plan's forms. No value can make a copy into it fail.
+func (t *Target) arriving(plan Plan, columns []*compiler.Column, extras []sql.Name) []dialect.Definition {
+	definitions := each(columns, func(c *compiler.Column) dialect.Definition {
+		if plan.forms[c] == rawForm {
+			return t.rawDefinition(c)
+		}
+		return dialect.Definition{Name: t.name(c), Type: t.d.ColumnType(c.Type, slices.Contains(t.feed.Key, c))}
+	})
+	return append(definitions, each(extras, func(name sql.Name) dialect.Definition { return t.define(name, value.String) })...)
+}
+
+func (in Intake) open() (steps []Step) {
+	l := in.load
+	if l.Plan.Encoding == Binary || l.Plan.Encoding == Raw {
+		steps = append(steps, l.declare("", in.landing(), l.arriving(l.Plan, in.Columns, in.extras())))
+	}
+	if !in.staysPut() {
+		purpose := "The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column."
+		if in.stage == KeysRole {
+			purpose = "The keys that the source has, when the batch holds only its recent rows."
+		}
+		steps = append(steps, l.declare(purpose, in.table, l.definitions(in.typed())))
+	}
+	return steps
+}
+
+// Inlet takes a field for each column. Converted cells then have one for the text of each column that can be invalid,
+// whose places are returned too. Last come _gate_fault, if the source sends it, and in text _gate_escaped.
+func (in Intake) Inlet() (inlet Inlet, rawField map[*compiler.Column]int) {
+	l := in.load
+	switch l.Plan.Encoding {
+	case Raw:
+		return l.rawInlet(l.scratchName(in.landing()), in.Columns, in.extras()...), nil
+	case Binary:
+		return l.typedInlet(l.scratchName(in.landing()), in.Columns), nil
+	}
+	inlet, rawField = l.typedInlet(l.scratchName(in.table), in.Columns), map[*compiler.Column]int{}
+	for _, c := range in.typed().withRaw {
+		rawField[c] = len(inlet.Fields)
+		inlet.Fields = append(inlet.Fields, Field{string(l.derived("raw", c)), rawFieldType(c)})
+	}
+	inlet.Fields = append(inlet.Fields, textFields(in.extras())...)
 	return inlet, rawField
 }
 
-// Raw takes rows as they came, with _gate_escaped last. The first step makes the inlet, and the second converts its rows.
-func (in Intake) Raw() (create Step, inlet Inlet, convert Step) {
-	l, suffix := in.load, in.suffix+rawScratch
-	inlet = rawInlet(l.d, l.scratch(suffix), in.Columns)
-	inlet.Fields = append(inlet.Fields, Field{escapedColumn, stringType})
-	create = step("", l.declare(suffix, append(each(in.Columns, l.rawDefinition), l.define(escapedColumn, value.String)))...)
-	return create, inlet, step("", in.insert(l.converter().rows(inlet.Table, in.Columns, true)))
+// Landed follows the last row into the Inlet.
+func (in Intake) Landed() []Step {
+	l := in.load
+	switch {
+	case l.Plan.Encoding == Converted:
+		return []Step{l.prepare(in.table)}
+	case in.staysPut():
+		return []Step{l.prepare(in.landing())}
+	default:
+		return in.convert("", l.table(in.landing()))
+	}
 }
 
 // Move makes the engine copy rows that are on the target's own connection.
-func (in Intake) Move(rows Selection) Step { return step("", in.insert(rows.typed())) }
-
-func (in Intake) fromStage(stage string) Step {
-	return step("Convert what was staged in "+stage+".", in.insert(in.load.converter().rows(stage, in.Columns, false)))
+func (in Intake) Move(rows Selection) []Step {
+	l := in.load
+	switch {
+	case in.isReadInPlace():
+		return nil
+	case in.staysPut():
+		return []Step{l.compute("", in.landing(), rows.query(asItIs), l.byKey())}
+	default:
+		return in.convert("", sql.Derived(rows.query(asItIs)))
+	}
 }
 
-func (in Intake) insert(set []assignment, q query) string {
-	return insertAssigned(in.load.scratch(in.suffix), set, q)
+func (in Intake) convert(purpose string, from sql.Relation) []Step {
+	l := in.load
+	rows := in.converter().rows(from, in.typed(), in.extras())
+	return []Step{step(purpose, sql.Insert(l.scratchName(in.table), rows)), l.prepare(in.table)}
 }
 
-func (t *Target) converter() converter { return converter{d: t.d, feed: t.feed} }
+// Unmatched takes the stored keys that a partial load must look at: those for which no source row was omitted.
+func (l *Load) Unmatched() Inlet { return l.typedInlet(l.scratchName(unmatchedScratch), l.feed.Key) }
 
-// SeesExcluded reports whether the load must be told which stored keys have become excluded, because
-// their absence from the batch would not retire them.
-func (l *Load) SeesExcluded() bool { return l.Managed && l.KeepsAbsent() }
-
-// NoteExcluded takes excluded keys as they came, and keeps only those that the target already holds.
-func (l *Load) NoteExcluded(keys [][]string) Step {
-	rows := each(keys, func(key []string) []string {
-		literals := make([]string, len(key))
-		for i, c := range l.feed.Key {
-			literals[i] = l.d.literal(rawFieldType(c), key[i])
+// Stored is a query for the live rows, or the trapped ones, in key order: the intake's columns, then a bool that says
+// whether an equal source row can be omitted. It needs no scratch table, so another session can run it.
+func (in Intake) Stored(role Role) string {
+	l, t := in.load, in.load.as("t")
+	r, q := l.storedRow(t), sql.Select{From: l.stored[role].As(t)}
+	mayOmit := sql.True
+	if role == RowsRole {
+		// A flagged row is counted again by each full run.
+		q.Where, mayOmit = isLive(t), sql.IsNull(t.Col(flagsColumn))
+		if in.stage == KeysRole {
+			mayOmit = sql.Not(l.lists(t.Col(flagsColumn), HeldFlag))
 		}
-		return literals
-	})
-	return l.noteExcluded(l.converter().rows(l.d.values(l.key, rows), l.feed.Key, false))
+	}
+	q.Columns, q.OrderBy = sql.Unnamed(append(each(in.Columns, r.value), l.boolValue(mayOmit))...), r.order(l.feed.Key, false)
+	return q.String()
 }
 
-// MoveExcluded is NoteExcluded for a source on the target's own connection.
-func (l *Load) MoveExcluded(keys Selection) Step { return l.noteExcluded(keys.typed()) }
-
-func (l *Load) noteExcluded(set []assignment, keys query) Step {
-	keys.columns = aliased(set[:len(l.key)])
-	return step("", insertAssigned(l.scratch(excludedScratch), copied("e", l.key), query{
-		distinct: true,
-		from:     keys.block() + " AS e",
-		joins: []string{
-			leftJoin(l.all+" AS t", append(matching("t", "e", l.key), l.isLive("t"))...),
-			leftJoin(l.scratch(heldScratch)+" AS h", matching("h", "e", l.key)...),
-		},
-		where: []string{or(notNull("t."+l.key[0]), notNull("h."+l.key[0]))},
-	}))
+// Pipe is a source's query and the inlet for its rows.
+type Pipe struct {
+	Query string
+	Inlet Inlet
 }
 
-func spaced(name, columnType string) string { return strings.TrimSpace(name + " " + columnType) }
+// Direct splits the source's rows by the target's own verdict: those that load with no flag, those that are
+// trapped, and the rest, which are judged as usual. Both sides have one dialect, so the source can run the checks.
+func (l *Load) Direct() (clean, trapped, rest Pipe) {
+	c, rows := l.as("c"), l.rows
+	rows.from = sql.Derived(l.Plan.source.All().query(asItIs))
+	checked, v := l.check(rows, checkContext{})
+	pipe := func(table sql.Name, where sql.Cond, extras ...Field) Pipe {
+		inlet := l.typedInlet(table, l.feed.Columns)
+		inlet.Fields = append(inlet.Fields, extras...)
+		columns := append(c.Cols(l.columns), []sql.Value{l.facts.number, l.facts.startedAt}[:len(extras)]...)
+		return Pipe{sql.Select{Columns: sql.Unnamed(columns...), From: sql.Derived(checked).As(c), Where: where}.String(), inlet}
+	}
+	batch, since := Field{BatchColumn, intType}, Field{string(sinceColumn), timestampType}
+	return pipe(l.all, v.isClean(), batch), pipe(l.trap, v.isTrapped(), batch, since),
+		pipe(l.scratchName(l.Rows().landing()), sql.Not(sql.Or(v.isClean(), v.isTrapped())))
+}

@@ -2,205 +2,298 @@ package sqlgen
 
 import (
 	"slices"
+	"strings"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// The values of _gate_outcome.
+// outcome is what a batch makes of a row.
+type outcome string
+
 const (
-	quarantined = "quarantined"
-	trapped     = "trapped"
-	failed      = "failed"
-	stale       = "stale"
-	inserted    = "inserted"
-	updated     = "updated"
-	unchanged   = "unchanged"
+	quarantined outcome = "quarantined"
+	trapped     outcome = "trapped"
+	failed      outcome = "failed"
+	stale       outcome = "stale"
+	inserted    outcome = "inserted"
+	updated     outcome = "updated"
+	unchanged   outcome = "unchanged"
 	// A delete marker is deleting if it finds a live row, and otherwise idle.
-	deleting = "deleting"
-	idle     = "idle"
+	deleting outcome = "deleting"
+	idle     outcome = "idle"
 )
 
-// What the work table knows of the stored row with the same key.
+func (o outcome) value() sql.Value { return sql.Quoted(string(o)) }
+
+func (o outcome) when(terms ...sql.Cond) sql.Branch { return sql.When(sql.And(terms...), o.value()) }
+
+// What the work table knows of each row, and of the stored rows with its key.
 const (
-	storedColumn   = "_gate_stored"
-	oldFlagsColumn = "_gate_old_flags"
-	behindColumn   = "_gate_behind"
+	outcomeColumn  sql.Name = "_gate_outcome"
+	storedColumn   sql.Name = "_gate_stored"
+	behindColumn   sql.Name = "_gate_behind"
+	oldFlagsColumn sql.Name = "_gate_old_flags"
+	passesColumn   sql.Name = "_gate_passes"
+	trappedSince   sql.Name = "_gate_trapped_since"
+	rejectedSince  sql.Name = "_gate_quarantined_since"
 )
 
-func hasOutcome(alias string, outcomes ...string) string {
-	if len(outcomes) == 1 {
-		return alias + "." + outcomeColumn + " = " + plainText(outcomes[0])
-	}
-	return in(alias+"."+outcomeColumn, each(outcomes, plainText))
+// The values of _gate_stored, which is null for a new key.
+var storedLive, storedRetired = sql.Quoted("live"), sql.Quoted("retired")
+
+func hasOutcome(alias sql.Alias, outcomes ...outcome) sql.Cond {
+	return sql.In(alias.Col(outcomeColumn), each(outcomes, outcome.value)...).Definite()
 }
 
-func isAccepted(alias string) string { return hasOutcome(alias, inserted, updated, unchanged) }
+func isAccepted(alias sql.Alias) sql.Cond { return hasOutcome(alias, inserted, updated, unchanged) }
 
-// admits holds for a row that the include half matches and that is known.
-func (t *Target) admits(r row) string {
-	clauses := each(t.targetGate().Clauses, func(c compiler.Clause) string { return explained(r.holds(c.When), c.Because) })
-	return and(append([]string{or(clauses...)}, each(t.targetGate().Known, r.holds)...)...)
+// Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
+func (l *Load) Judge(omitted Omitted) []Step {
+	before, after := l.d.TuneLoad(l.hasManyJoins())
+	steps, v := l.judgeRows(omitted)
+	if l.hasStored() {
+		steps = append(steps, l.compute("The live rows to retire, and those whose flags alone change.", amendedScratch, l.amendments(workScratch), l.ifIndexed(l.byKey())))
+	}
+	return slices.Concat([]Step{step("", before...)}, steps, []Step{
+		l.compute("The quarantine as it will be.", rejectsScratch, l.rejects(), l.ifIndexed(indexOn(quarantineKey...))),
+		l.compute("Count the outcomes, and find any reason to stop.", summaryScratch, l.summary(v, omitted), nil),
+		step("", after...),
+	})
 }
 
-// isAbsent holds for a null, and not for a misfit.
-func (t *Target) isAbsent(alias string, c *compiler.Column) string {
-	if hasRaw(t.d, t.feed, c) {
-		return and(isNull(alias+"."+t.d.quote(c.Name)), isNull(alias+"."+derived(t.d, "raw", c)))
-	}
-	return "(" + isNull(alias+"."+t.d.quote(c.Name)) + ")"
+func (l *Load) hasManyJoins() bool {
+	return l.requeues() && !l.Plan.isPartial() || l.feed.Journal || looksAtOtherRows(l.feed)
 }
 
-// IsRequired reports whether a null in the column quarantines its row. In a domain column it traps the row instead.
-func IsRequired(feed *compiler.Feed, c *compiler.Column) bool {
-	return slices.Contains(feed.Key, c) || slices.Contains(feed.Modified, c) || !c.Nullable && c.Domain == nil
+// ifIndexed is for a table that a planner needs no statistics of.
+func (l *Load) ifIndexed(index []dialect.IndexTerm) []dialect.IndexTerm {
+	return only(l.d.Traits().NeedsIndexes || l.hasManyJoins(), index...)
 }
 
-func ruleColumn(index int) string { return "_gate_keeps_" + number(index+1) }
+func (l *Load) judgeRows(omitted Omitted) ([]Step, verdict) {
+	steps := l.findParents()
+	if l.hasStored() {
+		steps = slices.Concat(steps, l.requeueHeld(), l.copyCompared(omitted), l.findRepeats(), []Step{l.findDoubted()}, l.requeueLive())
+	}
+	steps = append(steps, l.dedupe()...)
+	if len(uniques(l.feed)) > 0 {
+		steps = append(steps, l.findClashes()...)
+	}
+	work, v := l.verdicts(true)
+	purpose := "Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out."
+	return append(steps, l.compute(purpose, workScratch, work, l.byKey())), v
+}
 
-// checks gives each row the answer to each question about it, so that every predicate is written once.
-func (l *Load) checks(withClashes bool) query {
-	q := query{from: l.scratch(rowsScratch) + " AS r"}
-	r := l.typedRow("r")
-	r.lookup = l.joinLookups(&q, withClashes)
-	isMarker, isNoMarker := never, always
-	if l.feed.DeletedWhen != nil {
-		isMarker, isNoMarker = r.holds(l.feed.DeletedWhen), r.fails(l.feed.DeletedWhen)
+// compared is the stored rows that the batch is judged against.
+func (l *Load) compared() sql.Relation {
+	if l.Plan.isPartial() {
+		return l.table(comparedScratch)
 	}
-	// A delete marker needs only its key and its time.
-	needed := union(l.feed, l.feed.Key, l.feed.Modified)
-	anyColumn := func(columns []*compiler.Column, faulty func(*compiler.Column) string, otherFaults ...string) string {
-		var faults []string
-		for _, c := range columns {
-			if slices.Contains(needed, c) {
-				faults = append(faults, faulty(c))
-			} else {
-				otherFaults = append(otherFaults, faulty(c))
-			}
-		}
-		if isNoMarker == always {
-			return or(join(faults, otherFaults)...)
-		}
-		return or(append(faults, and(definite(isNoMarker), or(otherFaults...)))...)
+	return l.stored[RowsRole]
+}
+
+// copyCompared looks up, once, the stored rows that a partial load is about. If they are few, a planner would
+// still rather scan the whole table.
+func (l *Load) copyCompared(omitted Omitted) []Step {
+	if !l.Plan.isPartial() {
+		return nil
 	}
-	isCrowded, isTwin := never, never
-	if l.mayHaveTwins() {
-		q.joins = append(q.joins, leftJoin(l.scratch(twinsScratch)+" AS d", matching("d", "r", l.key)...))
-		isCrowded = notNull("d." + l.key[0])
-		if isTwin = isCrowded; l.feed.Journal {
-			isTwin = and(isCrowded, "d._gate_timed > 1", l.hasTime("r"))
-		}
+	k, t := l.as("k"), l.as("t")
+	keysOf := func(rows sql.Relation) sql.Select { return sql.Select{Columns: k.Copy(l.key...), From: rows.As(k)} }
+	join := sql.InnerJoin(l.stored[RowsRole].As(t), l.sameKey(t, k))
+	if omitted.AreMost {
+		join = l.d.Probe(l.stored[RowsRole], t, l.sameKey(t, k))
 	}
-	set := []assignment{
-		{"_gate_misfit", anyColumn(l.withRaw(l.feed.Columns), func(c *compiler.Column) string { return notNull("r." + derived(l.d, "raw", c)) }, notNull("r."+escapedColumn))},
-		{"_gate_lacking", anyColumn(filter(l.feed.Columns, func(c *compiler.Column) bool { return IsRequired(l.feed, c) }), func(c *compiler.Column) string { return l.isAbsent("r", c) })},
-		{twinColumn, isTwin},
-		{"_gate_included", noted("The include half.", definite(l.admits(r)))},
+	keys := sql.Combine("UNION", keysOf(l.table(unmatchedScratch)), keysOf(l.arrivals.from))
+	columns := t.Copy(append(slices.Clone(l.columns), flagsColumn, deletedAtColumn)...)
+	return []Step{l.compute("", comparedScratch, sql.Select{Columns: columns, From: sql.Derived(keys).As(k), Joins: []sql.Join{join}}, l.byKey())}
+}
+
+// findDoubted judges the live rows by today's spec, and keeps those that are not clean or have a flag.
+func (l *Load) findDoubted() Step {
+	s, c := l.as("s"), l.as("c")
+	context := l.otherRows(true, false)
+	context.where = isLive(s)
+	checked, v := l.check(rowSet{scope: l.scope, from: l.compared(), columns: l.feed.Columns, neverNull: l.feed.Key}, context)
+	kept := l.key
+	if l.requeues() {
+		kept = l.columns
 	}
+	return l.compute("Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.", doubtedScratch, sql.Select{
+		Columns: append(c.Copy(append(slices.Clone(kept), flagsColumn)...), l.text(v.flags()).As(rulesColumn), sql.Flag(v.passes()).As(passesColumn)),
+		From:    sql.Derived(checked).As(c), Where: sql.Or(sql.Not(v.isClean()), sql.NotNull(c.Col(flagsColumn))),
+	}, l.byKey())
+}
+
+// isEvicted holds when a row of the doubted table, which may be missing, is one that today's spec does not let be live.
+func isEvicted(d sql.Alias) sql.Cond {
+	return sql.Equal(sql.Coalesce(d.Col(passesColumn), one), zero).Definite()
+}
+
+// dedupe leaves one version of each key in a journal, and finds the keys that still come more than once.
+func (l *Load) dedupe() (steps []Step) {
 	if l.feed.Journal {
-		set = append(set, assignment{"_gate_crowded", isCrowded}, assignment{"_gate_marker", definite(isMarker)})
+		s := l.as("s")
+		columns := s.Copy(l.rows.layout()...)
+		last := newest(l.storedRow(s), sql.Select{Columns: columns, From: l.arrivals.from.As(s)})
+		last.Options, last.Columns = sql.Distinct, columns
+		steps = append(steps, l.compute("The newest version of each key. Copies that are alike in every column count as one.", rowsScratch, last, l.byKey()))
 	}
-	q.columns = append([]string{"r.*"}, aliased(set)...)
-	for i, rule := range l.feed.Rules {
-		q.columns = append(q.columns, noted(describeRule(rule), definite(r.holds(rule.Check)))+" AS "+ruleColumn(i))
+	if l.mayHaveDuplicates() {
+		steps = append(steps, l.compute("The keys that come more than once.", duplicatesScratch, l.duplicates(l.rows.from), l.byKey()))
 	}
-	return q
+	return steps
 }
 
-// describeRule quotes a short check, as exact arithmetic makes its SQL hard to read.
-func describeRule(rule *compiler.Rule) string {
-	check := prove.Format(rule.Check)
-	if len(check) > 2*lineWidth {
-		check = "..."
+// mayHaveDuplicates is true also for requeued rows, which the source's constraint says nothing about.
+func (l *Load) mayHaveDuplicates() bool {
+	return !l.Plan.source.HasUniqueKey() || KeepsAbsent(l.feed) && l.hasStored() || l.feed.Journal
+}
+
+const timedColumn sql.Name = "_gate_timed"
+
+func (l *Load) duplicates(rows sql.Relation) sql.Select {
+	r := l.as("r")
+	return sql.Select{
+		Columns: append(r.Copy(l.key...), only(l.feed.Journal, sql.Count(l.hasTime(r)).As(timedColumn))...),
+		From:    rows.As(r), Where: l.storedRow(r).hasAll(l.feed.Key), GroupBy: r.Cols(l.key), Having: sql.Compare(sql.CountAll, ">", one),
 	}
-	return "rule " + rule.Name + ": " + check + " else " + rule.Else.String()
 }
 
-// breaks holds when a rule was checked, because all those that it is after held, and did not hold.
-func (l *Load) breaks(rule *compiler.Rule) string {
-	return breaksWhere(rule, func(rule *compiler.Rule) string { return "c." + ruleColumn(slices.Index(l.feed.Rules, rule)) })
+// hasTime holds unless a journal's version lacks a time. Such a one stands beside the newest, and not after it.
+func (l *Load) hasTime(alias sql.Alias) sql.Cond {
+	return l.storedRow(alias).hasAll(only(l.feed.Journal, l.feed.Modified...))
 }
 
-func breaksWhere(rule *compiler.Rule, keeps func(*compiler.Rule) string) string {
-	earlier := slices.Clone(rule.After)
-	for i := 0; i < len(earlier); i++ {
-		earlier = append(earlier, filter(earlier[i].After, func(r *compiler.Rule) bool { return !slices.Contains(earlier, r) })...)
-	}
-	return and(append(each(earlier, keeps), not(keeps(rule)))...)
-}
-
-func (l *Load) breaksAny(action compiler.Action) string {
-	return or(each(filter(l.feed.Rules, func(r *compiler.Rule) bool { return r.Else == action }), l.breaks)...)
-}
-
-// listed joins with commas the names, given as each branch's then, whose condition holds. It is null if none does.
-func (l *Load) listed(names []branch) string {
-	if len(names) == 0 {
-		return l.d.null(l.typeOf(stringType.Kind))
-	}
-	parts := each(names, func(b branch) string { return cases("''", branch{b.when, l.d.text("," + b.then)}) })
-	return "NULLIF(substr(" + l.d.concat(parts...) + ", 2), '')"
+// leavesOutInserts holds when the work table leaves out the clean new rows, in place of the clean unchanged ones.
+func (l *Load) leavesOutInserts() sql.Cond {
+	return sql.And(sql.Bool(len(uniques(l.feed)) == 0), l.facts.isFirst)
 }
 
 // verdicts gives the rows of the work table.
-func (l *Load) verdicts(withClashes bool) query {
-	builtIn := []branch{{"c._gate_misfit", TypeRule}, {"c._gate_lacking", RequiredRule}, {"c." + twinColumn, DuplicateRule}}
-	isFaulty := or(each(builtIn, func(b branch) string { return b.when })...)
-	isMarker, isCrowded := never, never
+func (l *Load) verdicts(withClashes bool) (sql.Select, verdict) {
+	const checkedRows, judgedRows, crowdedColumn sql.Name = "_gate_checked", "_gate_judged", "_gate_crowded"
+	s, c, t, d, j := l.as("s"), l.as("c"), l.as("t"), l.as("d"), l.as("j")
+	context, isCrowded := l.otherRows(false, withClashes), sql.False
+	if l.mayHaveDuplicates() {
+		context.joins = append(context.joins, sql.LeftJoin(l.table(duplicatesScratch).As(d), l.sameKey(d, s)))
+		context.isSingle = sql.IsNull(d.Col(l.key[0]))
+	}
 	if l.feed.Journal {
-		isCrowded = "c._gate_crowded"
+		isCrowded = sql.Not(context.isSingle)
+		context.isSingle = sql.Not(sql.And(isCrowded, sql.Compare(d.Col(timedColumn), ">", one).Definite(), l.hasTime(s)))
 	}
-	isStored, isLive := notNull("t."+l.key[0]), and(notNull("t."+l.key[0]), l.isLive("t"))
-	// A retired row yields to any version that the source has, unless a marker said when it was deleted.
-	isBehind := and(l.isLive("t"), l.isNewer("t", "c"), not(l.fact("accept_stale")))
-	if l.feed.DeletedWhen != nil {
-		isMarker, isBehind = "c._gate_marker", and(l.isNewer("t", "c"), not(l.fact("accept_stale")))
+	checked, v := l.check(l.rows, context)
+	judged := sql.Select{Columns: []sql.Column{c.All()}, From: sql.Table(checkedRows).As(c)}
+	hasLive, isBehind, yields := sql.False, sql.False, sql.False
+	isNotable := sql.And(sql.Bool(!v.breaks(compiler.Flag).IsFalse()), sql.NotNull(j.Col(rulesColumn)))
+	if l.feed.Journal {
+		checked.Columns = append(checked.Columns, sql.Flag(isCrowded).As(crowdedColumn))
+		isNotable = sql.Or(isNotable, sql.IsSet(j.Col(crowdedColumn)))
 	}
-	// A live row that the spec no longer includes is about to be retired, and so yields as well.
-	isStale := isBehind
-	if l.feed.DeletedWhen == nil && isBehind != never {
-		isStale = and(isBehind, l.admits(l.storedRow("t")))
+	if l.hasStored() {
+		isStored := sql.NotNull(t.Col(l.key[0]))
+		// A retired row yields to any version that the source has, unless it is the tombstone of a marker. So does an evicted one.
+		hasLive, yields = sql.And(isStored, isLive(t)), sql.And(sql.Bool(l.feed.DeletedWhen == nil), isEvicted(d))
+		isBehind = sql.And(sql.Or(isLive(t), sql.Bool(l.feed.DeletedWhen != nil)), l.isNewer(t, c), sql.Not(l.facts.has(AcceptStale)))
+		judged.Joins = []sql.Join{sql.LeftJoin(l.compared().As(t), l.sameKey(t, c)), sql.LeftJoin(l.table(doubtedScratch).As(d), l.sameKey(d, c))}
+		judged.Columns = append(judged.Columns, d.Col(flagsColumn).As(oldFlagsColumn), d.Col(passesColumn).As(passesColumn),
+			sql.Case(sql.When(hasLive, storedLive), sql.When(isStored, storedRetired)).As(storedColumn))
+		judged.Columns = append(judged.Columns, only(!isBehind.IsFalse(), sql.Flag(isBehind).As(behindColumn))...)
+		isNotable = sql.Or(isNotable, sql.NotNull(j.Col(passesColumn)))
 	}
-	outcome := cases(plainText(updated), each([]branch{
-		{isFaulty, quarantined},
-		{and(isMarker, not(isLive)), idle},
-		{and(isMarker, isBehind), stale},
-		{isMarker, deleting},
-		{"NOT c._gate_included", trapped},
-		{l.breaksAny(compiler.Fail), failed},
-		{l.breaksAny(compiler.Quarantine), quarantined},
-		{isStale, stale},
-		{not(isLive), inserted},
-		{l.areSame("t", "c", l.others()), unchanged},
-	}, func(b branch) branch { return branch{b.when, plainText(b.then)} })...)
-	broken := l.listed(each(l.feed.Rules, func(r *compiler.Rule) branch { return branch{l.breaks(r), r.Name} }))
-	kept := append(l.typedLayout(l.feed.Columns), carriedColumn)
-	facts := []assignment{
-		{outcomeColumn, outcome},
-		{rulesColumn, cases("", branch{isFaulty, l.listed(builtIn)}, branch{and("c._gate_included", not(isMarker)), broken})},
-		{storedColumn, isStored},
-		{behindColumn, definite(isBehind)},
-		{oldFlagsColumn, "t." + flagsColumn},
+	wasSent := sql.IsNull(l.rows.extra(c, requeuedColumn))
+	result := sql.Case(
+		quarantined.when(v.isFaulty()),
+		idle.when(v.isMarker, sql.Not(hasLive)),
+		stale.when(v.isMarker, isBehind),
+		deleting.when(v.isMarker),
+		trapped.when(sql.Not(v.isIncluded)),
+		// Nobody could mend a stored row that stopped every batch.
+		failed.when(v.breaks(compiler.Fail), wasSent),
+		quarantined.when(sql.Or(v.breaks(compiler.Quarantine), sql.And(v.breaks(compiler.Fail), sql.Not(wasSent)))),
+		stale.when(isBehind, sql.Not(yields)),
+		inserted.when(sql.Not(hasLive)),
+		unchanged.when(l.areSame(t, c, l.outsideKey(l.feed.Columns))),
+		updated.when())
+	judged.Columns = append(judged.Columns, l.text(result).As(outcomeColumn), l.text(v.broken()).As(rulesColumn))
+	usual := sql.IfElse(l.leavesOutInserts(), inserted.value(), unchanged.value())
+	work := sql.Select{
+		With:    []sql.Named{{Name: checkedRows, Query: checked}, {Name: judgedRows, Query: judged}},
+		Columns: []sql.Column{j.All()}, From: sql.Table(judgedRows).As(j),
+		Where: sql.Or(sql.Compare(j.Col(outcomeColumn), "<>", usual), isNotable),
 	}
-	judged := query{
-		columns: join([]string{commas(of("c", kept))}, aliased(append(facts, assignment{"_gate_notable", or(l.breaksAny(compiler.Flag), isCrowded)}))),
-		from:    l.checks(withClashes).block() + " AS c",
-		joins:   []string{leftJoin(l.compared+" AS t", matching("t", "c", l.key)...)},
+	if l.hasStored() {
+		l.addHeldSince(&work, j)
 	}
-	return query{
-		columns: of("j", join(kept, assigned(facts))),
-		from:    judged.block() + " AS j",
-		where:   []string{or("j."+outcomeColumn+" <> "+l.fact("usual"), "j._gate_notable", notNull("j."+oldFlagsColumn))},
+	return work, v
+}
+
+// addHeldSince says of each row since when its key has been in the trap, and in the quarantine.
+func (l *Load) addHeldSince(work *sql.Select, j sql.Alias) {
+	p, q := l.as("p"), l.as("q")
+	quarantinedKeys := sql.Select{
+		Columns: append(q.Copy(keyTextColumn), sql.Call("MIN", q.Col(sinceColumn)).As(sinceColumn)),
+		From:    l.stored[QuarantineRole].As(q), GroupBy: []sql.Value{q.Col(keyTextColumn)},
+	}
+	work.Columns = append(work.Columns, p.Col(sinceColumn).As(trappedSince), q.Col(sinceColumn).As(rejectedSince))
+	work.Joins = []sql.Join{
+		sql.LeftJoin(l.stored[TrapRole].As(p), l.sameKey(p, j)),
+		sql.LeftJoin(sql.Derived(quarantinedKeys).As(q), sql.Equal(q.Col(keyTextColumn), l.rows.keyText(j))),
 	}
 }
 
-var rejectIdentity = []string{keyTextColumn, copyColumn}
+// ofStored is a column of the work table that is about stored rows, and so is missing in a first load.
+func (l *Load) ofStored(w sql.Alias, name sql.Name) sql.Value {
+	if !l.hasStored() {
+		return sql.Null
+	}
+	return w.Col(name)
+}
 
 // rejects numbers the copies of a key in a fixed order, so that a row which has not changed is not rewritten.
-func (l *Load) rejects() query {
-	set := each(l.feed.Columns, func(c *compiler.Column) assignment { return assignment{l.d.quote(c.Name), l.spelled("w", c)} })
-	set = append(append(set, copied("w", []string{rulesColumn, escapedColumn})...), assignment{keyTextColumn, l.keyText("w")})
-	spelled := query{columns: aliased(set), from: l.scratch(workScratch) + " AS w", where: []string{hasOutcome("w", quarantined)}}
-	order := "PARTITION BY q." + keyTextColumn + " ORDER BY " + commas(of("q", l.columns))
-	return query{columns: []string{"q.*", "ROW_NUMBER() OVER " + parens(order) + " AS " + copyColumn}, from: spelled.block() + " AS q"}
+func (l *Load) rejects() sql.Select {
+	w, q := l.as("w"), l.as("q")
+	columns := each(l.feed.Columns, func(c *compiler.Column) sql.Column { return l.rows.spelled(w, c).As(l.name(c)) })
+	spelled := sql.Select{From: l.table(workScratch).As(w), Where: hasOutcome(w, quarantined), Columns: append(columns,
+		w.Col(rulesColumn).As(rulesColumn), l.text(l.rows.extra(w, escapedColumn)).As(escapedColumn), l.rows.keyText(w).As(keyTextColumn),
+		sql.Coalesce(l.ofStored(w, rejectedSince), l.facts.startedAt).As(sinceColumn))}
+	number := sql.Over("ROW_NUMBER()", []sql.Value{q.Col(keyTextColumn)}, q.Cols(l.columns))
+	return sql.Select{Columns: []sql.Column{q.All(), number.As(copyColumn)}, From: sql.Derived(spelled).As(q)}
+}
+
+// Judgement is what a load makes of one row.
+type Judgement struct {
+	Outcome compiler.Outcome
+	// Broken names the rules that the row broke, built-in ones too.
+	Broken []string
+}
+
+// JudgeEach is Judge without the counts and the changes that follow. The query gives, for each row of the batch,
+// its last key column and the two texts that ReadJudgement takes.
+func (l *Load) JudgeEach() (steps []Step, judgements string) {
+	r, w, last := l.as("r"), l.as("w"), l.key[len(l.key)-1]
+	steps, _ = l.judgeRows(Omitted{})
+	return steps, sql.Select{
+		Columns: sql.Unnamed(r.Col(last), w.Col(outcomeColumn), w.Col(rulesColumn)),
+		From:    l.rows.from.As(r), Joins: []sql.Join{sql.LeftJoin(l.table(workScratch).As(w), sql.Equal(w.Col(last), r.Col(last)))},
+	}.String()
+}
+
+// ReadJudgement takes an empty outcome for that of a row which needed nothing more than loading.
+func ReadJudgement(result, rules string) Judgement {
+	j := Judgement{compiler.Included, strings.FieldsFunc(strings.Clone(rules), func(r rune) bool { return r == ',' })}
+	switch {
+	case outcome(result) == trapped:
+		j.Outcome = compiler.Trapped
+	case outcome(result) == quarantined:
+		j.Outcome = compiler.Quarantined
+	case outcome(result) == failed:
+		j.Outcome = compiler.Failed
+	case rules != "":
+		j.Outcome = compiler.Flagged
+	}
+	return j
 }

@@ -2,233 +2,222 @@ package sqlgen
 
 import (
 	"slices"
+	"time"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// Load writes the statements of one batch, in three parts. Open makes scratch tables for the rows to
-// arrive in. Judge decides what becomes of each row, and writes only to scratch tables. Apply then
-// changes the stored tables, and decides nothing.
+// Load writes the statements of one batch. Open makes scratch tables for the rows to arrive in. Judge decides what
+// becomes of each row, and writes only to scratch tables. Apply then changes the stored tables, and decides nothing.
 //
-// load.sql is these parts in order, with the rows taken from the stage. The runner executes the same
-// parts, but puts the rows straight into the scratch tables.
+// A Load never changes. load.sql is its parts in order, and the runner executes the same ones.
 type Load struct {
 	*Target
-	Options
-	// scratches lists the scratch tables made so far.
-	scratches []string
-	// scratchNames has, by suffix, those that have been spelled.
-	scratchNames map[string]string
-	// avoidsSchema is set by AvoidSchema.
-	avoidsSchema bool
-	// readsChanges is set once Since has been asked.
-	readsChanges bool
-	// knowsUnmatched is set when some source rows were left out: see settled.go.
-	knowsUnmatched bool
-	// compared is the table of stored rows that the batch is judged against: all of them, or a copy of those that matter.
-	compared string
-	isSparse bool
-	// isSortedOut is set when a first load went into the table of rows, and only the settled rows have stayed there.
-	isSortedOut bool
-	// extracted and live are SQL for those counts, where there is something quicker than counting.
-	extracted, live string
-	// waiting, if not empty, counts the extracted rows that the trap has, but the batch does not: see waiting.go.
-	// The trap keeps those rows, as mayLeaveTrap does not hold for them.
-	waiting, mayLeaveTrap string
+	Plan  Plan
+	batch Batch
+	facts facts
+	// stored has, by role, what the rows are judged against.
+	stored map[Role]sql.Relation
+	// arrivals is where the rows that the source sent first have their types, and rows has those that are judged.
+	arrivals, rows rowSet
 }
 
-// Options are what the runner knows and load.sql cannot. The zero Options give load.sql.
-type Options struct {
-	// Batch is the number that the log already holds as running.
-	Batch int64
-	// Managed is set when the runner, not load.sql, executes the load.
-	Managed                   bool
-	AllowDeletes, AcceptStale bool
-	// SourceFingerprint is recorded, and makes the batch a back-fill if it differs from the last one.
-	SourceFingerprint string
-	// UniqueKeys is set when a constraint at the source has proved that no key comes twice.
-	UniqueKeys bool
-	// KeyLater and TrapKeyLater are set when the table of rows, or the trap, was made by Create with keyLater.
-	KeyLater, TrapKeyLater bool
+// Batch is what a run knows of its load. The built files find the same out by SQL.
+type Batch struct {
+	// Number is that of the entry which the log holds as running.
+	Number    int64
+	StartedAt time.Time
+	// IsFirst is set when the target has no row, live, retired or held.
+	IsFirst  bool
+	Backfill bool
+	// Overrides are those that the run has, and UsesUp says whether any came from the table of overrides.
+	Overrides []Override
+	UsesUp    bool
+	// Skipped counts the rows of a file that are not data.
+	Skipped int64
+	// StandIns replace the stored tables that do not fit the spec yet.
+	StandIns map[Role]sql.Relation
+	// LackKey lists the tables whose primary key the load must add.
+	LackKey []Role
+	// AvoidsSchema keeps scratch tables out of the target's schema, which a dry run does not make.
+	AvoidsSchema bool
 }
 
-// NewLoad starts a batch. Its methods must be called in the order in which their statements run.
-func (t *Target) NewLoad(options Options) *Load {
-	return &Load{Target: t, Options: options, compared: t.all, mayLeaveTrap: always, scratchNames: map[string]string{}}
+// facts hold for the whole batch. A run's are constants, so the SQL that they rule out is never written.
+type facts struct {
+	number, startedAt sql.Value
+	isFirst           sql.Cond
+	has               func(Override) sql.Cond
 }
 
-// The suffixes of the scratch tables.
+// Omitted counts the source rows that a plan kept out of the batch, because their outcome was known.
+type Omitted struct {
+	// Loaded rows are live with no flag, and Trapped ones are in the trap.
+	Loaded, Trapped int64
+	// AreMost is set when few of the stored rows are left to look at.
+	AreMost bool
+	// Live, if not nil, is the number of live rows before the batch.
+	Live *int64
+}
+
+// scratch is the end of the name of a scratch table.
+type scratch string
+
 const (
-	batchScratch     = "__batch"
-	rowsScratch      = "__rows"
-	versionsScratch  = "__versions"
-	presentScratch   = "__present"
-	rawScratch       = "__raw"
-	heldScratch      = "__held"
-	excludedScratch  = "__excluded"
-	twinsScratch     = "__twins"
-	workScratch      = "__work"
-	retiredScratch   = "__retired"
-	reflaggedScratch = "__reflagged"
-	rejectsScratch   = "__rejects"
-	summaryScratch   = "__summary"
+	batchScratch      scratch = "__batch"
+	rowsScratch       scratch = "__rows"
+	versionsScratch   scratch = "__versions"
+	presentScratch    scratch = "__present"
+	landingScratch    scratch = "__landing"
+	takenScratch      scratch = "__taken"
+	unmatchedScratch  scratch = "__unmatched"
+	comparedScratch   scratch = "__compared"
+	heldScratch       scratch = "__held"
+	nowExcluded       scratch = "__now_excluded"
+	duplicatesScratch scratch = "__duplicates"
+	doubtedScratch    scratch = "__doubted"
+	workScratch       scratch = "__work"
+	amendedScratch    scratch = "__amended"
+	rejectsScratch    scratch = "__rejects"
+	summaryScratch    scratch = "__summary"
 )
 
-func (l *Load) scratchTable(suffix string) compiler.Table {
-	table := l.table(suffix)
-	if l.avoidsSchema {
+// NewLoad is a run's load.
+func (t *Target) NewLoad(plan Plan, batch Batch) *Load {
+	l := t.newLoad(plan, batch)
+	l.facts = facts{
+		number: t.d.Cast(intType, sql.Int(batch.Number)), isFirst: sql.Bool(batch.IsFirst),
+		startedAt: t.d.Cast(timestampType, t.d.Literal(timestampType, value.FormatTime(batch.StartedAt))),
+		has:       func(o Override) sql.Cond { return sql.Bool(slices.Contains(batch.Overrides, o)) },
+	}
+	return l
+}
+
+// newScript is the load of the built files.
+func (t *Target) newScript(plan Plan) *Load {
+	l := t.newLoad(plan, Batch{LackKey: []Role{RowsRole}})
+	fact := func(name sql.Name) sql.Value { return sql.Scalar(name.Value(), l.table(batchScratch)) }
+	l.facts = facts{number: fact(batchColumn), startedAt: fact(startedColumn), isFirst: sql.IsSet(fact(firstColumn)), has: t.hasOverride}
+	return l
+}
+
+const firstColumn sql.Name = "is_first"
+
+func (t *Target) newLoad(plan Plan, batch Batch) *Load {
+	l := &Load{Target: t, Plan: plan, batch: batch, stored: map[Role]sql.Relation{}}
+	for _, role := range []Role{RowsRole, TrapRole, QuarantineRole, SentRole} {
+		standIn, isReplaced := batch.StandIns[role]
+		if l.stored[role] = standIn; !isReplaced {
+			l.stored[role] = sql.Table(t.own(role))
+		}
+	}
+	l.arrivals = l.Rows().typed()
+	l.rows = l.arrivals
+	if t.feed.Journal {
+		l.rows.from = l.table(rowsScratch)
+	}
+	return l
+}
+
+func (l *Load) isScript() bool { return l.Plan.Ingest == Staged }
+
+// hasStored reports whether there may be stored rows to judge against.
+func (l *Load) hasStored() bool { return !l.batch.IsFirst }
+
+func (l *Load) requeues() bool { return l.Plan.requeues() && l.hasStored() }
+
+func (l *Load) scratchTable(name scratch) compiler.Table {
+	table := l.Table(Role(name))
+	if l.batch.AvoidsSchema {
 		table = table[len(table)-1:]
 	}
-	return l.d.scratchName(table, l.View())
+	return l.d.ScratchName(table, l.View())
 }
 
-func (l *Load) scratch(suffix string) string {
-	name, known := l.scratchNames[suffix]
-	if !known {
-		name = tableName(l.d, l.scratchTable(suffix))
-		l.scratchNames[suffix] = name
-	}
-	return name
+func (l *Load) scratchName(name scratch) sql.Name {
+	return dialect.TableName(l.d, l.scratchTable(name))
 }
 
-func (l *Load) declare(suffix string, definitions []string) []string {
-	l.scratches = append(l.scratches, l.scratch(suffix))
-	return l.d.createScratch(l.scratch(suffix), definitions)
+func (l *Load) table(name scratch) sql.Relation { return sql.Table(l.scratchName(name)) }
+
+func (l *Load) declare(purpose string, name scratch, columns []dialect.Definition) Step {
+	table := l.scratchName(name)
+	return Step{Purpose: purpose, Statements: l.d.CreateScratch(table, columns), makes: []sql.Name{table}}
 }
 
-// compute makes a scratch table from a query, ready for joins on the key columns if any are given.
-func (l *Load) compute(suffix, query string, key []string) []string {
-	l.scratches = append(l.scratches, l.scratch(suffix))
-	return l.d.createScratchAs(l.scratch(suffix), query, key)
+// compute makes a scratch table from a query, ready for joins on the given columns.
+func (l *Load) compute(purpose string, name scratch, rows sql.Query, index []dialect.IndexTerm) Step {
+	return Step{Purpose: purpose, Statements: l.d.CreateScratchAs(l.scratchTable(name), rows, index), makes: []sql.Name{l.scratchName(name)}}
 }
 
-// fact is a column of the batch's one-row table.
-func (l *Load) fact(name string) string { return scalar(name, l.scratch(batchScratch)) }
-
-// hasKey holds when a scratch table has a row, under the alias x, with the key of another row.
-func (l *Load) hasKey(suffix, alias string, where ...string) string {
-	return exists(anyRow(l.scratch(suffix)+" AS x", append(matching("x", alias, l.key), where...)...))
+func indexOn(names ...sql.Name) []dialect.IndexTerm {
+	return each(names, func(name sql.Name) dialect.IndexTerm { return dialect.IndexTerm{Column: name} })
 }
 
-// arrivals is where the rows first have their types.
-func (l *Load) arrivals() string {
-	if l.feed.Journal {
-		return versionsScratch
-	}
-	return rowsScratch
-}
+func (l *Load) byKey() []dialect.IndexTerm { return indexOn(l.key...) }
 
-// typedLayout is the quoted columns of a scratch table that holds the given ones: see converter.rows.
-func (l *Load) typedLayout(columns []*compiler.Column) []string {
-	return join(columnNames(l.d, columns), each(l.withRaw(columns), func(c *compiler.Column) string { return derived(l.d, "raw", c) }),
-		[]string{escapedColumn})
-}
-
-func (l *Load) withRaw(columns []*compiler.Column) []*compiler.Column {
-	return filter(columns, func(c *compiler.Column) bool { return hasRaw(l.d, l.feed, c) })
-}
-
-func (l *Load) typedDefinitions(columns []*compiler.Column, extras ...string) []string {
-	raws := each(l.withRaw(columns), func(c *compiler.Column) string { return spaced(derived(l.d, "raw", c), l.d.rawType(c.Type)) })
-	return join(each(columns, l.typedDefinition), raws, []string{l.define(escapedColumn, value.String)}, extras)
+func (l *Load) prepare(name scratch) Step {
+	return step("", l.d.PrepareScratch(l.scratchTable(name), l.byKey())...)
 }
 
 // Open makes the tables that the rows arrive in.
 func (l *Load) Open() []Step {
-	steps := []Step{
-		step("What holds for the whole batch. Its usual outcome is the one that most rows will have.", l.compute(batchScratch, l.batchFacts().String(), nil)...),
-		step("The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.",
-			l.declare(l.arrivals(), l.typedDefinitions(l.feed.Columns, l.define(carriedColumn, value.Bool)))...),
+	steps := l.Rows().open()
+	if l.Plan.Read == ReadChanges {
+		steps = append(steps, l.Keys().open()...)
 	}
-	if l.feed.Incremental {
-		steps = append(steps, step("The keys that the source has, when the batch holds only its recent rows.",
-			l.declare(presentScratch, l.typedDefinitions(NarrowColumns(l.feed)))...))
-	}
-	if l.feed.Incremental || l.KeepsAbsent() {
-		steps = append(steps, l.copyHeld())
+	if l.Plan.Ingest == Filtered || l.Plan.Read == ReadKeys {
+		steps = append(steps, l.declare("", unmatchedScratch, each(l.feed.Key, l.typedDefinition)))
 	}
 	if l.SeesExcluded() {
-		steps = append(steps, step("", l.declare(excludedScratch, each(l.feed.Key, l.typedDefinition))...))
+		steps = append(steps, l.declare("The stored keys that the source now excludes.", nowExcluded, each(l.feed.Key, l.typedDefinition)))
 	}
 	return steps
 }
 
-func (l *Load) batchFacts() query {
-	batch := l.nextBatch()
-	if l.Batch > 0 {
-		batch = number(l.Batch)
-	}
-	override := func(given bool, name string) string {
-		return or(boolean(given), exists(anyRow(l.overrides, l.thisTarget, "override = "+plainText(name))))
-	}
-	isFirst := and(each([]string{l.all, l.trap, l.quarantine}, func(table string) string { return not(exists(anyRow(table))) })...)
-	routine := cases(plainText(unchanged), branch{isFirst, plainText(inserted)})
-	if len(l.uniques()) > 0 {
-		routine = plainText(unchanged)
-	}
-	sameSpec := []string{l.thisTarget, "batch = " + scalar("MAX(batch)", l.log, append([]string{l.thisTarget}, l.committedLoad()...)...),
-		"fingerprint = " + plainText(l.Fingerprint())}
-	if l.SourceFingerprint != "" {
-		sameSpec = append(sameSpec, "source_fingerprint = "+plainText(l.SourceFingerprint))
-	}
-	return query{columns: aliased([]assignment{
-		{"batch", l.d.cast(batch, l.typeOf(value.Int))},
-		{"started_at", l.d.now()},
-		{"backfill", or(not(exists(anyRow(l.all))), not(exists(anyRow(l.log, sameSpec...))))},
-		{"usual", l.d.cast(routine, l.typeOf(value.String))},
-		{"allow_deletes", override(l.AllowDeletes, "allow-deletes")},
-		{"accept_stale", override(l.AcceptStale, "accept-stale")},
-	})}
-}
-
-// Judge decides what becomes of each row and counts the outcomes. It changes no stored table.
-func (l *Load) Judge() []Step {
-	return l.inBulk(l.withClearAliases(append(l.judgeRows(),
-		step("The live rows to retire.", l.compute(retiredScratch, l.retirements(workScratch), l.key)...),
-		step("The live rows whose flags alone change.", l.compute(reflaggedScratch, l.reflaggings(), l.key)...),
-		step("The quarantine as it will be.", l.compute(rejectsScratch, l.rejects().String(), rejectIdentity)...),
-		step("Count the outcomes, and find any reason to stop.", l.compute(summaryScratch, l.summary().String(), nil)...)))...)
-}
-
-// inBulk is for steps that join scratch tables, whose sizes a planner can only guess.
-func (l *Load) inBulk(steps ...Step) []Step {
-	before := step("The scratch tables have no index, so keep a wrong estimate from joining them row by row.", l.d.joinInBulk(true)...)
-	return slices.Concat([]Step{before}, steps, []Step{step("", l.d.joinInBulk(false)...)})
-}
-
-func (l *Load) judgeRows() []Step {
-	steps := slices.Concat(l.carry(), l.settleRows(), l.copyCompared(rowsScratch), l.findParents())
-	if len(l.uniques()) > 0 {
-		steps = append(steps, l.findClashes()...)
-	}
-	return append(steps, step("Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.",
-		l.compute(workScratch, l.verdicts(true).String(), l.key)...))
-}
-
 // Summary is a query for the batch as the log will have it. If it has an error, the batch must not be applied.
-func (l *Load) Summary() string { return l.logged(l.scratch(summaryScratch)).String() }
-
-// Close drops the scratch tables.
-func (l *Load) Close() Step { return step("Drop the scratch tables.", l.d.dropScratch(l.scratches)...) }
-
-func (l *Load) lock() Step {
-	return step("Wait for any other load of this target.", l.d.lock(l.View())...)
+func (l *Load) Summary() string {
+	return l.logged(l.scratchName(summaryScratch), func(field) bool { return true }).String()
 }
 
-func (l *Load) unlock() Step { return step("", l.d.unlock(l.View())...) }
+// Close drops the scratch tables that some steps have made.
+func (l *Load) Close(steps []Step) Step {
+	names := scratchesOf(steps)
+	if len(names) == 0 {
+		return Step{}
+	}
+	return step("", l.d.DropScratch(names)...)
+}
+
+// inTransaction surrounds the two parts of a script that judges and then writes.
+func (l *Load) inTransaction(judge, apply []Step, locksStage bool) []Step {
+	locks, drop := SessionOf(l.d), l.Close(judge)
+	lock := step("Wait for any other load of this target.", locks.Lock(l.View())...)
+	if locksStage {
+		lock = lock.then(l.d.LockStage(each(l.stages(l.Plan), l.own))...)
+	}
+	if l.d.Traits().Transactions == dialect.Transactional {
+		return slices.Concat([]Step{l.settings(), Begin(l.d), lock}, judge, apply, []Step{drop, Commit(l.d)})
+	}
+	return slices.Concat([]Step{l.settings(), lock}, judge, []Step{Begin(l.d)}, apply, []Step{Commit(l.d), drop, step("", locks.Unlock(l.View())...)})
+}
+
+// stopIf fails if a scratch table's one row has an error.
+func (l *Load) stopIf(name scratch, made []Step) Step {
+	return step("Stop if there is a reason to. Nothing has been changed so far.", l.d.StopIf(l.scratchName(name), scratchesOf(made))...)
+}
 
 func (l *Load) script() []Step {
-	begin := []Step{Begin(l.d)}
-	lock := l.lock()
-	judge := append(l.finishScript(), l.Open()...)
-	if l.feed.Incremental {
-		judge = append(judge, l.Keys().fromStage(l.keys))
+	facts := sql.Select{Columns: []sql.Column{
+		l.nextBatch().As(batchColumn), l.d.Now().As(startedColumn), sql.Flag(l.hasNoRows()).As(firstColumn),
+	}}
+	judge := slices.Concat(l.finishScript(), []Step{l.compute("What holds for the whole batch.", batchScratch, facts, nil)}, l.Open())
+	if l.Plan.Read == ReadChanges {
+		judge = append(judge, l.Keys().fromStage()...)
 	}
-	judge = append(append(judge, l.Rows().fromStage(l.stage)), l.Judge()...)
-	judge = append(judge, step("Stop if there is a reason to.", l.d.stopIf(l.scratch(summaryScratch), l.scratches)...))
-	if l.d.Traits().CommitsDDL {
-		return slices.Concat([]Step{Session(l.d), lock}, judge, begin, l.Apply(), []Step{Commit(l.d), l.Close(), l.unlock()})
-	}
-	return slices.Concat([]Step{Session(l.d)}, begin, []Step{lock}, judge, l.Apply(), []Step{l.Close(), Commit(l.d)})
+	judge = slices.Concat(judge, l.Rows().fromStage(), l.excludedFromStage(), l.CopyHeld(), l.Judge(Omitted{}))
+	return l.inTransaction(append(judge, l.stopIf(summaryScratch, judge)), l.Apply(), true)
 }

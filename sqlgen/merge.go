@@ -6,217 +6,173 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
 // An engine without transactions applies a batch in this order: one statement changes the table of rows, one logs
 // the batch, and then the trap and the quarantine follow. All but the first can be repeated. The scratch tables
 // outlive a kill, so the next load can see whether the first went through, and if so take the other steps.
 
-// autocommitter is a dialect that commits each statement by itself.
-type autocommitter interface {
-	// scratchesOf is a query for the names of the scratch tables that a target has.
-	scratchesOf(target compiler.Table) string
-}
-
 // Autocommits reports whether a load that stops can leave work behind: see Leftovers.
-func (t *Target) Autocommits() bool {
-	_, is := t.d.(autocommitter)
-	return is
-}
+func (t *Target) Autocommits() bool { return t.d.Traits().Transactions == dialect.Autocommit }
 
-const changeColumn = "_gate_change"
+const changeColumn sql.Name = "_gate_change"
 
-// merge writes a MERGE from the rows of a query, as c, into a table, as t.
-func merge(table, rows string, on []string, clauses ...string) string {
-	return "MERGE INTO " + table + " AS t\nUSING " + block(rows) + " AS c\nON " + indent(allOf(on...)) + "\n" + strings.Join(clauses, "\n")
-}
-
-func whenMatchedUpdate(condition string, columns []string) string {
-	return "WHEN MATCHED AND " + indent(condition) + " THEN UPDATE SET" + indent("\n"+commas(each(columns, func(name string) string { return name + " = c." + name })))
-}
-
-func whenMatchedDelete(condition string) string {
-	return "WHEN MATCHED AND " + condition + " THEN DELETE"
-}
-
-func whenNewInsert(condition string, columns []string) string {
-	return "WHEN NOT MATCHED AND " + condition + " THEN INSERT " + parens(commas(columns)) + "\n  VALUES " + indent(parens(commas(of("c", columns))))
-}
-
-// united gives the rows of several changes, with null for each column that a change does not write.
-func united(changes []change, columns []string, where string) string {
-	var queries []string
+// united gives the rows of several changes, numbered from 0, with null for each column that a change does not write.
+func (l *Load) united(changes []change, columns []sql.Name, where sql.Cond) sql.Query {
+	queries := make([]sql.Select, len(changes))
 	for i, c := range changes {
-		c.rows.where = append(slices.Clone(c.rows.where), where)
-		c.set = each(columns, func(name string) assignment {
-			if place := slices.Index(assigned(c.set), name); place >= 0 {
-				return c.set[place]
-			} else if name == changeColumn {
-				return assignment{name, number(i + 1)}
+		written := append(l.query(c).Columns, sql.Int(i).As(changeColumn))
+		queries[i] = l.query(c)
+		queries[i].Where = sql.And(c.where, where)
+		queries[i].Columns = each(columns, func(name sql.Name) sql.Column {
+			if place := slices.Index(sql.NamesOf(written), name); place >= 0 {
+				return written[place]
 			}
-			return assignment{name, "NULL"}
+			return sql.Null.As(name)
 		})
-		queries = append(queries, comment(c.purpose)+"\n"+c.query())
 	}
-	return strings.Join(queries, "\nUNION ALL\n")
+	return sql.Combine("UNION ALL", queries[0], queries[1:]...)
 }
 
 func (l *Load) applyByMerge() []Step {
-	changes, columns := l.changes(), join(l.columns, []string{BatchColumn, flagsColumn, deletedAtColumn})
-	isFirst, isLater := l.fact("usual")+" = "+plainText(inserted), l.fact("usual")+" <> "+plainText(inserted)
-	later := changes[1:]
-	var clauses []string
-	for i, c := range later {
-		switch isSuch := "c." + changeColumn + " = " + number(i+1); c.kind {
-		case inserts:
-			clauses = append(clauses, whenNewInsert(isSuch, assigned(c.set)))
-		case updates:
-			clauses = append(clauses, whenMatchedUpdate(isSuch, filter(assigned(c.set), func(name string) bool { return !slices.Contains(l.key, name) })))
-		default:
-			clauses = append(clauses, whenMatchedDelete(isSuch))
+	t, c := l.as("t"), l.as("c")
+	changes, columns := l.changes(), append(slices.Clone(l.columns), BatchColumn, flagsColumn, deletedAtColumn)
+	isFirst := l.leavesOutInserts()
+	var steps []Step
+	if !isFirst.IsFalse() {
+		rows := l.united([]change{l.firstRows(), changes[0]}, columns, isFirst)
+		steps = append(steps, step("The first batch only inserts, which needs no join.", sql.InsertQuery(l.all, columns, rows)).needs(isFirst))
+	}
+	if !isFirst.IsTrue() {
+		clauses, hasWork := make([]sql.MergeClause, len(changes)), sql.False
+		for i, change := range changes {
+			isSuch := sql.Equal(c.Col(changeColumn), sql.Int(i))
+			switch change.kind {
+			case inserts:
+				clauses[i] = sql.WhenNewInsert(isSuch, c.Copy(sql.NamesOf(l.query(change).Columns)...))
+			case updates:
+				clauses[i] = sql.WhenMatchedUpdate(isSuch, c.Copy(sql.NamesOf(change.set)...))
+			default:
+				clauses[i] = sql.WhenMatchedDelete(isSuch)
+			}
+			hasWork = sql.Or(hasWork, sql.Any(change.rows.As(l.as("w")), change.where))
 		}
+		rows := sql.Derived(l.united(changes, append(columns, changeColumn), sql.Not(isFirst)))
+		merge := sql.Merge(sql.Table(l.all).As(t), rows.As(c), l.sameKey(t, c), clauses...)
+		steps = append(steps, step("A later batch changes the target here, all at once.", merge).needs(hasWork))
 	}
-	steps := []Step{
-		{
-			Purpose: "The first batch only inserts, which needs no join.", OnlyIf: isFirst,
-			Statements: []string{insertInto(l.all, columns, united(filter(changes, func(c change) bool { return c.kind == inserts }), columns, isFirst))},
-		},
-		{
-			Purpose: "A later batch changes the target here, all at once.", OnlyIf: and(isLater, or(each(later, func(c change) string { return exists(anyRow(c.rows.from, c.rows.where...)) })...)),
-			Statements: []string{merge(l.all, united(later, append(columns, changeColumn), isLater), matching("t", "c", l.key), clauses...)},
-		},
-	}
-	steps = append(steps, l.follow(always, always)...)
-	if l.Managed {
-		return steps
-	}
-	empty := []string{deleteFrom(l.stage)}
-	if l.feed.Incremental {
-		empty = append(empty, deleteFrom(l.keys))
-	}
-	return append(steps, step("Leave nothing for the next batch to find.", empty...))
+	purge := each(l.purge(), func(s Step) Step { return s.needs(sql.Any(sql.Table(l.all), sql.NotNull(deletedAtColumn.Value()))) })
+	return slices.Concat(steps, l.follow(sql.True, sql.True), purge, []Step{l.emptyStages()})
 }
 
 // follow brings the other tables into line with the table of rows. The conditions are about the summary, as s.
-func (l *Load) follow(isApplied, isLogged string) []Step {
-	summary := l.scratch(summaryScratch) + " AS s"
+func (l *Load) follow(isApplied, isLogged sql.Cond) []Step {
+	t, c, summary := l.as("t"), l.as("c"), l.table(summaryScratch).As(l.as("s"))
 	entry := l.logEntry()
-	logged := query{columns: aliased(entry), from: summary, where: []string{isApplied}}
-	held := func(table, count string) string { return or(exists(anyRow(table)), l.summarised(count)+" > 0") }
+	logged := sql.Derived(sql.Select{Columns: entry, From: summary, Where: isApplied}).As(c)
+	row := c.Copy(sql.NamesOf(entry)...)
+	logging := sql.Merge(sql.Table(l.log).As(t), logged, dialect.Matching(t, c, []sql.Name{targetColumn, batchColumn}),
+		sql.WhenMatchedUpdate(sql.Compare(t.Col(statusColumn), "<>", sql.Quoted(OK)), row), sql.WhenNewInsert(sql.True, row))
+	mayFollow := sql.Or(sql.Bool(isLogged.IsTrue()), sql.Any(summary, isLogged))
+	hasAny := func(table sql.Name, count sql.Name) sql.Cond {
+		return sql.Or(sql.Any(sql.Table(table)), sql.Any(summary, sql.Compare(count.Value(), ">", zero)))
+	}
+	held := l.holdRows(mayFollow)
 	return []Step{
-		step("Log the batch.", merge(l.log, logged.String(), matching("t", "c", []string{"target", "batch"}),
-			whenMatchedUpdate("t.status <> "+plainText(OK), assigned(entry)), whenNewInsert(always, assigned(entry)))),
-		{
-			Purpose: "Make the trap hold what the batch trapped.", OnlyIf: held(l.trap, "in_trap"),
-			Statements: []string{l.mergeMirror(l.trap, workScratch, hasOutcome("w", trapped), isLogged, l.key, l.others())},
-		},
-		{
-			Purpose: "Make the quarantine hold what the batch quarantined.", OnlyIf: held(l.quarantine, "in_quarantine"),
-			Statements: []string{l.mergeMirror(l.quarantine, rejectsScratch, always, isLogged, rejectIdentity, join(l.columns, []string{rulesColumn, escapedColumn}))},
-		},
-		{
-			Purpose: "Use up the overrides.", OnlyIf: exists(anyRow(l.overrides, l.thisTarget)),
-			Statements: []string{deleteFrom(l.overrides, l.thisTarget, exists(anyRow(summary, isLogged)))},
-		},
+		step("Log the batch.", logging), held[0].needs(hasAny(l.trap, "in_trap")), held[1].needs(hasAny(l.quarantine, "in_quarantine")),
+		l.useUpOverrides(mayFollow),
 	}
 }
 
-// mergeMirror is mirror in one statement.
-func (l *Load) mergeMirror(table, suffix, isWanted, where string, identity, contents []string) string {
-	wanted := query{columns: of("w", join(identity, contents)), from: l.scratch(suffix) + " AS w", where: []string{isWanted}}
-	arrival := slices.Concat(
-		each(identity, func(name string) assignment { return assignment{name, "COALESCE(w." + name + ", h." + name + ")"} }),
-		copied("w", contents), []assignment{{BatchColumn, "s.batch"}, {sinceColumn, "s.started_at"}})
-	rows := query{
-		columns: append(aliased(arrival), isNull("w."+identity[0])+" AS _gate_gone"), from: wanted.nested() + " AS w", where: []string{where},
-		joins: []string{"FULL " + innerJoin(table+" AS h", matching("h", "w", identity)...), "CROSS JOIN " + l.scratch(summaryScratch) + " AS s"},
-	}
-	clauses := []string{whenMatchedDelete("c._gate_gone"), whenNewInsert(always, assigned(arrival))}
-	if len(contents) > 0 {
-		clauses = append(clauses, whenMatchedUpdate(l.differ("t", "c", contents), append(slices.Clone(contents), BatchColumn)))
-	}
-	return merge(table, rows.String(), matching("t", "c", identity), clauses...)
+// recovery is a load that knows nothing but the scratch tables of an earlier one.
+func (t *Target) recovery() *Load {
+	l := t.newScript(Plan{Read: ReadAll, Ingest: Staged, Encoding: Typed, source: NewSource(t.feed, t.d)})
+	l.facts.number = sql.Scalar(batchColumn.Value(), l.table(summaryScratch))
+	l.facts.startedAt = sql.Scalar(startedColumn.Value(), l.table(summaryScratch))
+	return l
 }
 
 // finish takes the remaining steps of the batch in the scratch tables, if it changed the table of rows or was logged.
 func (l *Load) finish() []Step {
-	wroteRow := exists(anyRow(l.all+" AS t", "t."+BatchColumn+" = "+l.summarised("batch")))
-	stored := func(suffix, where string) string {
-		return exists(anyRow(l.scratch(suffix)+" AS x\n"+leftJoin(l.all+" AS t", matching("t", "x", l.key)...), where))
+	t, s, x, b := l.as("t"), l.as("s"), l.as("x"), l.as("b")
+	rows := sql.Table(l.all).As(t)
+	shows := func(changes scratch, where ...sql.Cond) sql.Cond {
+		return sql.Exists(sql.Select{
+			Columns: sql.Unnamed(one), From: l.table(changes).As(x), Joins: []sql.Join{sql.LeftJoin(rows, l.sameKey(t, x))}, Where: sql.And(where...),
+		})
 	}
-	deletedRow, changedFlags := stored(retiredScratch, isNull("t."+l.key[0])), stored(reflaggedScratch, l.d.same("t."+flagsColumn, "x."+flagsColumn))
-	isLogged := exists(anyRow(l.log+" AS b", "b."+l.thisTarget, "b.batch = s.batch", "b.started_at = s.started_at", "b.status = "+plainText(OK)))
-	return l.follow(and(isNull("s.error"), or(wroteRow, deletedRow, changedFlags)), isLogged)
+	isRemoved := sql.IsNull(t.Col(l.key[0]))
+	changedRows := sql.Or(
+		sql.Any(rows, sql.Equal(t.Col(BatchColumn), l.facts.number)),
+		shows(amendedScratch, sql.Or(isRemoved, sql.And(sql.Not(isRetiring(x)), l.areSame(t, x, []sql.Name{flagsColumn})))),
+		shows(workScratch, hasOutcome(x, deleting), isRemoved))
+	isLogged := sql.Any(sql.Table(l.log).As(b), l.isMine, dialect.Matching(b, s, []sql.Name{batchColumn, startedColumn}), sql.Equal(b.Col(statusColumn), sql.Quoted(OK)))
+	return l.follow(sql.And(sql.IsNull(s.Col(errorColumn)), changedRows), isLogged)
 }
 
 // evidence is the scratch tables that finish reads, in the order in which a load makes them.
-var evidence = []string{workScratch, retiredScratch, reflaggedScratch, rejectsScratch, summaryScratch}
+var evidence = []scratch{workScratch, amendedScratch, rejectsScratch, summaryScratch}
+
+// createEvidence makes empty tables in place of those that are missing.
+func (l *Load) createEvidence() (creates []string) {
+	quarantine := l.Stored()[slices.IndexFunc(l.Stored(), func(s Stored) bool { return s.Role == QuarantineRole })]
+	definitions := map[scratch][]dialect.Definition{
+		workScratch:    append(each(l.feed.Columns, l.typedDefinition), l.define(outcomeColumn, value.String)),
+		amendedScratch: append(each(l.feed.Key, l.typedDefinition), l.define(fateColumn, value.String), l.define(flagsColumn, value.String)),
+		rejectsScratch: append(each(l.feed.Columns, l.rawDefinition), quarantine.extras...),
+		summaryScratch: each(logFields, l.defineField),
+	}
+	for _, name := range evidence {
+		creates = append(creates, l.d.CreateTable(l.scratchName(name), definitions[name], nil)...)
+	}
+	// A run's first load leaves no such column.
+	return append(creates, l.d.EnsureColumns(l.scratchName(workScratch), []dialect.Definition{l.define(trappedSince, value.Timestamp)})...)
+}
 
 // finishScript is how load.sql, which cannot look first, deals with what an earlier load left.
 func (l *Load) finishScript() []Step {
 	if !l.Autocommits() {
 		return nil
 	}
-	definitions := [][]string{
-		append(each(l.feed.Columns, l.typedDefinition), l.define(outcomeColumn, value.String)),
-		each(l.feed.Key, l.typedDefinition),
-		append(each(l.feed.Key, l.typedDefinition), l.define(flagsColumn, value.String)),
-		append(each(l.feed.Columns, l.rawDefinition), l.Stored()[2].extras...),
-		append(each(logColumns, func(c logColumn) string { return l.define(c.name, c.kind) }), l.define("batch", value.Int)),
-	}
-	var creates []string
-	for i, suffix := range evidence {
-		creates = append(creates, l.d.createTable(l.scratch(suffix), definitions[i], nil)...)
-	}
+	// The overrides are those of this load, which has only just been given them.
+	finish := l.recovery().finish()
 	return slices.Concat(
-		[]Step{step("If the last load was stopped after it had changed the target, these tables are still there, and the next steps finish it.", creates...)},
-		l.finish(), []Step{step("That is all about the last load.", l.d.dropScratch(each(evidence, l.scratch))...)})
+		[]Step{step("If the last load was stopped after it had changed the target, these tables are still there, and the next steps finish it.", l.createEvidence()...)},
+		finish[:len(finish)-1], []Step{step("That is all about the last load.", l.d.DropScratch(each(evidence, l.scratchName))...)})
 }
 
 // growLeftovers lets finishScript read tables that were left under an earlier spec.
-func (t *Target) growLeftovers() []string {
+func (t *Target) growLeftovers(columns []*compiler.Column) []string {
 	if !t.Autocommits() {
 		return nil
 	}
-	l, columns := t.NewLoad(Options{}), filter(t.feed.Columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) })
-	return join(t.d.addMissingColumns(l.scratch(workScratch), each(columns, t.typedDefinition)),
-		t.d.addMissingColumns(l.scratch(rejectsScratch), each(columns, t.rawDefinition)))
+	l := t.recovery()
+	return append(t.d.EnsureColumns(l.scratchName(workScratch), each(columns, t.typedDefinition)),
+		t.d.EnsureColumns(l.scratchName(rejectsScratch), each(columns, t.rawDefinition))...)
 }
 
 // Leftovers is a query for the names of the scratch tables that a load has left, on an engine that Autocommits.
-func (t *Target) Leftovers() string { return t.d.(autocommitter).scratchesOf(t.View()) }
+func (t *Target) Leftovers() string { return t.d.Leftovers(t.View()).String() }
 
-// Judged returns the table of the rows that such a load had judged, if it got as far as its summary.
-func (t *Target) Judged(leftovers []string) (compiler.Table, bool) {
-	l := t.NewLoad(Options{})
-	return l.scratchTable(workScratch), !slices.ContainsFunc(evidence, func(suffix string) bool {
-		table := l.scratchTable(suffix)
-		return !slices.Contains(leftovers, strings.ToLower(table[len(table)-1]))
-	})
+// Judged returns the table of the rows that such a load had judged, and whether it got as far as its summary.
+func (t *Target) Judged(leftovers []string) (work compiler.Table, isSummarised bool) {
+	l := t.recovery()
+	summary := l.scratchTable(summaryScratch)
+	return l.scratchTable(workScratch), slices.Contains(leftovers, strings.ToLower(summary[len(summary)-1]))
 }
 
 // Finish completes that load if it changed the target. Its spec may have had only some of the columns.
 func (t *Target) Finish(hasColumn func(*compiler.Column) bool) []Step {
-	earlier := *t
-	earlier.columns = columnNames(t.d, filter(t.feed.Columns, hasColumn))
-	return earlier.NewLoad(Options{}).finish()
+	earlier := *t.feed
+	earlier.Columns = filter(earlier.Columns, hasColumn)
+	l := NewTarget(&earlier, t.d).recovery()
+	return append([]Step{step("", l.createEvidence()...)}, l.finish()...)
 }
 
 // DropLeftovers drops the summary first, as it vouches for the others.
 func (t *Target) DropLeftovers(leftovers []string) Step {
-	names := each(leftovers, func(name string) string { return tableName(t.d, beside(t.View(), name)) })
-	return step("", t.d.dropScratch(append(names, t.NewLoad(Options{}).scratch(summaryScratch)))...)
-}
-
-// Needed is a query for one row that says of each step whether it has anything to do. It is empty if no step can tell.
-func Needed(steps []Step) string {
-	if !slices.ContainsFunc(steps, func(s Step) bool { return s.OnlyIf != "" }) {
-		return ""
-	}
-	return query{columns: each(steps, func(s Step) string {
-		if s.OnlyIf == "" {
-			return always
-		}
-		return definite(s.OnlyIf)
-	})}.String()
+	names := each(leftovers, func(name string) sql.Name { return dialect.TableName(t.d, dialect.Beside(t.View(), name)) })
+	return step("", t.d.DropScratch(append(names, each(evidence, t.recovery().scratchName)...))...)
 }

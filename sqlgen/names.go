@@ -1,37 +1,49 @@
 package sqlgen
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/prove"
+	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// The columns that gatec adds to the declared ones. A spec cannot use the prefix.
+// BatchColumn is in every stored table of rows, and so marks one as gatec's.
+const BatchColumn = "_gate_batch"
+
+// The other columns that gatec stores beside the declared ones. A spec cannot use the prefix.
 const (
-	// BatchColumn is in every stored table of rows, and so marks one as gatec's.
-	BatchColumn     = "_gate_batch"
-	flagsColumn     = "_gate_flags"
-	deletedAtColumn = "_gate_deleted_at"
-	sinceColumn     = "_gate_since"
-	rulesColumn     = "_gate_rules"
-	keyTextColumn   = "_gate_key"
-	copyColumn      = "_gate_copy"
-	escapedColumn   = "_gate_escaped"
-	carriedColumn   = "_gate_carried"
-	outcomeColumn   = "_gate_outcome"
+	flagsColumn     sql.Name = "_gate_flags"
+	deletedAtColumn sql.Name = "_gate_deleted_at"
+	sinceColumn     sql.Name = "_gate_since"
+	rulesColumn     sql.Name = "_gate_rules"
+	keyTextColumn   sql.Name = "_gate_key"
+	copyColumn      sql.Name = "_gate_copy"
+	escapedColumn   sql.Name = "_gate_escaped"
+	// faultColumn names the built-in rule that a row broke at the source, if any.
+	faultColumn sql.Name = "_gate_fault"
 )
 
 // The built-in rules, and the flag of a live row whose newer version is held.
 const (
-	TypeRule      = "type"
-	RequiredRule  = "required"
-	DuplicateRule = "duplicate-key"
-	HeldFlag      = "held"
+	TypeRule       = "type"
+	RequiredRule   = "required"
+	DuplicateRule  = "duplicate-key"
+	OverflowRule   = "overflow"
+	ShortRowRule   = "short-row"
+	LookupRule     = "lookup"
+	ExpressionRule = "expression"
+	HeldFlag       = "held"
 )
+
+// sourceFaults are the built-in rules that only a feed's source can see broken.
+func sourceFaults(feed *compiler.Feed) []string {
+	return slices.Concat([]string{ShortRowRule}, only(len(feed.Lookups) > 0, LookupRule), only(len(feed.Computed) > 0, ExpressionRule))
+}
 
 // What _gate_escaped says of a row whose text the target cannot store as it came, such as a zero byte.
 const (
@@ -39,57 +51,88 @@ const (
 	EscapedValue = "value"
 )
 
-// fit joins the parts of a name. If that is too long, a hash of the middle stands in for the middle's end.
-func fit(d Dialect, prefix, middle, suffix string) string {
-	const hashBytes = 5
-	room := d.Traits().MaxName - len(prefix) - len(suffix)
-	if len(middle) > room {
-		sum := sha256.Sum256([]byte(middle))
-		middle = strings.ToValidUTF8(middle[:room-2*hashBytes-1], "") + "_" + hex.EncodeToString(sum[:hashBytes])
-	}
-	return prefix + middle + suffix
+var (
+	stringType    = value.Type{Kind: value.String}
+	intType       = value.Type{Kind: value.Int}
+	boolType      = value.Type{Kind: value.Bool}
+	timestampType = value.Type{Kind: value.Timestamp}
+
+	zero, one = sql.Int(0), sql.Int(1)
+)
+
+// scope is a feed in a dialect, which is all that most SQL depends on.
+type scope struct {
+	d    Dialect
+	feed *compiler.Feed
+	// stores, if not nil, says whether the database's encoding has a text.
+	stores func(string) bool
 }
+
+func (s scope) canStore(text string) bool { return s.stores == nil || s.stores(text) }
+
+// note is a comment that the database can take.
+func (s scope) note(text string) string {
+	if s.canStore(text) {
+		return text
+	}
+	return strconv.QuoteToASCII(text)
+}
+
+// as is an alias that no declared column hides.
+func (s scope) as(letter string) sql.Alias {
+	hides := func(c *compiler.Column) bool { return strings.EqualFold(c.Name, letter) }
+	if s.d.Traits().ColumnsHideAliases && slices.ContainsFunc(s.feed.Columns, hides) {
+		return sql.Alias(compiler.ReservedPrefix + letter)
+	}
+	return sql.Alias(letter)
+}
+
+func (s scope) name(c *compiler.Column) sql.Name { return s.d.Quote(c.Name) }
+
+func (s scope) names(columns []*compiler.Column) []sql.Name { return each(columns, s.name) }
 
 // derived names a column that gatec computes for a declared one.
-func derived(d Dialect, role string, c *compiler.Column) string {
-	return d.quote(fit(d, "_gate_"+role+"_", c.Name, ""))
+func (s scope) derived(role string, c *compiler.Column) sql.Name {
+	return s.d.Quote(dialect.Fit(s.d, compiler.ReservedPrefix+role+"_", c.Name, ""))
 }
 
-func tableName(d Dialect, table compiler.Table) string {
-	if table = d.qualify(table); len(table) == 1 {
-		return d.quote(table[0])
+func (s scope) null(t value.Type) sql.Value { return s.d.Cast(t, sql.Null) }
+
+func (s scope) boolValue(c sql.Cond) sql.Value {
+	return sql.IfElse(c, s.d.Literal(boolType, "true"), s.d.Literal(boolType, "false"))
+}
+
+// commaList joins the parts that are not null.
+func (s scope) commaList(parts ...sql.Value) sql.Value {
+	parts = filter(parts, func(part sql.Value) bool { return !part.IsNullConstant() })
+	switch len(parts) {
+	case 0:
+		return sql.Null
+	case 1:
+		return parts[0]
+	default:
+		return s.d.CommaList(parts...)
 	}
-	return strings.Join(each(table, d.quote), ".")
 }
 
-// beside names a table in the schema of another.
-func beside(table compiler.Table, name string) compiler.Table {
-	return append(slices.Clip(table[:len(table)-1]), name)
+// text gives a string that may have folded to a constant the type of any other.
+func (s scope) text(v sql.Value) sql.Value {
+	if v.IsConstant() {
+		return s.d.Cast(stringType, v)
+	}
+	return v
 }
 
-// suffixed names one of the tables that belong to a target.
-func suffixed(d Dialect, target compiler.Table, suffix string) compiler.Table {
-	return d.qualify(beside(target, fit(d, "", target[len(target)-1], suffix)))
+// lists holds when a comma-separated list of rules has the name.
+func (s scope) lists(rules sql.Value, name string) sql.Cond {
+	if rules.IsNullConstant() {
+		return sql.False
+	}
+	comma := sql.Quoted(",")
+	return sql.Compare(s.d.Position(s.d.Concat(comma, rules, comma), s.d.Text(","+name+",")), ">", zero)
 }
 
-func columnNames(d Dialect, columns []*compiler.Column) []string {
-	return each(columns, func(c *compiler.Column) string { return d.quote(c.Name) })
-}
-
-// of puts an alias before each quoted name.
-func of(alias string, names []string) []string {
-	return each(names, func(name string) string { return alias + "." + name })
-}
-
-// matching equates the named columns of two aliases.
-func matching(a, b string, names []string) []string {
-	return each(names, func(name string) string { return a + "." + name + " = " + b + "." + name })
-}
-
-// copied assigns each named column its value under an alias.
-func copied(alias string, names []string) []assignment {
-	return each(names, func(name string) assignment { return assignment{name, alias + "." + name} })
-}
+func numbered(stem string, index int) sql.Name { return sql.Name(stem + strconv.Itoa(index+1)) }
 
 func markerColumns(feed *compiler.Feed) []*compiler.Column {
 	if feed.DeletedWhen == nil {
@@ -98,18 +141,39 @@ func markerColumns(feed *compiler.Feed) []*compiler.Column {
 	return prove.Columns(feed.DeletedWhen)
 }
 
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 // union lists the columns that are in any of the lists, in the feed's order.
 func union(feed *compiler.Feed, lists ...[]*compiler.Column) []*compiler.Column {
 	all := slices.Concat(lists...)
-	return filter(feed.Columns, func(c *compiler.Column) bool { return slices.Contains(all, c) })
+	return filter(feed.Declared(), func(c *compiler.Column) bool { return slices.Contains(all, c) })
 }
 
-// NarrowColumns say which rows the source has and how new they are: the key, the modified
-// columns, and those that mark a delete.
-func NarrowColumns(feed *compiler.Feed) []*compiler.Column {
+// tombstoneColumns are all that a delete marker brings along.
+func tombstoneColumns(feed *compiler.Feed) []*compiler.Column {
 	return union(feed, feed.Key, feed.Modified, markerColumns(feed))
+}
+
+// NarrowColumns say which rows the source has and whether they have changed: the key, the modified columns, those
+// that mark a delete, and those that can change while the row's own time stays.
+func NarrowColumns(feed *compiler.Feed) []*compiler.Column {
+	return union(feed, tombstoneColumns(feed), filter(feed.Columns, func(c *compiler.Column) bool {
+		return c.Lookup != nil || c.Computed != nil
+	}))
+}
+
+// IsRequired reports whether a null in the column quarantines its row. In a domain column it traps the row instead.
+func IsRequired(feed *compiler.Feed, c *compiler.Column) bool {
+	return slices.Contains(feed.Key, c) || slices.Contains(feed.Modified, c) || !c.Nullable && c.Domain == nil
+}
+
+// KeyLimit is how many bytes a string or bytes column of a key may hold, or 0 for any number.
+func KeyLimit(d Dialect, feed *compiler.Feed, c *compiler.Column) int {
+	if !c.Type.Kind.IsText() || !slices.Contains(feed.Key, c) {
+		return 0
+	}
+	return d.Traits().MaxKey / len(filter(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind.IsText() }))
+}
+
+// KeepsAbsent reports whether some rows stay although the source no longer has their key.
+func KeepsAbsent(feed *compiler.Feed) bool {
+	return feed.Deletes.Mode == compiler.IgnoreDeletes || feed.Deletes.Of != nil || feed.DeletedWhen != nil
 }

@@ -4,134 +4,172 @@ import (
 	"gatec/compiler"
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-var (
-	stringType    = value.Type{Kind: value.String}
-	intType       = value.Type{Kind: value.Int}
-	boolType      = value.Type{Kind: value.Bool}
-	timestampType = value.Type{Kind: value.Timestamp}
-)
+// cell is one column of a row. A value is invalid if it does not convert exactly to the column's type.
+type cell struct {
+	// Native says how to test it. A value that is invalid is null there, or else fails Fits.
+	dialect.Native
+	// isNull holds for a null, and not for an invalid value.
+	isNull sql.Cond
+}
+
+// valid is the typed value, or null.
+func (c cell) valid() sql.Value { return sql.If(c.Fits, c.Value) }
+
+// typedCell is a value that is null unless it is valid.
+func (s scope) typedCell(c *compiler.Column, typed sql.Value, isNull sql.Cond) cell {
+	literal := func(canonical string) sql.Value { return s.d.Literal(c.Type, canonical) }
+	return cell{dialect.Native{Value: typed, Bare: typed, Literal: literal}, isNull}
+}
 
 // row turns predicates into SQL about one row of some table.
 //
 // Negations are pushed down to single tests, and each negated test is true on null. So a condition is
 // never wrongly true, and where it is null the predicate is false, which is how WHERE and WHEN treat it.
 type row struct {
-	d Dialect
-	// value is a column's typed value, null also for a misfit.
-	value func(*compiler.Column) string
-	// raw is null only when the column is.
-	raw func(*compiler.Column) string
-	// lookup answers Unique and Exists, and is never null.
-	lookup func(compiler.Predicate) string
+	scope
+	cell func(*compiler.Column) cell
+	// answer is for Unique and Exists, and is never null.
+	answer func(compiler.Predicate) sql.Cond
+	// failures, if not nil, collects the conditions under which a computed value is not the real one.
+	failures *[]sql.Cond
 }
 
-func (r row) holds(p compiler.Predicate) string { return r.condition(p, false) }
-
-func (r row) fails(p compiler.Predicate) string { return r.condition(p, true) }
-
-func (r row) grouping(columns []*compiler.Column) []string {
-	return join(each(columns, func(c *compiler.Column) []string { return r.d.grouping(c.Type, r.value(c)) })...)
+// storedRow reads a table whose columns have their types and hold nothing invalid.
+func (s scope) storedRow(alias sql.Alias) row {
+	return row{scope: s, cell: func(c *compiler.Column) cell {
+		column := alias.Col(s.name(c))
+		return s.typedCell(c, column, sql.IsNull(column))
+	}}
 }
 
-func (r row) condition(p compiler.Predicate, negated bool) string {
+func (r row) value(c *compiler.Column) sql.Value { return r.cell(c).valid() }
+
+// exact is a value that compares, groups and sorts byte for byte.
+func (r row) exact(c *compiler.Column) sql.Value {
+	if c.Type.Kind == value.String {
+		return r.cell(c).Bare
+	}
+	return r.value(c)
+}
+
+func (r row) grouping(columns []*compiler.Column) []sql.Value {
+	return each(columns, func(c *compiler.Column) sql.Value { return r.d.Grouping(c.Type, r.exact(c)) })
+}
+
+func (r row) order(columns []*compiler.Column, descending bool) (terms []sql.Value) {
+	for _, c := range columns {
+		terms = append(terms, r.d.OrderBy(c.Type, r.exact(c), descending)...)
+	}
+	return terms
+}
+
+// hasAll holds when each of the columns has a valid value.
+func (r row) hasAll(columns []*compiler.Column) sql.Cond {
+	return sql.And(each(columns, func(c *compiler.Column) sql.Cond { return sql.NotNull(r.value(c)) })...)
+}
+
+func (r row) holds(p compiler.Predicate) sql.Cond { return r.condition(p, false) }
+
+func (r row) fails(p compiler.Predicate) sql.Cond { return r.condition(p, true) }
+
+// isMarker holds for a journal's delete marker or, negated, for any other row.
+func (r row) isMarker(negated bool) sql.Cond {
+	if r.feed.DeletedWhen == nil {
+		return sql.Bool(negated)
+	}
+	return r.condition(r.feed.DeletedWhen, negated)
+}
+
+// clauses gives each clause of a half, with its reason.
+func (r row) clauses(clauses []compiler.Clause, negated bool) []sql.Cond {
+	return each(clauses, func(c compiler.Clause) sql.Cond { return r.condition(c.When, negated).Because(r.note(c.Because)) })
+}
+
+func (r row) condition(p compiler.Predicate, negated bool) sql.Cond {
 	switch p := p.(type) {
 	case *compiler.Constant:
-		return boolean(p.Value != negated)
+		return sql.Bool(p.Value != negated)
 	case *compiler.Not:
 		return r.condition(p.Term, !negated)
 	case *compiler.And:
 		return r.junction(p.Terms, negated, !negated)
 	case *compiler.Or:
 		return r.junction(p.Terms, negated, negated)
-	case *compiler.In:
-		return r.among(p.Column, p.Values, negated)
-	case *compiler.IsNull:
-		if negated {
-			return notNull(r.raw(p.Column))
-		}
-		return r.d.lacks(p.Column.Type, r.raw(p.Column))
 	case *compiler.IsKnown:
 		return r.condition(prove.ExpandKnown(p), negated)
+	case *compiler.In:
+		c := r.cell(p.Column)
+		// A database has no row with a value that its encoding lacks, and would refuse the statement.
+		values := filter(p.Values, func(l compiler.Literal) bool { return p.Column.Type.Kind != value.String || r.canStore(l.Text) })
+		return c.test(sql.In(c.Bare, each(values, func(l compiler.Literal) sql.Value { return c.Literal(l.Text) })...), negated)
+	case *compiler.Interval:
+		c := r.cell(p.Column)
+		return c.test(sql.And(r.bound(p.Column, p.Low, ">"), r.bound(p.Column, p.High, "<"), c.Fits), negated)
 	}
 	if negated {
-		return not(definite(r.test(p)))
+		return sql.Not(r.test(p))
 	}
 	return r.test(p)
 }
 
-func (r row) junction(terms []compiler.Predicate, negated, needsAll bool) string {
-	conditions := each(terms, func(term compiler.Predicate) string { return r.condition(term, negated) })
-	if needsAll {
-		return and(conditions...)
-	}
-	return or(conditions...)
-}
-
-func (r row) among(column *compiler.Column, values []compiler.Literal, negated bool) string {
-	literals := each(values, func(l compiler.Literal) string { return r.d.literal(column.Type, l.Text) })
-	typed := r.value(column)
+// test takes a condition that is null only where the cell is. Its negation stays one that a planner can prune by.
+func (c cell) test(condition sql.Cond, negated bool) sql.Cond {
 	switch {
-	case len(literals) == 0:
-		return boolean(negated)
-	case len(literals) == 1 && negated:
-		return or(isNull(typed), typed+" <> "+literals[0])
-	case len(literals) == 1:
-		return typed + " = " + literals[0]
 	case negated:
-		return or(isNull(typed), in(typed+" NOT", literals))
+		return sql.Or(sql.IsNull(c.Bare), sql.Refuted(condition))
+	case condition.IsTrue():
+		return sql.NotNull(c.Bare)
 	default:
-		return in(typed, literals)
+		return condition
 	}
 }
 
-func (r row) test(p compiler.Predicate) string {
+func (r row) junction(terms []compiler.Predicate, negated, needsAll bool) sql.Cond {
+	conditions := each(terms, func(term compiler.Predicate) sql.Cond { return r.condition(term, negated) })
+	if needsAll {
+		return sql.And(conditions...)
+	}
+	return sql.Or(conditions...)
+}
+
+func (r row) bound(column *compiler.Column, b *compiler.Bound, operator string) sql.Cond {
+	if b == nil {
+		return sql.True
+	}
+	if !b.Open {
+		operator += "="
+	}
+	c := r.cell(column)
+	return r.d.Compare(column.Type, c.Bare, operator, c.Literal(b.Text))
+}
+
+func (r row) test(p compiler.Predicate) sql.Cond {
 	switch p := p.(type) {
-	case *compiler.Interval:
-		return r.interval(p)
+	case *compiler.IsNull:
+		return r.cell(p.Column).isNull
 	case *compiler.Prefix:
-		return r.d.like(r.value(p.Column), matchPattern(compiler.StartsWith, p.Text))
+		return r.matches(r.exact(p.Column), compiler.StartsWith, p.Text)
 	case *compiler.Match:
-		return r.d.like(r.operand(p.Subject), matchPattern(p.Kind, p.Pattern))
+		return r.matches(r.operand(p.Subject), p.Kind, p.Pattern)
 	case *compiler.Comparison:
 		return r.comparison(p)
 	case *compiler.Missing:
 		if isExact(p.Subject) {
-			return r.d.tolerate(r.fraction(p.Subject).missing())
+			return sql.IsNull(r.checked(r.fraction(p.Subject).presence()))
 		}
-		return isNull(r.operand(p.Subject))
+		return sql.IsNull(r.operand(p.Subject))
 	default:
-		return r.lookup(p)
+		return r.answer(p)
 	}
 }
 
-func (r row) interval(p *compiler.Interval) string {
-	typed := r.value(p.Column)
-	bound := func(b *compiler.Bound, operator string) string {
-		if b == nil {
-			return always
-		}
-		if !b.Open {
-			operator += "="
-		}
-		return r.d.compare(p.Column.Type, typed, operator, r.d.literal(p.Column.Type, b.Text))
+func (r row) matches(s sql.Value, kind compiler.MatchKind, text string) sql.Cond {
+	if !r.canStore(text) {
+		return sql.False
 	}
-	if p.Low == nil && p.High == nil {
-		return notNull(typed)
-	}
-	return and(bound(p.Low, ">"), bound(p.High, "<"))
-}
-
-func matchPattern(kind compiler.MatchKind, text string) []patternPart {
-	switch plain := (patternPart{plain: text}); kind {
-	case compiler.StartsWith:
-		return []patternPart{plain, anyText}
-	case compiler.EndsWith:
-		return []patternPart{anyText, plain}
-	case compiler.Contains:
-		return []patternPart{anyText, plain, anyText}
-	default:
-		return parseLike(text)
-	}
+	return r.d.Like(s, dialect.Pattern(kind, text))
 }

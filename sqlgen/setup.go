@@ -5,159 +5,168 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
-// Stored is one of the tables that a target keeps between loads.
+// Stored is one of the tables that a target keeps between loads. Each has every declared column.
 type Stored struct {
+	Role  Role
 	Table compiler.Table
-	// Columns are the declared ones that it has.
-	Columns []*compiler.Column
 	// Typed is set unless its columns hold raw values.
 	Typed bool
 
 	purpose    string
-	extras     []string
-	primaryKey []string
+	extras     []dialect.Definition
+	primaryKey []sql.Name
 }
 
-// Stored lists the target's tables. The first holds its rows, and the second is the trap.
+const longestKeyText = 200
+
+var quarantineKey = []sql.Name{keyTextColumn, copyColumn}
+
+// Stored lists the target's tables.
 func (t *Target) Stored() []Stored {
-	history := []string{t.define(BatchColumn, value.Int), t.define(sinceColumn, value.Timestamp)}
+	batch, since := t.define(BatchColumn, value.Int), t.define(sinceColumn, value.Timestamp)
 	tables := []Stored{
 		{
-			Table: t.table(allSuffix), Columns: t.feed.Columns, Typed: true, primaryKey: t.key,
+			Role: RowsRole, Typed: true, primaryKey: t.key,
 			purpose: "Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.",
-			extras:  []string{t.define(BatchColumn, value.Int), t.define(flagsColumn, value.String), t.define(deletedAtColumn, value.Timestamp)},
+			extras:  []dialect.Definition{batch, t.define(flagsColumn, value.String), t.define(deletedAtColumn, value.Timestamp)},
 		},
 		{
-			Table: t.table(trapSuffix), Columns: t.feed.Columns, Typed: true, primaryKey: t.key, extras: history,
+			Role: TrapRole, Typed: true, primaryKey: t.key, extras: []dialect.Definition{batch, since},
 			purpose: "Rows that passed the source's gate but are not included, waiting for a decision.",
 		},
 		{
-			Table: t.table(quarantineSuffix), Columns: t.feed.Columns,
+			Role: QuarantineRole, primaryKey: quarantineKey,
 			purpose: "Rows that broke a rule. A value that does not fit its type is kept as it came.",
-			extras: join([]string{
-				t.define(rulesColumn, value.String), keyTextColumn + " " + t.d.bounded(t.typeOf(value.String), longestKeyText),
-				t.define(copyColumn, value.Int), t.define(escapedColumn, value.String),
-			}, history),
+			extras: []dialect.Definition{
+				t.define(rulesColumn, value.String), {Name: keyTextColumn, Type: t.d.Bounded(stringType, longestKeyText)},
+				t.define(copyColumn, value.Int), t.define(escapedColumn, value.String), batch, since,
+			},
 		},
-		{
-			Table: t.table(stageSuffix), Columns: t.feed.Columns,
-			purpose: "The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.",
-		},
-	}
-	if t.d.Traits().NeedsIndexes {
-		tables[2].primaryKey = rejectIdentity
-	}
-	if t.feed.Incremental {
-		tables = append(tables, Stored{Table: t.table(keysSuffix), Columns: NarrowColumns(t.feed), purpose: "The rows of keys.sql go here."})
 	}
 	if t.sendsChanges() {
-		tables = append(tables, t.storedSent())
+		tables = append(tables, Stored{
+			Role: SentRole, Typed: true, primaryKey: t.key, extras: []dialect.Definition{batch},
+			purpose: "The live rows as of the last published file. The next file holds what differs from these.",
+		})
+	}
+	for i := range tables {
+		tables[i].Table = t.Table(tables[i].Role)
 	}
 	return tables
 }
 
-// View is the name that users query.
-func (t *Target) View() compiler.Table { return t.table("") }
-
-// Registry is the table that says which feed each target in the schema belongs to.
-func (t *Target) Registry() compiler.Table {
-	return t.d.qualify(beside(t.feed.Target.Table, registryTable))
-}
-
-func (t *Target) definitions(table Stored, columns []*compiler.Column) []string {
+func (t *Target) definition(table Stored, c *compiler.Column) dialect.Definition {
 	if !table.Typed {
-		return each(columns, t.rawDefinition)
+		return t.rawDefinition(c)
 	}
-	return each(columns, func(c *compiler.Column) string {
-		if slices.Contains(t.feed.Key, c) {
-			return t.typedDefinition(c) + " NOT NULL"
-		}
-		return t.typedDefinition(c)
-	})
+	definition := t.typedDefinition(c)
+	definition.NotNull = slices.Contains(t.feed.Key, c)
+	return definition
 }
 
-// longestName bounds, on engines that need a bound, the name of a feed or target in the shared tables.
-const longestName = 255
-
-func (t *Target) defineName(column string) string {
-	return column + " " + t.d.bounded(t.d.columnType(stringType, true), longestName) + " NOT NULL"
-}
-
-func (t *Target) logDefinitions() []string {
-	return join([]string{t.defineName("feed"), t.defineName("target"), t.define("batch", value.Int) + " NOT NULL"},
-		each(logColumns, func(c logColumn) string { return t.define(c.name, c.kind) }))
-}
-
-func (t *Target) registryDefinitions() []string {
-	return []string{t.defineName("target"), t.define("feed", value.String), t.define("key_columns", value.String), t.define("format_version", value.Int)}
-}
-
-// CreateShared makes the tables that all feeds in the schema share. It needs a transaction.
-func (t *Target) CreateShared() []Step {
-	return []Step{
-		step("", join(t.d.lock(t.Registry()), t.d.createSchema(t.Registry()))...),
-		step("One row for each run of each feed in this schema.", t.d.createTable(t.log, t.logDefinitions(), []string{"target", "batch"})...),
-		step("A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.",
-			t.d.createTable(t.overrides, []string{t.defineName("target"), t.defineName("override")}, nil)...),
-		step("Which feed and key each target was made for.", t.d.createTable(t.registry, t.registryDefinitions(), []string{"target"})...),
-		step("", t.d.unlock(t.Registry())...),
+// Create makes a table if it is missing. Where that is faster, the first load adds the primary key of the table
+// of rows and, with trapKeyLater, that of the trap.
+func (t *Target) Create(table Stored, trapKeyLater bool) Step {
+	columns := each(t.feed.Columns, func(c *compiler.Column) dialect.Definition { return t.definition(table, c) })
+	if t.d.Traits().KeysLater && (table.Role == RowsRole || table.Role == TrapRole && trapKeyLater) {
+		table.primaryKey = nil
 	}
-}
-
-// Create makes a table if it is missing. With keyLater, the load adds its primary key where that is faster.
-func (t *Target) Create(table Stored, keyLater bool) Step {
-	name := tableName(t.d, table.Table)
-	if keyLater && t.d.addPrimaryKey(name, t.key) != "" {
-		return step(table.purpose, t.d.createTable(name, join(each(table.Columns, t.typedDefinition), table.extras), nil)...)
-	}
-	return step(table.purpose, t.d.createTable(name, join(t.definitions(table, table.Columns), table.extras), table.primaryKey)...)
+	return step(table.purpose, t.d.CreateTable(t.own(table.Role), append(columns, table.extras...), table.primaryKey)...)
 }
 
 // AddColumn adds a declared column to a table that lacks it.
 func (t *Target) AddColumn(table Stored, c *compiler.Column) Step {
-	return step("", "ALTER TABLE "+tableName(t.d, table.Table)+" ADD COLUMN "+t.definitions(table, []*compiler.Column{c})[0])
+	return step("", t.d.AddColumn(t.own(table.Role), t.definition(table, c)))
 }
 
-// Widen gives a column its declared type, which Holds its stored one. The view must be made again afterwards.
+// Widen gives a column its declared type, which Holds its stored one. It goes inside RemakeView.
 func (t *Target) Widen(table Stored, c *compiler.Column, stored value.Type) Step {
-	return step("", join([]string{"DROP VIEW IF EXISTS " + t.view}, t.d.widen(tableName(t.d, table.Table), t.d.quote(c.Name), stored, c.Type))...)
+	return step("", t.d.Widen(t.own(table.Role), t.name(c), stored, c.Type)...)
 }
 
-// CreateView makes the view of the live rows, or gives it the columns that were added.
+// ViewColumns are all that the view of the live rows shows.
+func (t *Target) ViewColumns() []string {
+	declared := each(t.feed.Columns, func(c *compiler.Column) string { return c.Name })
+	return append(declared, BatchColumn, string(flagsColumn), string(deletedAtColumn))
+}
+
+func (t *Target) view(columns []string) dialect.View {
+	shown := each(columns, func(name string) sql.Value { return t.d.Quote(name).Value() })
+	live := sql.Select{Columns: sql.Unnamed(shown...), From: sql.Table(t.all), Where: sql.IsNull(deletedAtColumn.Value())}
+	return dialect.View{Table: t.View(), Columns: columns, Query: live}
+}
+
+// CreateView makes the view of the live rows.
 func (t *Target) CreateView() Step {
-	live := query{columns: []string{"*"}, from: t.all, where: []string{isNull(deletedAtColumn)}}
-	return step("The live rows.", t.d.createView(t.view, live.String())...)
+	return step("The live rows.", t.d.CreateView(t.view(t.ViewColumns()))...)
 }
 
-// Register records whose the target is, unless that is recorded.
-func (t *Target) Register() Step {
-	return step("", insertAssigned(t.registry, []assignment{
-		{"target", t.d.text(t.name())},
-		{"feed", t.d.text(t.feed.Name)},
-		{"key_columns", t.d.text(t.KeyNames())},
-		{"format_version", number(FormatVersion)},
-	}, query{from: "(SELECT 1 AS one) AS o", where: []string{not(exists(anyRow(t.registry, t.thisTarget)))}}))
+// RemakeView gives the view, which is there, ViewColumns in some order, around steps that it would be in the way of.
+func (t *Target) RemakeView(columns []string, meanwhile []Step) Step {
+	return step("", t.d.RemakeView(t.view(columns), slices.Concat(each(meanwhile, func(s Step) []string { return s.Statements })...))...)
 }
 
-// Unregister forgets whose the target was, once its tables have been dropped.
-func (t *Target) Unregister() Step { return step("", deleteFrom(t.registry, t.thisTarget)) }
-
-// Registration is a query for the target's feed, key names and format version.
-func (t *Target) Registration() string {
-	return query{columns: []string{"feed", "key_columns", "format_version"}, from: t.registry, where: []string{t.thisTarget}}.String()
+// Upgrade brings the target's own tables from format version 1 to 2. It is safe to run again.
+func (t *Target) Upgrade() Step {
+	version := []sql.Column{sql.Int(FormatVersion).As(versionColumn)}
+	return step("Tables of format version 1 become version 2.", t.d.EnsureIdentity(t.quarantine)...).
+		then(sql.Update(sql.Table(t.registry), version, sql.Relation{}, t.isMine, sql.Equal(versionColumn.Value(), one)))
 }
 
-func (t *Target) setup() []Step {
-	steps := slices.Concat([]Step{Session(t.d), Begin(t.d)}, t.CreateShared(), []Step{t.Register()})
+// StandIn is a stored table as it will be once it fits the spec, so that rows can be judged before anything is changed.
+// The table has the given columns now, with those types, or is missing if it has none.
+func (t *Target) StandIn(table Stored, has map[*compiler.Column]value.Type) sql.Relation {
+	alias := t.as("o")
+	columns := each(t.feed.Columns, func(c *compiler.Column) sql.Column {
+		stored, isStored := has[c]
+		switch {
+		case !isStored && table.Typed:
+			return t.null(c.Type).As(t.name(c))
+		case !isStored:
+			return t.null(rawFieldType(c)).As(t.name(c))
+		case table.Typed && stored != c.Type:
+			return t.d.Widened(alias.Col(t.name(c)), stored, c.Type).As(t.name(c))
+		default:
+			return alias.Col(t.name(c)).As(t.name(c))
+		}
+	})
+	for _, extra := range table.extras {
+		column := alias.Col(extra.Name)
+		if len(has) == 0 {
+			kind, _ := t.d.StoredType(extra.Type)
+			column = t.null(kind)
+		}
+		columns = append(columns, column.As(extra.Name))
+	}
+	if len(has) == 0 {
+		return sql.Derived(sql.Select{Columns: columns, From: oneRow, Where: sql.False})
+	}
+	return sql.Derived(sql.Select{Columns: columns, From: sql.Table(t.own(table.Role)).As(alias)})
+}
+
+var oneRow = sql.Derived(sql.Select{Columns: []sql.Column{one.As("one")}}).As("o")
+
+func (t *Target) setup(plan Plan) []Step {
+	steps := slices.Concat([]Step{t.settings(), Begin(t.d)}, t.CreateShared(), []Step{t.Register()})
 	var additions []string
+	later := filter(t.feed.Columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) })
 	for _, table := range t.Stored() {
 		steps = append(steps, t.Create(table, false))
-		if later := filter(table.Columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) }); len(later) > 0 {
-			additions = append(additions, t.d.addMissingColumns(tableName(t.d, table.Table), t.definitions(table, later))...)
+		if len(later) > 0 {
+			columns := each(later, func(c *compiler.Column) dialect.Definition { return t.definition(table, c) })
+			additions = append(additions, t.d.EnsureColumns(t.own(table.Role), columns)...)
 		}
 	}
-	return append(steps, step("Columns that the spec has gained since the tables were made.", append(additions, t.growLeftovers()...)...),
-		t.CreateView(), Commit(t.d))
+	return slices.Concat(steps, t.createStages(plan), []Step{
+		step("Columns that the spec has gained since the tables were made.", append(additions, t.growLeftovers(later)...)...),
+		t.Upgrade(), t.CreateView(), Commit(t.d),
+	})
+}
+
+func (t *Target) settings() Step {
+	return step("Settings for this session alone, so that the server's defaults cannot change a result.", t.d.LoadSettings()...)
 }

@@ -1,135 +1,238 @@
 package sqlgen
 
 import (
-	"cmp"
+	"slices"
 	"strconv"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/sql"
 )
 
 // smallRetirement is how many rows a batch may retire whatever share of the target they are.
 const smallRetirement = 10
 
-func (l *Load) ruleNames() []string {
-	return append([]string{TypeRule, RequiredRule, DuplicateRule}, each(l.feed.Rules, func(r *compiler.Rule) string { return r.Name })...)
+// The errors of the two guards start with these.
+const (
+	GuardError     = "the batch would retire "
+	HeldGuardError = "the batch would hold "
+)
+
+// tally collects the columns of a one-row query, and gives each back as a value under the query's alias.
+type tally struct {
+	alias   sql.Alias
+	columns []sql.Column
 }
 
-// counts sums up the work table. A carried row was not extracted, so it counts only if it is released or stale.
-func (l *Load) counts() query {
-	isNew := isNull("w." + carriedColumn)
-	count := func(conditions ...string) string { return countOf(allOf(conditions...)) }
-	wasHeld := or(notNull("p."+l.key[0]), notNull("q."+keyTextColumn))
-	set := []assignment{
-		{"judged", count(isNew)},
-		{inserted, count(isNew, hasOutcome("w", inserted))},
-		{updated, count(isNew, hasOutcome("w", updated))},
-		{unchanged, count(isNew, hasOutcome("w", unchanged, idle))},
-		{stale, count(hasOutcome("w", stale))},
-		{trapped, count(isNew, hasOutcome("w", trapped))},
-		{quarantined, count(isNew, hasOutcome("w", quarantined))},
-		{"flagged", count(isNew, isAccepted("w"), notNull("w."+rulesColumn))},
-		{"released", count(wasHeld, isAccepted("w"), or(hasOutcome("w", inserted, updated), l.lists("w."+oldFlagsColumn, HeldFlag)))},
-		{"in_trap", count(hasOutcome("w", trapped))},
-		{"in_quarantine", count(hasOutcome("w", quarantined))},
-		{failed, count(hasOutcome("w", failed))},
-		{"failed_key", "MIN(" + when(hasOutcome("w", failed), l.keyText("w")) + ")"},
-		{"earliest_modified", l.earliestChange(allOf(isNew, not(wasHeld), or(hasOutcome("w", updated), and(hasOutcome("w", inserted), "NOT w."+storedColumn))))},
+func (t *tally) add(name sql.Name, v sql.Value) sql.Value {
+	if v.IsConstant() {
+		return v
 	}
-	for i, name := range l.ruleNames() {
-		set = append(set, assignment{"broke_" + number(i+1), noted("How often rule "+name+" was broken.", count(isNew, l.lists("w."+rulesColumn, name)))})
-	}
-	quarantinedKeys := query{distinct: true, columns: []string{keyTextColumn}, from: l.quarantine}
-	return query{columns: aliased(set), from: l.scratch(workScratch) + " AS w", joins: []string{
-		leftJoin(l.trap+" AS p", matching("p", "w", l.key)...),
-		leftJoin(quarantinedKeys.nested()+" AS q", "q."+keyTextColumn+" = "+l.keyText("w")),
-	}}
+	t.columns = append(t.columns, v.As(name))
+	return t.alias.Col(name)
 }
 
-// earliestChange is null unless `modified` is a time.
-func (l *Load) earliestChange(where string) string {
-	if len(l.feed.Modified) > 0 {
-		c := l.feed.Modified[0]
-		earliest := "MIN(" + when(where, "w."+l.d.quote(c.Name)) + ")"
-		switch c.Type.Kind {
-		case value.Timestamp:
-			return earliest
-		case value.Date:
-			return l.d.midnight(earliest)
+func sum(first sql.Value, more ...int64) sql.Value {
+	for _, n := range more {
+		if n != 0 {
+			first = sql.Operate("+", first, sql.Int(n))
 		}
 	}
-	return l.d.null(l.typeOf(value.Timestamp))
+	return first
 }
 
-func (l *Load) countExtracted() string {
-	return scalar("COUNT(*)", l.scratch(rowsScratch), isNull(carriedColumn))
-}
+// summary is the batch's one row for the log. A requeued row was not extracted, so it counts only if it is released or stale.
+func (l *Load) summary(v verdict, omitted Omitted) sql.Select {
+	w := l.as("w")
+	work, totals := &tally{alias: "c"}, &tally{alias: "n"}
+	wasSent := sql.IsNull(l.rows.extra(w, requeuedColumn))
+	count := func(name sql.Name, terms ...sql.Cond) sql.Value { return work.add(name, sql.Count(sql.And(terms...))) }
+	sent := func(o ...outcome) sql.Value { return count(sql.Name(o[0]), wasSent, hasOutcome(w, o...)) }
 
-func (l *Load) summary() query {
-	totals := []assignment{
-		{"extracted", cmp.Or(l.extracted, l.countExtracted())},
-		{"deleted", scalar("COUNT(*)", l.scratch(retiredScratch))},
-		{"live", cmp.Or(l.live, cases("0", branch{exists(anyRow(l.scratch(retiredScratch))), scalar("COUNT(*)", l.all+" AS t", l.isLive("t"))}))},
-	}
-	unjudged, inTrap := "n.extracted - c.judged", copied("c", []string{trapped, "in_trap"})
-	if l.waiting != "" {
-		totals, unjudged = append(totals, assignment{"waiting", l.waiting}), unjudged+" - n.waiting"
-		inTrap = each(inTrap, func(a assignment) assignment { return assignment{a.column, a.value + " + n.waiting"} })
-	}
-	withUsual := func(outcome string) string {
-		return "c." + outcome + " + " + cases("0", branch{"b.usual = " + plainText(outcome), unjudged})
-	}
-	mode := plainText(FullMode)
-	if l.feed.Incremental {
-		mode = cases(mode, branch{or(boolean(l.readsChanges), exists(anyRow(l.scratch(presentScratch)))), plainText(IncrementalMode)})
-	}
-	var violations []string
-	for i, name := range l.ruleNames() {
-		opening := ", "
-		if i == 0 {
-			opening = "{"
+	extracted := totals.add("extracted", sql.Scalar(sql.CountAll, l.rows.from.As(w), wasSent))
+	leftOut := sql.Valuef("? - ?", extracted, count("judged", wasSent))
+	withLeftOut := func(counted sql.Value, applies sql.Cond) sql.Value {
+		if applies.IsFalse() {
+			return counted
 		}
-		violations = append(violations, l.d.text(opening+strconv.Quote(name)+": "), l.intText("c.broke_"+number(i+1)))
+		return sql.Valuef("? + ?", counted, sql.IfElse(applies, leftOut, zero))
 	}
-	text := func(s string) string { return l.d.cast(s, l.typeOf(value.String)) }
-	source := l.d.null(l.typeOf(value.String))
-	if l.SourceFingerprint != "" {
-		source = text(plainText(l.SourceFingerprint))
+	isDirect := sql.Bool(l.Plan.Ingest == Direct)
+	omittedAs := func(applies sql.Cond) int64 { return map[bool]int64{true: omitted.Loaded}[applies.IsTrue()] }
+	c := counts{extracted: sum(extracted, omitted.Loaded, omitted.Trapped), trapped: sent(trapped), quarantined: sent(quarantined)}
+	c.inserted = sum(withLeftOut(sent(inserted), l.leavesOutInserts()), omittedAs(isDirect))
+	c.inTrap, c.inQuarantine = c.trapped, c.quarantined
+	if !wasSent.IsTrue() {
+		c.inTrap, c.inQuarantine = count("in_trap", hasOutcome(w, trapped)), count("in_quarantine", hasOutcome(w, quarantined))
 	}
-	set := append(copied("b", []string{"batch", "backfill", "started_at"}),
-		assignment{"status", text(plainText(l.loadedStatus()))}, assignment{"mode", text(mode)}, assignment{"finished_at", l.d.now()},
-		assignment{inserted, withUsual(inserted)}, assignment{unchanged, withUsual(unchanged)}, assignment{"discarded", "0"})
-	set = append(set, copied("n", []string{"extracted", "deleted"})...)
-	set = append(set, copied("c", []string{updated, stale, quarantined, "flagged", "released", "in_quarantine", "earliest_modified"})...)
-	set = append(set, inTrap...)
-	set = append(set, assignment{"violations", l.d.concat(append(violations, "'}'")...)},
-		assignment{"fingerprint", text(plainText(l.Fingerprint()))}, assignment{"source_fingerprint", source}, assignment{"error", l.reasonToStop()})
-	return query{columns: aliased(set), from: l.scratch(batchScratch) + " AS b", joins: []string{
-		"CROSS JOIN " + block(l.d.fence(query{columns: aliased(totals)}.String())) + " AS n",
-		"CROSS JOIN " + l.counts().block() + " AS c",
-	}}
+	c.trapped, c.inTrap = sum(c.trapped, omitted.Trapped), sum(c.inTrap, omitted.Trapped)
+	if l.Plan.Read == ReadKeys && l.Plan.LeavesTrap(l.d) {
+		c.inTrap = sql.Operate("+", c.inTrap, totals.add("waiting", sql.Scalar(sql.CountAll, l.stored[TrapRole].As(w), sql.Not(l.isTrapInPlay(w)))))
+	}
+	l.countRetired(&c, totals, count("markers", sql.Bool(l.feed.DeletedWhen != nil), hasOutcome(w, deleting)), omitted)
+
+	wasHeld := sql.NotNull(sql.Coalesce(l.ofStored(w, trappedSince), l.ofStored(w, rejectedSince)))
+	isReleased := sql.And(wasHeld, sql.Not(sql.And(sql.Not(wasSent), sql.Equal(w.Col(requeuedColumn), fromLive).Definite())), sql.Or(
+		hasOutcome(w, inserted, updated), sql.And(hasOutcome(w, unchanged), l.lists(l.ofStored(w, oldFlagsColumn), HeldFlag))))
+	isNews := sql.And(wasSent, sql.Not(wasHeld), sql.Or(hasOutcome(w, updated), sql.And(hasOutcome(w, inserted), sql.IsNull(l.ofStored(w, storedColumn)))))
+	columns := []sql.Column{
+		c.extracted.As("extracted"), c.inserted.As("inserted"), sent(updated).As("updated"),
+		sum(withLeftOut(sent(append([]outcome{unchanged}, only(l.feed.DeletedWhen != nil, idle)...)...), sql.Not(l.leavesOutInserts())),
+			omittedAs(sql.Not(isDirect))).As("unchanged"),
+		count("stale", sql.Bool(len(l.feed.Modified) > 0), hasOutcome(w, stale)).As("stale"),
+		c.trapped.As("trapped"), c.quarantined.As("quarantined"), c.deleted.As("deleted"),
+		count("flagged", sql.Bool(!v.breaks(compiler.Flag).IsFalse()), wasSent, isAccepted(w), sql.NotNull(w.Col(rulesColumn))).As("flagged"),
+		count("released", isReleased).As("released"), l.earliestChange(work, isNews).As("earliest_modified"),
+		c.inTrap.As("in_trap"), c.inQuarantine.As("in_quarantine"), zero.As("discarded"),
+		l.text(l.violations(v, func(i int, name string) sql.Value {
+			return count(numbered("broke_", i), wasSent, l.lists(w.Col(rulesColumn), name))
+		})).As("violations"),
+		l.text(sql.Case(slices.Concat(l.scriptRefusals(), l.ruleFailures(work), l.guards(c))...)).As(errorColumn),
+	}
+	return sql.Select{
+		Columns: append(l.describeBatch(c), columns...),
+		From:    sql.Derived(sql.Select{Columns: work.columns, From: l.table(workScratch).As(w)}).As(work.alias),
+		Joins:   []sql.Join{sql.CrossJoin(sql.Derived(l.d.Fence(sql.Select{Columns: totals.columns})).As(totals.alias))},
+	}
 }
 
-func (l *Load) intText(n string) string { return l.d.show(intType, l.d.spell(intType, n)) }
+// counts are those that the guards look at.
+type counts struct {
+	extracted, inserted, trapped, quarantined, inTrap, inQuarantine sql.Value
+	deleted, live                                                   sql.Value
+	// Under `within`, gone is the retired rows that were absent, and window the live rows that absence could retire.
+	gone, window sql.Value
+}
 
-// GuardError starts the error of a batch that would retire too much.
-const GuardError = "the batch would retire "
+func (l *Load) countRetired(c *counts, totals *tally, markers sql.Value, omitted Omitted) {
+	c.deleted, c.live, c.gone, c.window = zero, zero, zero, zero
+	if !l.hasStored() {
+		return
+	}
+	a, t := l.as("a"), l.as("t")
+	amended, rows := l.table(amendedScratch).As(a), l.stored[RowsRole].As(t)
+	c.deleted = totals.add("deleted", sql.Scalar(sql.CountAll, amended, isRetiring(a)))
+	if l.feed.DeletedWhen != nil {
+		c.deleted = sql.Operate("+", c.deleted, markers)
+	}
+	if omitted.Live != nil {
+		c.live = sql.Int(*omitted.Live)
+	} else {
+		c.live = totals.add("live", sql.Scalar(sql.CountAll, rows, isLive(t)))
+	}
+	if l.feed.Deletes.Of != nil {
+		c.gone = totals.add("gone", sql.Scalar(sql.CountAll, amended, sql.Equal(a.Col(fateColumn), goneFate)))
+		c.window = totals.add("in_window", sql.Scalar(sql.CountAll, rows, isLive(t), l.absenceDeletes(t)))
+	}
+}
 
-func (l *Load) reasonToStop() string {
-	isOurs := exists(anyRow(l.registry, l.thisTarget, "feed = "+l.d.text(l.feed.Name),
-		"key_columns = "+l.d.text(l.KeyNames()), "format_version = "+number(FormatVersion)))
-	reasons := []branch{{not(isOurs), plainText("the target was set up for another feed, key or format version; see " + registryTable)}, l.awaitsFile()}
-	for _, rule := range filter(l.feed.Rules, func(r *compiler.Rule) bool { return r.Else == compiler.Fail }) {
-		broke := exists(anyRow(l.scratch(workScratch)+" AS w", hasOutcome("w", failed), l.lists("w."+rulesColumn, rule.Name), l.keyText("w")+" = c.failed_key"))
-		reasons = append(reasons, branch{broke, l.d.concat(l.d.text("rule "+rule.Name+" fails for the row with key "+l.KeyNames()+" = "), "c.failed_key",
-			cases("''", branch{"c.failed > 1", l.d.concat("'; in all, '", l.intText("c.failed"), "' rows stop the batch'")}))})
+// describeBatch is the log's columns that count nothing.
+func (l *Load) describeBatch(c counts) []sql.Column {
+	status, mode, backfill := OK, sql.Quoted(FullMode), sql.Bool(l.batch.Backfill)
+	if l.Plan.Read != ReadAll {
+		mode = sql.IfElse(sql.Or(sql.Bool(!l.isScript()), sql.Any(l.table(presentScratch))), sql.Quoted(IncrementalMode), mode)
 	}
-	override := "run with --allow-deletes"
-	if !l.Managed {
-		override = "add a row (" + plainText(l.name()) + ", 'allow-deletes') to " + overridesTable + " and load again"
+	var ofRun []sql.Column
+	if l.isScript() {
+		backfill = sql.Or(l.facts.isFirst, sql.Not(l.hasSameSpec()))
+	} else {
+		couldRetire := sql.IfElse(sql.And(sql.Bool(l.feed.Deletes.Of != nil), sql.Compare(c.gone, ">", zero)), c.window, c.live)
+		ofRun = []sql.Column{
+			l.text(sql.Quoted(l.Plan.source.Fingerprint())).As("source_fingerprint"), l.text(sql.Quoted(l.Plan.String())).As("load_plan"),
+			sql.Int(l.batch.Skipped).As("skipped"), couldRetire.As("live_before"), l.d.Now().As(finishedColumn),
+		}
+		if l.feed.Target.File != nil {
+			status = Running // It is not ok before its file is published.
+		}
 	}
-	isWipe := and("n.deleted > 0", "NOT b.allow_deletes",
-		or("n.deleted = n.live", and("n.deleted > "+number(smallRetirement), "n.deleted * 100 > n.live * "+number(l.feed.GuardPercent))))
-	return cases("", append(reasons, branch{isWipe, l.d.concat(plainText(GuardError), l.intText("n.deleted"), "' of '", l.intText("n.live"),
-		l.d.text(" live rows, which the guard refuses; if that is meant, "+override))})...)
+	return append([]sql.Column{
+		l.facts.number.As(batchColumn), l.facts.startedAt.As(startedColumn), l.text(sql.Quoted(status)).As(statusColumn), l.text(mode).As(modeColumn),
+		l.text(sql.Quoted(l.Fingerprint())).As(fingerprintColumn), l.boolValue(backfill).As("backfill"),
+	}, ofRun...)
+}
+
+func (l *Load) earliestChange(work *tally, where sql.Cond) sql.Value {
+	if len(l.feed.Modified) == 0 {
+		return l.null(timestampType)
+	}
+	c := l.feed.Modified[0]
+	earliest := work.add("earliest_modified", sql.Call("MIN", sql.If(where, l.as("w").Col(l.name(c)))))
+	if c.Type.Kind == value.Date {
+		return l.d.Midnight(earliest)
+	}
+	return earliest
+}
+
+// violations is a JSON object with the number of rows that broke each rule.
+func (l *Load) violations(v verdict, count func(place int, rule string) sql.Value) sql.Value {
+	parts, opening := []sql.Value(nil), "{"
+	for i, name := range v.ruleNames() {
+		parts, opening = append(parts, l.d.Text(opening+strconv.Quote(name)+": "), l.intText(count(i, name))), ", "
+	}
+	if parts == nil {
+		return sql.Quoted("{}")
+	}
+	return l.d.Concat(append(parts, sql.Quoted("}"))...)
+}
+
+// scriptRefusals are what a run checks before it starts.
+func (l *Load) scriptRefusals() []sql.Branch {
+	if !l.isScript() {
+		return nil
+	}
+	return []sql.Branch{
+		sql.When(sql.Not(l.isRegistered()), sql.Quoted("the target was set up for another feed, key or format version; see "+string(RegistryTable))),
+		sql.When(sql.Not(l.hasOverride(stageIsWhole)), sql.Quoted("the stage is not marked whole; use run.sh, or see stage.sql")),
+		// The rows of a pending file must be recorded as sent before the pool changes.
+		sql.When(sql.And(sql.Bool(l.sendsChanges()), sql.Any(sql.Table(l.log), l.isMine, is(statusColumn, Pending))),
+			sql.Quoted("a file is pending; gatec run publishes it")),
+	}
+}
+
+func (l *Load) ruleFailures(work *tally) []sql.Branch {
+	w := l.as("w")
+	rules := filter(l.feed.Rules, func(r *compiler.Rule) bool { return r.Else == compiler.Fail })
+	if len(rules) == 0 {
+		return nil
+	}
+	failures := work.add("failed", sql.Count(hasOutcome(w, failed)))
+	inAll := sql.IfElse(sql.Compare(failures, ">", one),
+		l.d.Concat(sql.Quoted("; in all, "), l.intText(failures), sql.Quoted(" rows stop the batch")), sql.Quoted(""))
+	branches := make([]sql.Branch, len(rules))
+	for i, rule := range rules {
+		breaks := sql.And(hasOutcome(w, failed), l.lists(w.Col(rulesColumn), rule.Name))
+		key := work.add(numbered("failed_key_", i), sql.Call("MIN", sql.If(breaks, l.rows.keyText(w))))
+		branches[i] = sql.When(sql.NotNull(key), l.d.Concat(l.d.Text("rule "+rule.Name+" fails for the row with key "+l.KeyNames()+" = "), key, inAll))
+	}
+	return branches
+}
+
+func (l *Load) guards(c counts) []sql.Branch {
+	refusal := func(isDue sql.Cond, start string, part, whole sql.Value, rows string, override Override) sql.Branch {
+		way := "run with --" + string(override)
+		if l.isScript() {
+			way = "add the override " + string(override)
+		}
+		return sql.When(sql.And(isDue, sql.Not(l.facts.has(override))), l.d.Concat(sql.Quoted(start), l.intText(part), sql.Quoted(" of "),
+			l.intText(whole), sql.Quoted(rows+", which the guard refuses; if that is meant, "+way)))
+	}
+	exceeds := func(part, whole sql.Value, percent int) sql.Cond {
+		return sql.Condf("? * 100 > ? * ?", part, whole, sql.Int(percent))
+	}
+	wipes := func(applies bool, part, whole sql.Value, rows string) sql.Branch {
+		isLarge := sql.And(sql.Compare(part, ">", sql.Int(smallRetirement)), exceeds(part, whole, l.feed.GuardPercent))
+		isWipe := sql.And(sql.Bool(applies && l.hasStored()), sql.Compare(part, ">", zero), sql.Or(sql.Equal(part, whole), isLarge))
+		return refusal(isWipe, GuardError, part, whole, rows, AllowDeletes)
+	}
+	branches := []sql.Branch{wipes(true, c.deleted, c.live, " live rows"), wipes(l.feed.Deletes.Of != nil, c.gone, c.window, " live rows in the window")}
+	if percent := l.feed.HeldGuardPercent; percent != nil {
+		held, all := sql.Operate("+", c.trapped, c.quarantined), c.extracted
+		if l.feed.Incremental {
+			// A batch of changes is no fair sample, so the share is that of all that the target will have.
+			held = sql.Operate("+", c.inTrap, c.inQuarantine)
+			all = sql.Valuef("(? + ? - ? + ?)", c.live, c.inserted, c.deleted, held)
+		}
+		branches = append(branches, refusal(exceeds(held, all, *percent), HeldGuardError, held, all, " rows", AllowHeld))
+	}
+	return branches
 }

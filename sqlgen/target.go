@@ -3,156 +3,167 @@ package sqlgen
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"gatec/compiler"
 	"gatec/compiler/prove"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
 )
 
 // FormatVersion numbers the layout of the tables that gatec keeps.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Target writes the statements about a feed's stored tables. They hold the include half and nothing of the exclude half.
 type Target struct {
-	d    Dialect
-	feed *compiler.Feed
+	scope
+	columns, key []sql.Name
+	// The target's own tables, and those that all targets in its schema share.
+	all, trap, quarantine            sql.Name
+	registry, log, overrides, memory sql.Name
+	// isMine picks the target's rows in the shared tables.
+	isMine sql.Cond
+	// HasOldLog is set while the log lacks the columns that format version 2 added.
+	HasOldLog bool
 
-	// These are quoted.
-	columns, key                             []string
-	view, all, stage, keys, trap, quarantine string
-	registry, log, overrides                 string
-	// thisTarget picks the target's rows in the three shared tables.
-	thisTarget string
-
-	// These are worked out on first use.
-	gate        *prove.Gate
-	fingerprint string
+	gate        func() prove.Gate
+	fingerprint func() string
 }
 
-// The suffixes of a target's stored tables, and the tables that all targets in a schema share.
-const (
-	allSuffix        = "__all"
-	stageSuffix      = "__stage"
-	keysSuffix       = "__keys"
-	trapSuffix       = "__trap"
-	quarantineSuffix = "__quarantine"
+// Role is what one of a target's own tables is for, and the end of its name.
+type Role string
 
-	registryTable  = "gatec_feeds"
-	logTable       = "gatec_batches"
-	overridesTable = "gatec_overrides"
+// The roles. Only the built files use the last three.
+const (
+	ViewRole       Role = ""
+	RowsRole       Role = "__all"
+	TrapRole       Role = "__trap"
+	QuarantineRole Role = "__quarantine"
+	SentRole       Role = "__sent"
+	StageRole      Role = "__stage"
+	KeysRole       Role = "__keys"
+	ExcludedRole   Role = "__excluded"
+)
+
+// Shared is the name of a table that all targets in a schema share.
+type Shared string
+
+// The shared tables.
+const (
+	RegistryTable  Shared = "gatec_feeds"
+	LogTable       Shared = "gatec_batches"
+	OverridesTable Shared = "gatec_overrides"
+	MemoryTable    Shared = "gatec_memory"
+	FilesTable     Shared = "gatec_files"
 )
 
 // NewTarget names a feed's tables in a dialect.
 func NewTarget(feed *compiler.Feed, d Dialect) *Target {
-	t := &Target{d: d, feed: feed, columns: columnNames(d, feed.Columns), key: columnNames(d, feed.Key)}
-	own := func(suffix string) string { return tableName(d, t.table(suffix)) }
-	shared := func(name string) string { return tableName(d, beside(feed.Target.Table, name)) }
-	t.view, t.all, t.stage, t.keys = own(""), own(allSuffix), own(stageSuffix), own(keysSuffix)
-	t.trap, t.quarantine = own(trapSuffix), own(quarantineSuffix)
-	t.registry, t.log, t.overrides = shared(registryTable), shared(logTable), shared(overridesTable)
-	t.thisTarget = "target = " + d.text(t.name())
+	t := &Target{scope: scope{d: d, feed: feed}}
+	t.columns, t.key = t.names(feed.Columns), t.names(feed.Key)
+	t.all, t.trap, t.quarantine = t.own(RowsRole), t.own(TrapRole), t.own(QuarantineRole)
+	t.registry, t.log = t.shared(RegistryTable), t.shared(LogTable)
+	t.overrides, t.memory = t.shared(OverridesTable), t.shared(MemoryTable)
+	t.isMine = sql.Equal(targetColumn.Value(), d.Text(t.targetName()))
+	t.gate = sync.OnceValue(func() prove.Gate { return prove.TargetGate(feed) })
+	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 	return t
 }
 
-func (t *Target) table(suffix string) compiler.Table {
-	return suffixed(t.d, t.feed.Target.Table, suffix)
+// Storing makes the statements have only text that the database's encoding has.
+func (t *Target) Storing(stores func(text string) bool) *Target {
+	t.stores = stores
+	return t
 }
 
-// name is how the shared tables know the target.
-func (t *Target) name() string { return t.feed.Target.Table[len(t.feed.Target.Table)-1] }
+// Table names one of the target's own tables.
+func (t *Target) Table(role Role) compiler.Table { return ownTable(t.d, t.feed, role) }
+
+func ownTable(d Dialect, feed *compiler.Feed, role Role) compiler.Table {
+	table := feed.Target.Table
+	return d.Qualify(dialect.Beside(table, dialect.Fit(d, "", table[len(table)-1], string(role))))
+}
+
+// View is the name that users query.
+func (t *Target) View() compiler.Table { return t.Table(ViewRole) }
+
+// SharedTable names one of the shared tables.
+func (t *Target) SharedTable(table Shared) compiler.Table {
+	return t.d.Qualify(dialect.Beside(t.feed.Target.Table, string(table)))
+}
+
+func (t *Target) own(role Role) sql.Name { return dialect.TableName(t.d, t.Table(role)) }
+
+func (t *Target) shared(table Shared) sql.Name { return dialect.TableName(t.d, t.SharedTable(table)) }
+
+// targetName is how the shared tables know the target.
+func (t *Target) targetName() string { return t.feed.Target.Table[len(t.feed.Target.Table)-1] }
 
 // KeyNames is the key as the registry records it.
 func (t *Target) KeyNames() string {
 	return strings.Join(each(t.feed.Key, func(c *compiler.Column) string { return c.Name }), ", ")
 }
 
-func (t *Target) typeOf(kind value.Kind) string { return t.d.columnType(value.Type{Kind: kind}, false) }
-
-func (t *Target) define(name string, kind value.Kind) string { return name + " " + t.typeOf(kind) }
-
-func (t *Target) typedDefinition(c *compiler.Column) string {
-	return t.d.quote(c.Name) + " " + t.columnType(c)
+func (t *Target) define(name sql.Name, kind value.Kind) dialect.Definition {
+	return dialect.Definition{Name: name, Type: t.d.ColumnType(value.Type{Kind: kind}, false)}
 }
 
-func (t *Target) columnType(c *compiler.Column) string {
-	columnType := t.d.columnType(c.Type, slices.Contains(t.feed.Key, c))
+func (t *Target) typedDefinition(c *compiler.Column) dialect.Definition {
 	if limit := KeyLimit(t.d, t.feed, c); limit > 0 {
-		return t.d.bounded(columnType, limit)
+		return dialect.Definition{Name: t.name(c), Type: t.d.Bounded(c.Type, limit)}
 	}
-	return columnType
+	return dialect.Definition{Name: t.name(c), Type: t.d.ColumnType(c.Type, slices.Contains(t.feed.Key, c))}
 }
 
-func (t *Target) rawDefinition(c *compiler.Column) string {
-	return spaced(t.d.quote(c.Name), t.d.rawType(c.Type))
+func (t *Target) rawDefinition(c *compiler.Column) dialect.Definition {
+	return dialect.Definition{Name: t.name(c), Type: t.d.RawType(c.Type)}
 }
 
-func (t *Target) isLive(alias string) string { return isNull(alias + "." + deletedAtColumn) }
+func isLive(alias sql.Alias) sql.Cond { return sql.IsNull(alias.Col(deletedAtColumn)) }
 
-// storedRow reads a table whose columns have their types and hold no misfits.
-func (t *Target) storedRow(alias string) row {
-	column := func(c *compiler.Column) string { return alias + "." + t.d.quote(c.Name) }
-	return row{d: t.d, value: column, raw: column}
+func (t *Target) sameKey(a, b sql.Alias) sql.Cond { return dialect.Matching(a, b, t.key) }
+
+// hasKey holds when a relation has a row, as x, with the key of another row.
+func (t *Target) hasKey(rows sql.Relation, other sql.Alias, where ...sql.Cond) sql.Cond {
+	x := t.as("x")
+	return sql.Any(rows.As(x), t.sameKey(x, other), sql.And(where...))
 }
 
-// typedRow reads a scratch table that has the raw text of misfits.
-func (t *Target) typedRow(alias string) row {
-	r := t.storedRow(alias)
-	r.raw = func(c *compiler.Column) string { return t.spelled(alias, c) }
-	return r
-}
-
-// spelled is a scratch table's column as a raw value: canonical where it fits its type, and otherwise as it came.
-func (t *Target) spelled(alias string, c *compiler.Column) string {
-	text := t.d.spell(c.Type, alias+"."+t.d.quote(c.Name))
-	if (converter{feed: t.feed}).isLocal(c) {
-		// Without the offset it would be taken for local time when it is judged again.
-		text = t.d.concat(text, "'+00'")
+// areSame holds when two rows agree in the columns.
+func (t *Target) areSame(a, b sql.Alias, names []sql.Name) sql.Cond {
+	if len(names) == 0 {
+		return sql.True
 	}
-	if !hasRaw(t.d, t.feed, c) {
-		return text
-	}
-	return "COALESCE(" + text + ", " + alias + "." + derived(t.d, "raw", c) + ")"
+	return t.d.Same(a.Cols(names), b.Cols(names))
 }
 
-const longestKeyText = 200
-
-// keyText names a scratch table's row for people, also when its key is null or a misfit.
-func (t *Target) keyText(alias string) string {
-	var parts []string
-	for _, c := range t.feed.Key {
-		parts = append(parts, "', '", "COALESCE("+t.d.show(c.Type, t.spelled(alias, c))+", 'null')")
-	}
-	return "substr(" + t.d.concat(parts[1:]...) + ", 1, " + number(longestKeyText) + ")"
-}
-
-// lists holds when a comma-separated list of rules has the name.
-func (t *Target) lists(rules, name string) string {
-	return t.d.position(t.d.concat("','", rules, "','"), t.d.text(","+name+",")) + " > 0"
+// outsideKey names those of the columns that are not in the key.
+func (t *Target) outsideKey(columns []*compiler.Column) []sql.Name {
+	return t.names(filter(columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) }))
 }
 
 // isNewer holds when one row's modified columns come after another's.
-func (t *Target) isNewer(a, b string) string {
-	newer := never
+func (t *Target) isNewer(a, b sql.Alias) sql.Cond {
+	newer := sql.False
 	for _, c := range slices.Backward(t.feed.Modified) {
-		first, second := a+"."+t.d.quote(c.Name), b+"."+t.d.quote(c.Name)
-		newer = or(t.d.compare(c.Type, first, ">", second), and(first+" = "+second, newer))
+		first, second := a.Col(t.name(c)), b.Col(t.name(c))
+		newer = sql.Or(t.d.Compare(c.Type, first, ">", second), sql.And(sql.Equal(first, second), newer))
 	}
 	return newer
 }
 
-// areSame holds when two rows agree in the columns.
-func (t *Target) areSame(a, b string, names []string) string {
-	return and(each(names, func(name string) string { return t.d.same(a+"."+name, b+"."+name) })...)
+// LiveCount is a query for the number of live rows.
+func (t *Target) LiveCount() string {
+	return sql.Select{Columns: sql.Unnamed(sql.CountAll), From: sql.Table(t.all), Where: sql.IsNull(deletedAtColumn.Value())}.String()
 }
 
-func (t *Target) differ(a, b string, names []string) string {
-	if len(names) == 1 {
-		return not(parens(t.areSame(a, b, names)))
-	}
-	return not(t.areSame(a, b, names))
+// hasNoRows holds until some row has been loaded or held.
+func (t *Target) hasNoRows() sql.Cond {
+	return sql.And(each([]sql.Name{t.all, t.trap, t.quarantine}, func(table sql.Name) sql.Cond { return sql.Not(sql.Any(sql.Table(table))) })...)
 }
 
-// others is the quoted columns that are not in the key.
-func (t *Target) others() []string {
-	return filter(t.columns, func(name string) bool { return !slices.Contains(t.key, name) })
+// IsEmpty is a query that says whether the target has no row, live, retired or held.
+func (t *Target) IsEmpty() string {
+	return sql.Select{Columns: sql.Unnamed(sql.Flag(t.hasNoRows()))}.String()
 }

@@ -8,6 +8,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/render"
+	"gatec/internal/review/census"
 	"gatec/internal/review/diff"
 	"gatec/internal/review/gittree"
 )
@@ -17,8 +18,11 @@ func newDiffCommand() *cobra.Command {
 		Use:   "diff {OLD NEW | --against REF [path]}",
 		Short: "Say what a change to the specs does",
 		Long: `Compare two versions by meaning: which rows move between excluded, included and trapped,
-what else changes, which side must be deployed, and who must approve under dual key.`,
+what else changes, which side must be deployed, and who must approve under dual key.
+
+With --live, also ask each source how many rows a move covers, and a changed rule would catch.`,
 		Example: `  gatec diff --against main
+  gatec diff --against main --live
   gatec diff old/specs specs --exit-code
   gatec diff --against origin/main --format markdown --approved-by @acme/crm,@acme/finance`,
 	}
@@ -34,11 +38,21 @@ what else changes, which side must be deployed, and who must approve under dual 
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit 1 if any feed is not equivalent")
 	noSQL := cmd.Flags().Bool("no-sql", false, "leave out the diff of the generated SQL")
 	approvedBy := cmd.Flags().StringSlice("approved-by", nil, "exit 1 unless these `owners` are enough for each dual key")
+	live := cmd.Flags().Bool("live", false, "count the rows at the sources")
+	connections := addConnectionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		old.path, updated.path = pathOf(args), pathOf(args[max(0, len(args)-1):])
 		report, err := interruptibly(cmd.Context(), func() (diff.Report, error) { return compareVersions(cmd, old, updated, flags.feeds) })
 		if err != nil {
 			return err
+		}
+		var countErr error
+		if *live {
+			book, err := connections.book(updated.project)
+			if err != nil {
+				return err
+			}
+			countErr = report.AddCounts(cmd.Context(), census.Counter(book))
 		}
 		approved := !cmd.Flags().Changed("approved-by") || report.Approve(*approvedBy)
 		for _, feed := range report.Feeds {
@@ -54,6 +68,7 @@ what else changes, which side must be deployed, and who must approve under dual 
 		default:
 			err = report.WriteText(cmd.OutOrStdout())
 		}
+		err = errors.Join(err, countErr)
 		if err == nil && (!approved || *exitCode && len(report.Changed()) > 0) {
 			return errFindings
 		}

@@ -29,6 +29,9 @@ one has failed.`,
 	cmd.Flags().BoolVar(&options.Full, "full", false, "read every row of an incremental feed")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "judge the rows and print the counts, but change nothing")
 	cmd.Flags().BoolVar(&options.AllowDeletes, "allow-deletes", false, "let this run retire more rows than the guard allows")
+	cmd.Flags().BoolVar(&options.AllowHeld, "allow-held", false, "let this run hold more rows than 'guard held' allows")
+	cmd.Flags().BoolVar(&options.AcceptSource, "accept-source", false, "let another source table fill the target, or a file be read another way")
+	cmd.Flags().DurationVar(&options.Timeout, "timeout", 0, "stop a feed that takes longer than this, with nothing changed")
 	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
 	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for each lock, such as that of another run")
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla, deletes")
@@ -71,7 +74,7 @@ func (r *runReport) add(feed *compiler.Feed, result store.Result) {
 	defer r.addFiles(name, result.Files)
 	if result.Err != nil {
 		r.failures++
-		r.cmd.PrintErrf("error: %s: %s\n", name, render.Safe(result.Error))
+		r.cmd.PrintErrf("error: %s: %s\n", name, render.Safe(result.Err.Error()))
 		return
 	}
 	if !r.wantsJSON {

@@ -2,6 +2,7 @@
 package alert
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -67,5 +68,6 @@ func For(feed *compiler.Feed, batch store.Batch) (alerts []Alert) {
 
 // couldRetire counts the live rows that a batch looked for at the source.
 func couldRetire(batch store.Batch) int64 {
-	return batch.Deleted + batch.Updated + batch.Unchanged + batch.Stale
+	// The built files, and format version 1, do not log the number.
+	return cmp.Or(batch.LiveBefore, batch.Deleted+batch.Updated+batch.Unchanged+batch.Stale)
 }

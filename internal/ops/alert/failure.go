@@ -13,6 +13,9 @@ func DescribeFailure(feed *compiler.Feed, cause string) string {
 	if strings.HasPrefix(cause, sqlgen.GuardError) {
 		return "the run failed, because it would retire more rows than the guard allows"
 	}
+	if strings.HasPrefix(cause, sqlgen.HeldGuardError) {
+		return "the run failed, because it would hold more rows than the guard allows"
+	}
 	for _, rule := range feed.Rules {
 		if strings.HasPrefix(cause, "rule "+rule.Name+" fails ") {
 			return "the run failed on rule " + rule.Name

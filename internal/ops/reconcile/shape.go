@@ -14,13 +14,12 @@ import (
 	"gatec/internal/ops/spill"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/store"
-	"gatec/sqlgen"
 )
 
 // shape is what both sides must do alike with a feed's rows.
 type shape struct {
 	feed   *compiler.Feed
-	traits sqlgen.Traits
+	stores func(string) bool
 	// summed are the columns that have totals.
 	summed []*compiler.Column
 	// windowStart is the oldest value of Deletes.Of that absence still deletes.
@@ -28,8 +27,8 @@ type shape struct {
 	seeds       [2]maphash.Seed
 }
 
-func newShape(feed *compiler.Feed, traits sqlgen.Traits, now time.Time) *shape {
-	s := &shape{feed: feed, traits: traits, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+func newShape(feed *compiler.Feed, stores func(string) bool, now time.Time) *shape {
+	s := &shape{feed: feed, stores: stores, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	for _, c := range feed.Columns {
 		if c.Type.Kind.IsExactNumber() && c.Domain == nil && !slices.Contains(feed.Key, c) && !slices.Contains(feed.Modified, c) {
 			s.summed = append(s.summed, c)
@@ -51,11 +50,11 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 		case cell.State == value.Null:
 			row[c.Index] = value.Value{}
 		case c.Type.Kind == value.String:
-			row[c.Index] = value.Of(store.Storable(cell.Text, s.traits))
+			row[c.Index] = value.Of(store.Storable(cell.Text, s.stores))
 		default:
 			row[c.Index] = c.Type.Read(cell.Text)
 			if row[c.Index].State == value.Misfit {
-				row[c.Index].Text = store.Storable(cell.Text, s.traits)
+				row[c.Index].Text = store.Storable(cell.Text, s.stores)
 			}
 		}
 	}

@@ -33,7 +33,7 @@ type sides struct {
 }
 
 func sidesOf(source *connector.Source, target *store.Target) sides {
-	return sides{newShape(target.Feed, target.DB.Dialect().Traits(), time.Now()), source, target}
+	return sides{newShape(target.Feed, target.DB.Stores, time.Now()), source, target}
 }
 
 // visitor takes a row in canonical text, which it may not keep.

@@ -168,7 +168,7 @@ func (f *Feed) readRows(ctx context.Context, target *store.Target, visit func(he
 
 // droppedColumns lists the stored columns that are neither the spec's nor gatec's own.
 func droppedColumns(ctx context.Context, target *store.Target) (names []string, err error) {
-	catalog, err := connector.Describe(ctx, target.DB, target.SQL.Stored()[0].Table)
+	catalog, err := connector.Describe(ctx, target.DB, target.SQL.Table(sqlgen.RowsRole))
 	declared := map[string]bool{}
 	for _, c := range target.Feed.Columns {
 		stored, _ := catalog.Find(c.Name)

@@ -2,21 +2,12 @@ package connector
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/internal/run/csvfile"
 	"gatec/sqlgen"
 )
-
-const csvScheme = "csv"
-
-// ShortRow is the built-in rule that a row with fewer fields than its file's header breaks.
-const ShortRow = "short-row"
 
 // Copy makes a source of rows that are in no database, by putting them in a private one.
 // The same SQL then gates them as would gate a table. After the feed's columns, a row has one more cell:
@@ -27,36 +18,11 @@ func Copy(db DB, feed *compiler.Feed, rows Rows) *Source {
 		if err := Run(ctx, db, sqlgen.Begin(db.Dialect()), create); err != nil {
 			return err
 		}
-		columnsOnly := Rows(func(visit func(Row) error) error {
-			return rows(func(row Row) error { return visit(row[:len(feed.Columns)]) })
-		})
-		if err := db.Insert(ctx, inlet, columnsOnly.Ahead(ctx)); err != nil {
+		if err := db.Insert(ctx, inlet, rows.Ahead(ctx)); err != nil {
 			return err
 		}
 		return Run(ctx, db, sqlgen.Commit(db.Dialect()), sqlgen.BeginRead(db.Dialect()))
 	}}
-}
-
-// CSVPath finds a table's file in a folder, in any letter case if there is no exact match.
-func CSVPath(folder string, table compiler.Table) (string, error) {
-	name := table[len(table)-1] + ".csv"
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return "", err
-	}
-	var alike []string
-	for _, entry := range entries {
-		if entry.Name() == name {
-			return filepath.Join(folder, name), nil
-		}
-		if strings.EqualFold(entry.Name(), name) {
-			alike = append(alike, entry.Name())
-		}
-	}
-	if len(alike) != 1 {
-		return "", fmt.Errorf("folder %s has no file %s", folder, name)
-	}
-	return filepath.Join(folder, alike[0]), nil
 }
 
 func openCSV(address Address, feed *compiler.Feed) (*Source, error) {
@@ -100,7 +66,7 @@ func (s *Source) readCSV(file csvfile.File, wanted []csvfile.Column, totals csvf
 			}
 		}
 		if isShort {
-			row[len(cells)] = value.Of(ShortRow)
+			row[len(cells)] = value.Of(sqlgen.ShortRowRule)
 		}
 		return visit(row)
 	})

@@ -16,8 +16,6 @@ type Source struct {
 	DB      DB
 	SQL     *sqlgen.Source
 	Catalog compiler.Catalog
-	// UniqueKeys is set when a constraint keeps any key from coming twice.
-	UniqueKeys bool
 
 	// Remembered is the Reading of the feed's last committed batch, if any. It is set before Snapshot.
 	Remembered string
@@ -28,6 +26,7 @@ type Source struct {
 	// Skipped counts a file's rows that are not data, such as titles and totals. Snapshot sets it.
 	Skipped int64
 
+	table compiler.Table
 	// snapshot fixes the rows that all later queries see.
 	snapshot func(context.Context) error
 }
@@ -58,29 +57,32 @@ func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) 
 	if !catalog.Exists() {
 		return nil, fmt.Errorf("connection %s has no table %s", feed.Source.Connection.Name, sqlgen.TableName(d, table))
 	}
-	types := map[*compiler.Column]string{}
 	var missing []string
 	for _, c := range feed.Columns {
-		column, found := catalog.Find(c.From)
-		if types[c] = column.Type; !found {
+		if _, found := catalog.Find(c.From); !found {
 			missing = append(missing, c.From)
 		}
 	}
 	if missing != nil {
 		return nil, &MissingColumnsError{sqlgen.TableName(d, table), missing, catalog}
 	}
-	source := &Source{DB: db, SQL: sqlgen.NewSource(feed, d).WithCatalog(types), Catalog: catalog}
-	// In a column without a type, 1 and '1' are two keys, which a feed reads as one.
-	source.UniqueKeys = !d.Traits().Untyped && source.SQL.IsNative(feed.Key) &&
-		slices.ContainsFunc(catalog.UniqueKeys, func(names []string) bool { return allInKey(names, feed) })
-	source.snapshot = func(ctx context.Context) error { return beginHeld(ctx, db, feed) }
+	source := &Source{DB: db, SQL: sqlgen.NewSource(feed, d).WithCatalog(catalog).Storing(db.Stores), Catalog: catalog, table: table}
+	source.snapshot = func(ctx context.Context) error {
+		if err := beginHeld(ctx, db, feed); err != nil {
+			return err
+		}
+		return source.Verify(ctx)
+	}
 	return source, nil
 }
 
-func allInKey(names []string, feed *compiler.Feed) bool {
-	return !slices.ContainsFunc(names, func(name string) bool {
-		return !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool { return c.From == name })
-	})
+// Verify fails if the table, which is now held, was altered while the session waited for it. Its queries rely on the catalog.
+func (s *Source) Verify(ctx context.Context) error {
+	now, err := Describe(ctx, s.DB, s.table)
+	if err == nil && !(slices.Equal(now.Columns, s.Catalog.Columns) && slices.EqualFunc(now.UniqueKeys, s.Catalog.UniqueKeys, slices.Equal)) {
+		err = fmt.Errorf("source table %s was altered as the run started; run again", sqlgen.TableName(s.DB.Dialect(), s.table))
+	}
+	return err
 }
 
 // Snapshot must come before the first query for rows, and makes all of them see one moment. It holds the

@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"gatec/internal/run/connector"
-	"gatec/sqlgen"
 )
 
 // cursor goes through the rows of a stored table in key order. The zero cursor has none.
@@ -18,8 +17,6 @@ type cursor struct {
 	row connector.Row
 	err error
 
-	// unmatched takes the key of each row for which no source row is omitted.
-	unmatched      outbox
 	count, omitted int64
 }
 
@@ -34,48 +31,34 @@ func (c *cursor) close() {
 	}
 }
 
-// readsOnOwnSession holds when an earlier feed of the transaction may have locked an embedded engine's whole file
-// against any other session. Such an engine lets the load's own session read while it inserts.
-func (j *job) readsOnOwnSession() bool {
-	return j.inTransaction && j.target.DB.Dialect().Traits().Embedded
-}
-
 var errEnough = errors.New("no more rows are wanted")
 
-// pull gives rows one at a time. Once they have ended, err has the reason, if any.
-func pull(rows connector.Rows, err *error) (next func() (connector.Row, bool), stop func()) {
-	return iter.Pull(func(yield func(connector.Row) bool) {
-		*err = rows(func(row connector.Row) error {
+// openCursor reads on another session, which sees the same rows as the load's own because the lock keeps other runs out.
+// An embedded engine's one session can read while it inserts, and may have locked the whole file against any other.
+func (j *job) openCursor(ctx context.Context, c codec, stored *cursor, query string) (err error) {
+	db := j.target.DB
+	if !j.inTransaction || !db.Dialect().Traits().Embedded {
+		if db, err = connector.OpenSibling(ctx, j.address); err != nil {
+			return errNeedsFullCopy
+		}
+		stored.session = db
+	}
+	rows, key := c.storedRows(ctx, db, query), c.key()
+	stored.next, stored.stop = iter.Pull(func(yield func(connector.Row) bool) {
+		stored.err = rows(func(row connector.Row) error {
+			stored.count++
+			if !hasKey(key, row) {
+				return errNeedsFullCopy
+			}
 			if !yield(row) {
 				return errEnough
 			}
 			return nil
 		})
-	})
-}
-
-func (j *job) openCursor(ctx context.Context, c carrier, stored *cursor, query string, unmatched func() (sqlgen.Step, sqlgen.Inlet)) (err error) {
-	rows := c.kept(ctx, j.target.DB, query)
-	if !j.readsOnOwnSession() {
-		// The lock keeps other runs out, so another session sees the same rows as the load's own.
-		if stored.session, err = connector.Open(ctx, j.address, connector.Read); err != nil {
-			return errCannotSift
+		if errors.Is(stored.err, connector.ErrLocked) {
+			stored.err = errNeedsFullCopy
 		}
-		rows = c.keptAhead(ctx, stored.session, query)
-	}
-	create, inlet := unmatched()
-	if err := j.target.Run(ctx, create); err != nil {
-		return err
-	}
-	stored.unmatched.flush = func(keys connector.Rows) error { return c.insert(ctx, inlet, keys) }
-	stored.next, stored.stop = pull(func(visit func(connector.Row) error) error {
-		return rows(func(row connector.Row) error {
-			if stored.count++; !c.hasKey(row) {
-				return errCannotSift
-			}
-			return visit(row)
-		})
-	}, &stored.err)
+	})
 	stored.advance()
 	return nil
 }

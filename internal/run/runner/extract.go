@@ -2,116 +2,150 @@ package runner
 
 import (
 	"context"
-	"time"
+	"errors"
 
 	"gatec/compiler/value"
 	"gatec/internal/run/connector"
-	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
 
-// extract brings the source's rows, from one snapshot, into the load's scratch tables.
-func (j *job) extract(ctx context.Context) error {
-	if !j.sharesSession() {
-		if err := j.source.Snapshot(ctx); err != nil {
-			return err
+// extract brings the source's rows, from one snapshot, into the scratch tables of the first plan that works out.
+func (j *job) extract(ctx context.Context) (omitted sqlgen.Omitted, err error) {
+	for _, plan := range j.plans() {
+		j.load = j.newLoad(plan)
+		if omitted, err = j.extractBy(ctx); !errors.Is(err, errNeedsFullCopy) {
+			break
 		}
-	}
-	last, err := j.target.ReadBatch(ctx, j.load.LastLoad())
-	if err != nil {
-		return err
-	}
-	j.hasTrapped = last.InTrap > 0
-	isIncremental, err := j.mayReadChanges(ctx, last)
-	if err != nil {
-		return err
-	}
-	rows, expected := j.source.SQL.All(), last.Extracted
-	if isIncremental {
-		j.options.Progress.Reading(j.feed.Name, 0)
-		if rows, err = j.findChanges(ctx); err != nil {
-			return err
+		if err := j.target.Run(ctx, j.load.Close(j.scratch)); err != nil {
+			return omitted, err
 		}
+		j.scratch = nil
 	}
-	if isIncremental || last.Mode != sqlgen.FullMode {
-		expected = 0
+	if err == nil && j.load.SeesExcluded() {
+		err = j.findExcluded(ctx)
 	}
-	j.options.Progress.Reading(j.feed.Name, expected)
-	if err := j.transfer(ctx, rows, j.load.Rows(), !isIncremental); err != nil {
-		return err
-	}
-	if j.load.SeesExcluded() && !j.layout.IsNew {
-		if err := j.noteExcluded(ctx); err != nil {
-			return err
-		}
-	}
-	if j.sharesSession() {
-		return nil
+	if err != nil || j.sharesSession() {
+		return omitted, err
 	}
 	// An open snapshot holds the source back from tidying up, or from being written at all.
-	return connector.Run(ctx, j.source.DB, sqlgen.Rollback(j.source.DB.Dialect()))
+	return omitted, connector.Run(ctx, j.source.DB, sqlgen.EndRead(j.source.DB.Dialect()))
 }
 
-func (j *job) mayReadChanges(ctx context.Context, last store.Batch) (bool, error) {
-	sameSpec := last.Fingerprint == j.target.SQL.Fingerprint() && last.SourceFingerprint == j.load.SourceFingerprint
-	if !j.feed.Incremental || j.options.Full || !sameSpec || !j.layout.Tables[0].Exists() {
-		return false, nil
+func (j *job) extractBy(ctx context.Context) (sqlgen.Omitted, error) {
+	l := j.load
+	if err := j.runScratch(ctx, append(l.Open(), l.CopyHeld()...)...); err != nil {
+		return sqlgen.Omitted{}, err
 	}
-	if j.feed.FullEvery == 0 {
-		return true, nil
-	}
-	lastFull, err := j.target.ReadBatch(ctx, j.target.SQL.LastFullLoad())
-	return time.Since(lastFull.StartedAt) < j.feed.FullEvery, err
-}
-
-func (j *job) findChanges(ctx context.Context) (sqlgen.Selection, error) {
-	if err := j.transfer(ctx, j.source.SQL.Keys(), j.load.Keys(), true); err != nil {
-		return sqlgen.Selection{}, err
-	}
-	prepare, oldest := j.load.Since()
-	if err := j.target.Run(ctx, prepare...); err != nil {
-		return sqlgen.Selection{}, err
-	}
-	var since value.Value
-	err := j.target.DB.Query(ctx, oldest)(func(row connector.Row) error {
-		since = j.feed.Modified[0].Type.Read(row[0].Text)
-		return nil
-	})
-	return j.source.SQL.ChangedSince(since), err
-}
-
-// noteExcluded shows the target each excluded key, a few at a time, so that it stores only those it already has.
-func (j *job) noteExcluded(ctx context.Context) error {
-	const chunkKeys, chunkBytes = 2000, 256 << 10
-	excluded := j.source.SQL.ExcludedKeys()
-	if j.sharesSession() {
-		return j.target.Run(ctx, j.load.MoveExcluded(excluded))
-	}
-	var keys [][]string
-	size, traits := 0, j.target.DB.Dialect().Traits()
-	flush := func() error {
-		if len(keys) == 0 {
-			return nil
+	if l.Plan.Read == sqlgen.ReadAll {
+		var expected int64
+		if j.past.last.Mode == sqlgen.FullMode {
+			expected = j.past.last.Extracted
 		}
-		step := j.load.NoteExcluded(keys)
-		keys, size = nil, 0
-		return j.target.Run(ctx, step)
+		j.options.Progress.Reading(j.feed.Name, expected)
+		return j.transfer(ctx, j.source.SQL.All(), l.Rows(), l.Plan.Ingest)
 	}
-	err := j.source.DB.Query(ctx, excluded.Query())(func(row connector.Row) error {
-		key := make([]string, len(row))
-		for i, cell := range row {
-			if cell.State == value.Null || j.feed.Key[i].Type.Kind != value.Bytes && !store.IsStorable(cell.Text, traits) {
-				return nil
-			}
-			key[i], size = cell.Text, size+len(cell.Text)
-		}
-		if keys = append(keys, key); len(keys) < chunkKeys && size < chunkBytes {
-			return nil
-		}
-		return flush()
-	})
+	j.options.Progress.Reading(j.feed.Name, 0)
+	omitted, err := j.transfer(ctx, j.source.SQL.Keys(), l.Keys(), l.Plan.Ingest)
 	if err != nil {
-		return err
+		return omitted, err
 	}
-	return flush()
+	changes, err := j.findChanges(ctx)
+	if err != nil {
+		return omitted, err
+	}
+	j.options.Progress.Reading(j.feed.Name, 0)
+	ingest := l.Plan.Ingest
+	if ingest == sqlgen.Filtered {
+		ingest = sqlgen.Streamed
+	}
+	_, err = j.transfer(ctx, changes, l.Rows(), ingest)
+	// Keys are not rows, and so were not extracted.
+	return sqlgen.Omitted{AreMost: omitted.AreMost, Live: omitted.Live}, err
+}
+
+// findChanges selects the rows that differ from the target's. It names the oldest ones by key, so that a few
+// stale or repeated rows do not make each run read all that is newer than they are.
+func (j *job) findChanges(ctx context.Context) (sqlgen.Selection, error) {
+	const mostKeys = 200
+	prepare, openTick, oldest := j.load.Watermark(mostKeys + 1)
+	if err := j.runScratch(ctx, prepare...); err != nil {
+		return sqlgen.Selection{}, err
+	}
+	tick, err := j.target.DB.Query(ctx, openTick).All()
+	if err != nil {
+		return sqlgen.Selection{}, err
+	}
+	rows, err := j.target.DB.Query(ctx, oldest).All()
+	times := j.feed.Modified[0].Type
+	watermark := times.Read(tick[0][0].Text).Text
+	var keys sqlgen.KeyValues
+	for _, row := range rows {
+		time := times.Read(row[0].Text).Text
+		if times.Compare(time, watermark) >= 0 {
+			break
+		}
+		key, isWhole := j.canonicalKey(row[1:])
+		if !isWhole || len(keys) == mostKeys {
+			watermark = time
+			break
+		}
+		keys = append(keys, key)
+	}
+	return j.source.SQL.ChangedSince(watermark, keys), err
+}
+
+func (j *job) canonicalKey(cells connector.Row) (key []string, isWhole bool) {
+	for i, c := range j.feed.Key {
+		cell := c.Type.Read(cells[i].Text)
+		if cells[i].State == value.Null || cell.State != value.Valid {
+			return nil, false
+		}
+		key = append(key, cell.Text)
+	}
+	return key, true
+}
+
+// transfer moves rows into an intake.
+func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen.Intake, ingest sqlgen.Ingest) (omitted sqlgen.Omitted, err error) {
+	switch codec := j.newCodec(intake); ingest {
+	case sqlgen.Moved:
+		return omitted, j.runScratch(ctx, intake.Move(rows)...)
+	case sqlgen.Direct:
+		omitted, err = j.pipeDirectly(ctx)
+	case sqlgen.Filtered:
+		omitted, err = j.skipUnchanged(ctx, codec, rows, intake)
+	default:
+		err = codec.stream(ctx, rows)
+	}
+	if err != nil {
+		return omitted, err
+	}
+	return omitted, j.runScratch(ctx, intake.Landed()...)
+}
+
+// pipeDirectly writes each of a first load's rows once, to the table that it belongs in.
+func (j *job) pipeDirectly(ctx context.Context) (omitted sqlgen.Omitted, err error) {
+	_, to, _ := connector.Encoders(j.source.DB, j.target.DB)
+	clean, trapped, rest := j.load.Direct()
+	count := j.counter()
+	if omitted.Loaded, err = to.Pipe(ctx, j.source.DB, clean.Query, clean.Inlet, count); err != nil {
+		return omitted, err
+	}
+	if omitted.Trapped, err = to.Pipe(ctx, j.source.DB, trapped.Query, trapped.Inlet, count); err != nil {
+		return omitted, err
+	}
+	_, err = to.Pipe(ctx, j.source.DB, rest.Query, rest.Inlet, count)
+	return omitted, err
+}
+
+// counter returns a function to call for each row that is read.
+func (j *job) counter() func() {
+	const reportEvery = 4096
+	count := 0
+	return func() {
+		count++
+		if count%reportEvery == 0 {
+			j.options.Progress.Read(reportEvery)
+		}
+	}
 }

@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"gatec/compiler"
+	"gatec/internal/run/address"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
+	"gatec/sqlgen/dialect"
 )
 
 // job is one run of one feed. Its methods are the phases, in order.
@@ -17,15 +19,15 @@ type job struct {
 	feed    *compiler.Feed
 	options Options
 
-	address connector.Address
-	target  *store.Target
-	source  *connector.Source
-	layout  store.Existing
-	load    *sqlgen.Load
-	// isMigrating is set when the load changes the stored tables, which other sessions then cannot read.
-	isMigrating bool
-	// hasTrapped is set when the last batch left rows in the trap.
-	hasTrapped bool
+	address   address.Address
+	target    *store.Target
+	source    *connector.Source
+	existing  store.Existing
+	past      past
+	migration store.Migration
+	load      *sqlgen.Load
+	// scratch has the steps that have made the load's scratch tables.
+	scratch []sqlgen.Step
 	// inTransaction is set when a publication has begun the transaction.
 	inTransaction bool
 	// isApplying is set once the load may have changed the table of rows.
@@ -34,8 +36,16 @@ type job struct {
 	batch store.Batch
 }
 
-func (j *job) run(ctx context.Context) error {
+// run only logs the obstacle, if there is one.
+func (j *job) run(ctx context.Context, obstacle error) error {
+	ctx, cancel := j.options.bound(ctx)
+	defer cancel()
 	defer j.disconnect()
+	if errors.Is(obstacle, context.Canceled) {
+		return errInterrupted
+	} else if obstacle != nil {
+		return j.fail(ctx, obstacle)
+	}
 	for _, phase := range []func(context.Context) error{j.connect, j.start, j.judge, j.apply, j.commit} {
 		if err := phase(ctx); err != nil {
 			return j.fail(ctx, err)
@@ -46,7 +56,7 @@ func (j *job) run(ctx context.Context) error {
 
 func (j *job) result(err error) store.Result {
 	if err != nil {
-		failure := store.Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: err.Error()}
+		failure := store.Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: connector.Redacted(err)}
 		return store.Result{Batch: failure, DryRun: j.options.DryRun, Err: err}
 	}
 	return store.Result{Batch: j.batch, DryRun: j.options.DryRun, Late: j.batch.IsLate(j.feed.SLA)}
@@ -55,7 +65,24 @@ func (j *job) result(err error) store.Result {
 // sharesSession reports whether the engine can move the rows by itself.
 func (j *job) sharesSession() bool { return j.source.DB == j.target.DB }
 
-// connect checks the source before it opens the target, so that a wrong source leaves nothing behind.
+// commitsDDL reports whether scratch tables must be made outside the transaction.
+func (j *job) commitsDDL() bool {
+	return j.target.DB.Dialect().Traits().Transactions != dialect.Transactional
+}
+
+// reached gives the feed as the target's own session would name its source, if that session can read it.
+func (j *job) reached() (*compiler.Feed, bool) {
+	from, err := j.options.Book.Resolve(j.feed.Source.Connection)
+	if err != nil {
+		return nil, false
+	}
+	table, isReached := j.address.Reaches(from, j.feed.Source.Table)
+	reached := *j.feed
+	reached.Source.Table = table
+	return &reached, isReached
+}
+
+// connect checks the source before it opens the target, so that a wrong source leaves nothing behind but a log entry.
 func (j *job) connect(ctx context.Context) (err error) {
 	if j.address, err = j.options.Book.Resolve(j.feed.Target.Connection); err != nil {
 		return err
@@ -64,11 +91,9 @@ func (j *job) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if table, ok := j.address.Reaches(from, j.feed.Source.Table); ok {
-		reached := *j.feed
-		reached.Source.Table = table
+	if feed, isReached := j.reached(); isReached {
 		if err = j.openTarget(ctx, connector.Update); err == nil {
-			j.source, err = connector.SourceOn(ctx, j.target.DB, &reached)
+			j.source, err = connector.SourceOn(ctx, j.target.DB, feed)
 		}
 		if err == nil && !j.source.SQL.CanMove() {
 			j.source, err = connector.OpenSource(ctx, from, j.feed)
@@ -107,26 +132,32 @@ func (j *job) lock(ctx context.Context) error {
 	return j.target.Lock(ctx, j.options.Patience, func() { j.options.Progress.Waiting(j.feed.Name) })
 }
 
-// start takes the lock, and commits the run's log entry so that even a kill leaves a trace.
-func (j *job) start(ctx context.Context) (err error) {
+// start is logStart, and what must not wait for the batch to succeed.
+func (j *job) start(ctx context.Context) error {
+	if err := j.logStart(ctx); err != nil || j.options.DryRun {
+		return err
+	}
+	return j.target.NarrowView(ctx, j.existing)
+}
+
+// logStart takes the lock, and commits the run's log entry so that even a kill leaves a trace.
+func (j *job) logStart(ctx context.Context) (err error) {
 	t := j.target
 	if err := j.lock(ctx); err != nil {
 		return unlogged{err}
 	}
-	if j.layout, err = t.Inspect(ctx); err != nil {
+	if j.existing, err = t.Inspect(ctx); err != nil {
 		return unlogged{err}
 	}
 	if j.options.DryRun {
 		return nil
 	}
-	var steps []sqlgen.Step
-	if !j.layout.HasShared {
-		steps = t.SQL.CreateShared()
-	}
-	if err := t.Transact(ctx, append(steps, t.SQL.LogStart())...); err != nil {
+	if err := t.EnsureShared(ctx, &j.existing); err != nil {
 		return err
 	}
-	j.layout.HasShared = true
+	if err := t.Transact(ctx, t.SQL.LogStart()); err != nil {
+		return err
+	}
 	j.batch, err = t.ReadBatch(ctx, t.SQL.History(1))
 	return err
 }
@@ -136,54 +167,77 @@ type unlogged struct{ error }
 
 func (e unlogged) Unwrap() error { return e.error }
 
-func (j *job) judge(ctx context.Context) error {
-	t, d := j.target, j.target.DB.Dialect()
-	steps, err := t.Migration(j.layout)
-	if err != nil {
+func (j *job) judge(ctx context.Context) (err error) {
+	t := j.target
+	// A dry run makes tables only for the trial of a first file, and only where it can take them back.
+	mayCreate := !j.options.DryRun || j.feed.Target.File != nil && j.existing.IsNew && !j.commitsDDL()
+	if j.migration, err = t.Migration(j.existing, mayCreate); err != nil {
 		return err
 	}
-	j.isMigrating = len(steps) > 0
+	if err := j.recall(ctx); err != nil {
+		return err
+	}
 	if err := j.checkParents(ctx); err != nil {
 		return err
 	}
-	if !j.layout.HasShared {
-		steps = append(t.SQL.CreateShared(), steps...)
-	}
-	switch {
-	case d.Traits().CommitsDDL, j.inTransaction:
-	case j.sharesSession():
-		steps = append([]sqlgen.Step{sqlgen.BeginSnapshot(d)}, steps...)
-	default:
-		steps = append([]sqlgen.Step{sqlgen.Begin(d)}, steps...)
-	}
-	j.load = t.SQL.NewLoad(sqlgen.Options{
-		Managed: true, Batch: j.batch.Number, AllowDeletes: j.options.AllowDeletes, AcceptStale: j.options.AcceptStale,
-		SourceFingerprint: j.source.SQL.Fingerprint(), UniqueKeys: j.source.UniqueKeys,
-		KeyLater: !j.layout.Tables[0].Exists(), TrapKeyLater: !j.layout.Tables[store.TrapPlace].Exists(),
-	})
-	if j.options.DryRun && d.Traits().CommitsDDL {
-		if steps, err = t.StandIns(ctx, j.load, j.layout); err != nil {
-			return err
-		}
-	}
-	if err := t.Run(ctx, append(steps, j.load.Open()...)...); err != nil {
+	if err := j.begin(ctx, mayCreate); err != nil {
 		return err
 	}
-	if err := j.extract(ctx); err != nil {
+	omitted, err := j.extract(ctx)
+	if err != nil {
 		return err
 	}
 	j.options.Progress.Loading(j.feed.Name)
-	if err := t.Run(ctx, j.load.Judge()...); err != nil {
+	if err := j.runScratch(ctx, j.load.Judge(omitted)...); err != nil {
 		return err
 	}
 	summary, err := t.ReadBatch(ctx, j.load.Summary())
 	if err != nil {
 		return err
 	}
-	if j.batch = summary; summary.Error != "" {
+	j.batch = summary
+	if summary.Error != "" {
 		return errors.New(summary.Error)
 	}
 	return nil
+}
+
+// begin takes the source's snapshot, starts the target's transaction, and makes the tables that are missing.
+func (j *job) begin(ctx context.Context, mayCreate bool) error {
+	t, d := j.target, j.target.DB.Dialect()
+	var steps []sqlgen.Step
+	switch {
+	case !j.sharesSession():
+		if err := j.source.Snapshot(ctx); err != nil {
+			return err
+		}
+		if !j.commitsDDL() && !j.inTransaction {
+			steps = append(steps, sqlgen.Begin(d))
+		}
+	case !j.commitsDDL() && !j.inTransaction:
+		feed, _ := j.reached()
+		if err := t.Run(ctx, sqlgen.BeginSnapshot(d)); err != nil {
+			return err
+		}
+		if err := connector.HoldSource(ctx, t.DB, feed); err != nil {
+			return err
+		}
+		fallthrough
+	default:
+		if err := j.source.Verify(ctx); err != nil {
+			return err
+		}
+	}
+	if mayCreate && !j.existing.HasShared {
+		steps = append(steps, t.SQL.CreateShared()...)
+	}
+	return t.Run(ctx, append(steps, j.migration.Create...)...)
+}
+
+// runScratch runs steps that may make scratch tables.
+func (j *job) runScratch(ctx context.Context, steps ...sqlgen.Step) error {
+	j.scratch = append(j.scratch, steps...)
+	return j.target.Run(ctx, steps...)
 }
 
 func (j *job) checkParents(ctx context.Context) error {
@@ -193,7 +247,7 @@ func (j *job) checkParents(ctx context.Context) error {
 			return err
 		}
 		if !view.Exists() {
-			return fmt.Errorf("a rule looks at the rows of feed %s, which has not run yet", parent.Name)
+			return fmt.Errorf("it looks at the rows of feed %s, which has not run yet", parent.Name)
 		}
 	}
 	return nil
@@ -203,25 +257,30 @@ func (j *job) apply(ctx context.Context) error {
 	if j.options.DryRun {
 		return j.rehearse(ctx)
 	}
-	steps := j.load.Apply()
-	if d := j.target.DB.Dialect(); d.Traits().CommitsDDL && !j.load.HasBegun() {
-		steps = append([]sqlgen.Step{sqlgen.Begin(d)}, steps...)
+	if len(j.migration.Alter) > 0 {
+		if err := connector.RunPolitely(ctx, j.target.DB, j.migration.Alter...); err != nil {
+			return err
+		}
+	}
+	steps := append(j.load.Apply(), j.remember()...)
+	if j.commitsDDL() {
+		steps = append([]sqlgen.Step{sqlgen.Begin(j.target.DB.Dialect())}, steps...)
 	}
 	j.isApplying = true
 	return j.target.RunNeeded(ctx, steps)
 }
 
 func (j *job) commit(ctx context.Context) (err error) {
-	t, d := j.target, j.target.DB.Dialect()
+	t, d, drop := j.target, j.target.DB.Dialect(), j.load.Close(j.scratch)
 	if j.options.DryRun {
-		return t.Run(ctx, j.load.Close())
+		return t.Run(ctx, drop)
 	}
 	if j.batch, err = t.ReadBatch(ctx, t.SQL.LoggedBatch(j.batch.Number)); err != nil {
 		return err
 	}
-	steps := []sqlgen.Step{j.load.Close(), sqlgen.Commit(d)}
-	if d.Traits().CommitsDDL {
-		steps = []sqlgen.Step{sqlgen.Commit(d), j.load.Close()}
+	steps := []sqlgen.Step{drop, sqlgen.Commit(d)}
+	if j.commitsDDL() {
+		steps = []sqlgen.Step{sqlgen.Commit(d), drop}
 	}
 	// An interrupt in the middle of a commit would leave its outcome unknown.
 	return t.Run(context.WithoutCancel(ctx), steps...)
@@ -229,8 +288,8 @@ func (j *job) commit(ctx context.Context) (err error) {
 
 // fail logs the cause where the target can be reached, on a new session because the old one may be broken.
 // It returns nil if the log shows that the batch committed, and only the answer was lost.
-func (j *job) fail(ctx context.Context, cause error) error {
-	const logTimeout = 20 * time.Second
+func (j *job) fail(ctx context.Context, cause error) (err error) {
+	const logTimeout, logPatience = 20 * time.Second, 2 * time.Second
 	cause = explainCancel(ctx, cause)
 	hasLeftovers := j.load != nil && j.load.Autocommits()
 	j.disconnect()
@@ -239,22 +298,26 @@ func (j *job) fail(ctx context.Context, cause error) error {
 			return undecided{cause}
 		}
 	}
-	if j.options.DryRun || errors.As(cause, new(unlogged)) || j.address.Scheme == "" {
+	if j.address, err = j.options.Book.Resolve(j.feed.Target.Connection); err != nil || j.options.DryRun || errors.As(cause, new(unlogged)) {
 		return cause
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logTimeout)
+	ctx, cancel := context.WithTimeout(connector.WithPatience(context.WithoutCancel(ctx), connector.Patience{Limit: logPatience}), logTimeout)
 	defer cancel()
-	if j.openTarget(ctx, connector.Update) != nil {
+	access := connector.Create
+	if _, isReached := j.reached(); isReached {
+		access = connector.Update // A source that is missing must not be made.
+	}
+	if j.openTarget(ctx, access) != nil {
 		return cause
 	}
 	if j.batch.Number == 0 {
-		// The run has no entry yet. It gets one only if that creates nothing, and waits for nobody.
+		// The run has no entry yet. It gets one only if it need wait for nobody.
 		j.options.Patience = 0
-		if found, err := j.target.Inspect(ctx); err != nil || found.IsNew || j.start(ctx) != nil {
+		if j.logStart(ctx) != nil {
 			return cause
 		}
 	}
-	if j.target.Run(ctx, j.target.SQL.LogFailure(j.batch.Number, cause.Error())) != nil {
+	if j.target.Run(ctx, j.target.SQL.LogFailure(j.batch.Number, connector.Redacted(cause))) != nil {
 		return cause
 	}
 	if logged, err := j.target.ReadBatch(ctx, j.target.SQL.LoggedBatch(j.batch.Number)); err == nil && logged.Status == sqlgen.OK {

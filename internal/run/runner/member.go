@@ -56,12 +56,15 @@ func (m *member) openOutbox(ctx context.Context) (*member, error) {
 	m.outbox, m.created = m.newOutbox(), m.batch.StartedAt
 	m.file.Path = m.feed.Target.File.Expand(m.batch.Number, m.created)
 	last, err := t.LoggedFiles(ctx, 1)
-	if m.file.Sequence = 1; err != nil {
+	if err != nil {
 		return nil, err
-	} else if len(last) == 0 {
-		return nil, t.Transact(ctx, t.SQL.CreateFileLog(), t.SQL.AbandonPending())
 	}
-	if m.file.Sequence = last[0].Sequence + 1; !last[0].IsPending {
+	m.file.Sequence = 1
+	if len(last) == 0 {
+		return nil, t.Transact(ctx, append(t.SQL.CreateFileLog(), t.SQL.AbandonPending())...)
+	}
+	m.file.Sequence = last[0].Sequence + 1
+	if !last[0].IsPending {
 		return nil, t.Transact(ctx, t.SQL.AbandonPending())
 	}
 	earlier := &member{job: m.job, outbox: m.outbox, file: last[0].File}
@@ -71,7 +74,7 @@ func (m *member) openOutbox(ctx context.Context) (*member, error) {
 		m.file.Sequence-- // This run's file has all that the lost one had.
 		return nil, t.Transact(ctx, t.SQL.AbandonPending())
 	case errors.Is(err, export.ErrLost):
-		err = fmt.Errorf("%w; if the receiver does not, delete the batch's row from %s, and the next file has its changes", err, t.NameOf(t.SQL.FileLog()))
+		err = fmt.Errorf("%w; if the receiver does not, delete the batch's row from %s, and the next file has its changes", err, t.NameOf(t.SQL.SharedTable(sqlgen.FilesTable)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is pending from batch %d, but %w", earlier.path(), earlier.file.Batch, err)
@@ -92,7 +95,7 @@ func (p *publication) checkPath(m *member) error {
 			return fmt.Errorf("feed %s writes %s too", other.feed.Name, m.path())
 		}
 		source, _ := m.options.Book.Resolve(other.feed.Source.Connection) // If it fails, so does that feed.
-		if path, err := connector.CSVPath(source.Path, other.feed.Source.Table); err == nil {
+		if path, err := connector.PathInFolder(source, other.feed.Source.Table); err == nil {
 			source.Path = path
 		}
 		if clashes(source.Path) || clashes(other.address.Path) {
@@ -117,10 +120,10 @@ func (m *member) loadAndStage(ctx context.Context) error {
 			return err
 		}
 	}
-	if m.target.DB.Dialect().Traits().CommitsDDL {
+	if m.commitsDDL() {
 		return m.commit(ctx)
 	}
-	return m.target.Run(ctx, m.load.Close())
+	return m.target.Run(ctx, m.load.Close(m.scratch))
 }
 
 func (m *member) stage(ctx context.Context) error {
@@ -144,7 +147,7 @@ func (j *job) contents(ctx context.Context, sequence int64, created time.Time) (
 			return export.Contents{}, err
 		}
 		if through >= j.batch.Number {
-			return export.Contents{}, fmt.Errorf("%s has rows of batch %d, which the log lacks; restore the log", t.NameOf(t.SQL.Sent()), through)
+			return export.Contents{}, fmt.Errorf("%s has rows of batch %d, which the log lacks; restore the log", t.NameOf(t.SQL.Table(sqlgen.SentRole)), through)
 		}
 		query = t.SQL.FileChanges(through)
 	}
@@ -156,7 +159,7 @@ func (j *job) contents(ctx context.Context, sequence int64, created time.Time) (
 
 // rehearse lets a dry run find a row that does not fit, on an engine that can take back all that this does.
 func (j *job) rehearse(ctx context.Context) error {
-	if d := j.target.DB.Dialect(); j.feed.Target.File == nil || d.Traits().CommitsDDL || len(sqlgen.Rollback(d).Statements) == 0 {
+	if j.feed.Target.File == nil || j.commitsDDL() || len(j.migration.StandIns) > 0 {
 		return nil
 	}
 	if err := j.target.Run(ctx, j.load.Apply()...); err != nil {
@@ -174,7 +177,7 @@ func (m *member) logPending(ctx context.Context) error {
 		return nil
 	}
 	// Without transactions, the first statement is as good as a commit.
-	m.mayBeDue = len(sqlgen.Commit(m.target.DB.Dialect()).Statements) == 0
+	m.mayBeDue = m.target.SQL.Autocommits()
 	return m.target.Run(ctx, m.target.SQL.LogPending(m.file.Batch, store.PendingRow(&m.file)))
 }
 
@@ -186,7 +189,7 @@ func (m *member) logPublished(ctx context.Context) error {
 	var steps []sqlgen.Step
 	if m.file.Incremental {
 		// The spec may have gained a column since the file was written.
-		sent, err := connector.Describe(ctx, t.DB, t.SQL.Sent())
+		sent, err := connector.Describe(ctx, t.DB, t.SQL.Table(sqlgen.SentRole))
 		if err != nil {
 			return err
 		}
@@ -247,8 +250,11 @@ func (m *member) explain(culprit *member) {
 		line("key", row.Key)
 		line("field", row.Field)
 		line("cause", row.Cause.Error())
-	} else if line("cause", m.err.Error()); isHeldBack(m.err) {
-		line("because", culprit.err.Error())
+	} else {
+		line("cause", connector.Redacted(m.err))
+	}
+	if isHeldBack(m.err) {
+		line("because", connector.Redacted(culprit.err))
 	}
 	if log, err := m.outbox.Explain(&m.file, text.String()); err == nil {
 		m.log = log
@@ -267,7 +273,8 @@ func (m *member) outcome() store.Result {
 	if m.err != nil && m.isDue {
 		result.Status = sqlgen.Pending
 	}
-	if result.Recovered, result.BadFile, result.LogFile = m.recovered, m.bad, m.log; m.isOut {
+	result.Recovered, result.BadFile, result.LogFile = m.recovered, m.bad, m.log
+	if m.isOut {
 		result.File = m.report()
 	}
 	return result

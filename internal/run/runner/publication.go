@@ -34,7 +34,8 @@ func stages(feeds []*compiler.Feed) (before, together, after []*compiler.Feed) {
 		needsFile[feed] = feed.Target.File != nil || slices.ContainsFunc(feed.Needs(), func(parent *compiler.Feed) bool { return needsFile[parent] })
 	}
 	for _, feed := range slices.Backward(feeds) {
-		if neededByFile[feed] = neededByFile[feed] || feed.Target.File != nil; neededByFile[feed] {
+		neededByFile[feed] = neededByFile[feed] || feed.Target.File != nil
+		if neededByFile[feed] {
 			for _, parent := range feed.Needs() {
 				neededByFile[parent] = true
 			}
@@ -55,6 +56,8 @@ func stages(feeds []*compiler.Feed) (before, together, after []*compiler.Feed) {
 
 // publish returns a result for each feed.
 func publish(ctx context.Context, feeds []*compiler.Feed, options Options, blocked func(*compiler.Feed) error) []store.Result {
+	ctx, cancel := options.bound(ctx)
+	defer cancel()
 	p := &publication{blocked: blocked}
 	for _, feed := range feeds {
 		p.members = append(p.members, &member{job: &job{feed: feed, options: options}})
@@ -132,7 +135,7 @@ func (p *publication) recover(ctx context.Context, earlier []*member) {
 
 func (p *publication) load(ctx context.Context) bool {
 	for _, first := range p.sessions {
-		if d := first.target.DB.Dialect(); !d.Traits().CommitsDDL && !p.try(ctx, first, first.target.Run(ctx, sqlgen.BeginSnapshot(d))) {
+		if !first.commitsDDL() && !p.try(ctx, first, p.begin(ctx, first)) {
 			return false
 		}
 	}
@@ -144,17 +147,41 @@ func (p *publication) load(ctx context.Context) bool {
 	return true
 }
 
+// on lists the members that share a session.
+func (p *publication) on(first *member) []*member {
+	return slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return m.target.DB != first.target.DB })
+}
+
+// begin starts a session's transaction. All the sources on that session must be held before its snapshot is taken.
+func (p *publication) begin(ctx context.Context, first *member) error {
+	var sources []*compiler.Feed
+	for _, m := range p.on(first) {
+		feed, isReached := m.reached()
+		if !isReached {
+			continue
+		}
+		catalog, err := connector.Describe(ctx, first.target.DB, feed.Source.Table)
+		if err != nil {
+			return err
+		}
+		if catalog.Exists() {
+			sources = append(sources, feed)
+		}
+	}
+	if err := first.target.Run(ctx, sqlgen.BeginSnapshot(first.target.DB.Dialect())); err != nil || len(sources) == 0 {
+		return err
+	}
+	return connector.HoldSource(ctx, first.target.DB, sources...)
+}
+
 // commit logs the files as pending. From then on they are due, and nothing may take them back.
 func (p *publication) commit(ctx context.Context) bool {
-	on := func(first *member) []*member {
-		return slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return m.target.DB != first.target.DB })
-	}
 	// Every database does all that can still be refused before any commits.
 	for _, first := range p.sessions {
-		if d := first.target.DB.Dialect(); d.Traits().CommitsDDL && !p.try(ctx, first, first.target.Run(ctx, sqlgen.Begin(d))) {
+		if first.commitsDDL() && !p.try(ctx, first, first.target.Run(ctx, sqlgen.Begin(first.target.DB.Dialect()))) {
 			return false
 		}
-		for _, m := range on(first) {
+		for _, m := range p.on(first) {
 			if !p.try(ctx, m, m.logPending(ctx)) {
 				return false
 			}
@@ -165,13 +192,13 @@ func (p *publication) commit(ctx context.Context) bool {
 	}
 	ctx = context.WithoutCancel(ctx)
 	for _, first := range p.sessions {
-		for _, m := range on(first) {
+		for _, m := range p.on(first) {
 			m.mayBeDue = true
 		}
 		if !p.try(ctx, first, first.target.Run(ctx, sqlgen.Commit(first.target.DB.Dialect()))) {
 			return false
 		}
-		for _, m := range on(first) {
+		for _, m := range p.on(first) {
 			m.isDue, m.isDone = true, m.outbox == nil
 		}
 	}

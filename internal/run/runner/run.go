@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"gatec/compiler"
-	"gatec/internal/run/connector"
+	"gatec/internal/run/address"
 	"gatec/internal/run/export"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
@@ -17,12 +17,17 @@ import (
 
 // Options say how to run.
 type Options struct {
-	Book connector.Book
+	Book address.Book
 	// Full reads every row of an incremental feed.
 	Full bool
 	// DryRun judges the rows and changes nothing.
 	DryRun                    bool
-	AllowDeletes, AcceptStale bool
+	AllowDeletes, AllowHeld   bool
+	AcceptStale, AcceptSource bool
+	// Timeout, if not 0, bounds each feed's whole run.
+	Timeout time.Duration
+	// Choose, if not nil, picks the plans to try among the legal ones, which are the fastest first.
+	Choose func(legal []sqlgen.Plan) []sqlgen.Plan
 	// Patience is how long to wait for another run of a feed.
 	Patience time.Duration
 	// Progress, if not nil, hears what each feed is doing.
@@ -76,15 +81,12 @@ func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report fu
 	runEach := func(feeds []*compiler.Feed) {
 		for _, feed := range feeds {
 			j := &job{feed: feed, options: options}
-			err := blocked(feed)
-			if err == nil {
-				err = j.run(ctx)
-			}
-			finish(feed, j.result(explainCancel(ctx, err)))
+			finish(feed, j.result(j.run(ctx, blocked(feed))))
 		}
 	}
 	before, together, after := stages(compiler.RunOrder(feeds))
-	if runEach(before); options.DryRun {
+	runEach(before)
+	if options.DryRun {
 		runEach(together)
 	} else if len(together) > 0 {
 		for i, result := range publish(ctx, together, options, blocked) {
@@ -96,10 +98,22 @@ func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report fu
 
 var errInterrupted = errors.New("the run was interrupted, and changed nothing")
 
-// explainCancel replaces whatever a driver makes of Ctrl-C.
+// bound applies the Timeout.
+func (o Options) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("the run did not end within --timeout %s, and changed nothing", o.Timeout))
+}
+
+// explainCancel replaces whatever a driver makes of Ctrl-C or of the Timeout.
 func explainCancel(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil && !errors.As(err, new(undecided)) {
+	switch {
+	case err == nil || ctx.Err() == nil || errors.As(err, new(undecided)):
+		return err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return context.Cause(ctx)
+	default:
 		return errInterrupted
 	}
-	return err
 }

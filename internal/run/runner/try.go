@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"gatec/compiler"
+	"gatec/compiler/value"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
@@ -18,34 +19,29 @@ type Sandbox struct{ from, to connector.DB }
 // Try judges rows as a first batch. The feed's key must end in an int column that numbers them.
 // A row that is excluded has no judgement.
 func (s *Sandbox) Try(ctx context.Context, feed *compiler.Feed, rows connector.Rows) (judgements map[int]sqlgen.Judgement, err error) {
-	// With one name for every target, and no schema, the shared tables are made once.
 	plain := *feed
 	plain.Target.Table = compiler.Table{"target"}
-	if err := s.open(ctx, &plain); err != nil {
+	if err := s.open(); err != nil {
 		return nil, err
 	}
 	source, create, inlet := sqlgen.NewCopy(&plain)
 	t, d := store.On(s.to, &plain), s.to.Dialect()
-	j := &job{
-		feed: &plain, options: Options{Progress: silence{}}, source: &connector.Source{DB: s.from, SQL: source}, target: t,
-		load: t.SQL.NewLoad(sqlgen.Options{Managed: true, Batch: 1, UniqueKeys: true}), isMigrating: true,
-	}
+	j := &job{feed: &plain, options: Options{Progress: silence{}}, source: &connector.Source{DB: s.from, SQL: source}, target: t}
+	plan := sqlgen.Choose(source, d, sqlgen.Situation{IsRun: true, Read: sqlgen.ReadAll})[0]
+	j.load = t.SQL.NewLoad(plan, sqlgen.Batch{Number: 1, IsFirst: true})
 	defer func() {
 		if err != nil || errors.Join(t.Run(ctx, sqlgen.Rollback(d)), connector.Run(ctx, s.from, sqlgen.Rollback(d))) != nil {
 			s.Close()
 		}
 	}()
 	steps := []sqlgen.Step{sqlgen.Begin(d)}
-	for _, table := range t.SQL.Stored() {
-		steps = append(steps, t.SQL.Create(table, false))
-	}
 	if err := errors.Join(connector.Run(ctx, s.from, sqlgen.Begin(d), create), t.Run(ctx, append(steps, j.load.Open()...)...)); err != nil {
 		return nil, err
 	}
-	if err := s.from.Insert(ctx, inlet, rows); err != nil {
+	if err := s.from.Insert(ctx, inlet, mapRows(rows, func(row connector.Row) connector.Row { return append(row, value.Value{}) })); err != nil {
 		return nil, err
 	}
-	if err := j.transfer(ctx, source.All(), j.load.Rows(), true); err != nil {
+	if _, err := j.transfer(ctx, source.All(), j.load.Rows(), plan.Ingest); err != nil {
 		return nil, err
 	}
 	steps, query := j.load.JudgeEach()
@@ -60,7 +56,7 @@ func (s *Sandbox) Try(ctx context.Context, feed *compiler.Feed, rows connector.R
 	})
 }
 
-func (s *Sandbox) open(ctx context.Context, feed *compiler.Feed) (err error) {
+func (s *Sandbox) open() error {
 	if s.to != nil {
 		return nil
 	}
@@ -73,11 +69,7 @@ func (s *Sandbox) open(ctx context.Context, feed *compiler.Feed) (err error) {
 		return errors.Join(err, from.Close())
 	}
 	s.from, s.to = from, to
-	t := store.On(to, feed)
-	if err = t.Transact(ctx, t.SQL.CreateShared()...); err != nil {
-		s.Close()
-	}
-	return err
+	return nil
 }
 
 // Close drops the databases. They hold nothing, so an error in closing would tell nothing.

@@ -23,6 +23,8 @@ func (j *job) tidy(ctx context.Context) error {
 // undecided is the error of a run that stopped while it changed the target, and could not learn how far it got.
 type undecided struct{ error }
 
+func (e undecided) Unwrap() error { return e.error }
+
 func (e undecided) Error() string {
 	cause := e.error.Error()
 	if errors.Is(e.error, errInterrupted) {

@@ -35,6 +35,11 @@ type Batch struct {
 	Released  int64 `json:"released"`
 	Deleted   int64 `json:"deleted"`
 	Discarded int64 `json:"discarded,omitempty"`
+	// Skipped counts the rows of a file that are not data, such as titles and totals.
+	Skipped int64 `json:"skipped,omitempty"`
+	// LiveBefore is how many rows the batch could have retired. Only `gatec run` logs it, and the Plan.
+	LiveBefore int64  `json:"-"`
+	Plan       string `json:"plan,omitempty"`
 	// InTrap and InQuarantine count all that is held, whichever batch brought it.
 	InTrap       int64 `json:"in_trap"`
 	InQuarantine int64 `json:"in_quarantine"`
@@ -85,8 +90,12 @@ func (b *Batch) set(field string, cell value.Value) (err error) {
 		"batch": &b.Number, "extracted": &b.Extracted, "inserted": &b.Inserted, "updated": &b.Updated, "unchanged": &b.Unchanged,
 		"stale": &b.Stale, "trapped": &b.Trapped, "quarantined": &b.Quarantined, "flagged": &b.Flagged, "released": &b.Released,
 		"deleted": &b.Deleted, "discarded": &b.Discarded, "in_trap": &b.InTrap, "in_quarantine": &b.InQuarantine,
+		"skipped": &b.Skipped, "live_before": &b.LiveBefore,
 	}
-	texts := map[string]*string{"status": &b.Status, "mode": &b.Mode, "fingerprint": &b.Fingerprint, "source_fingerprint": &b.SourceFingerprint, "error": &b.Error}
+	texts := map[string]*string{
+		"status": &b.Status, "mode": &b.Mode, "fingerprint": &b.Fingerprint, "source_fingerprint": &b.SourceFingerprint,
+		"error": &b.Error, "load_plan": &b.Plan,
+	}
 	times := map[string]*time.Time{"started_at": &b.StartedAt, "finished_at": &b.FinishedAt, "earliest_modified": &b.EarliestModified}
 	switch {
 	case counts[field] != nil:

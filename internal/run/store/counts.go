@@ -12,7 +12,7 @@ func (b Batch) Parts() []render.Part {
 	return []render.Part{
 		part("extracted", b.Extracted), part("inserted", b.Inserted), part("updated", b.Updated), part("unchanged", b.Unchanged),
 		part("stale", b.Stale), part("trapped", b.Trapped), part("quarantined", b.Quarantined),
-		part("flagged", b.Flagged), part("released", b.Released), part("deleted", b.Deleted),
+		part("flagged", b.Flagged), part("released", b.Released), part("deleted", b.Deleted), part("skipped", b.Skipped),
 	}
 }
 

@@ -31,6 +31,7 @@ type FileReport struct {
 	Seconds float64 `json:"seconds,omitempty"`
 }
 
+// LoggedFile is a file as the log has it.
 type LoggedFile struct {
 	export.File
 	IsPending bool
@@ -47,7 +48,7 @@ func PendingRow(f *export.File) []string {
 
 // LoggedFiles returns the last files, newest first, or all of them if most is 0.
 func (t *Target) LoggedFiles(ctx context.Context, most int) (files []LoggedFile, err error) {
-	if log, err := connector.Describe(ctx, t.DB, t.SQL.FileLog()); err != nil || !log.Exists() {
+	if log, err := connector.Describe(ctx, t.DB, t.SQL.SharedTable(sqlgen.FilesTable)); err != nil || !log.Exists() {
 		return nil, err
 	}
 	err = t.DB.Query(ctx, t.SQL.LoggedFiles(most))(func(row connector.Row) (err error) {
@@ -65,6 +66,7 @@ func (t *Target) LoggedFiles(ctx context.Context, most int) (files []LoggedFile,
 	return files, err
 }
 
+// SentThrough is the batch up to which the receiver has all rows.
 func (t *Target) SentThrough(ctx context.Context) (int64, error) {
 	rows, err := t.DB.Query(ctx, t.SQL.SentThrough()).All()
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
@@ -27,13 +25,13 @@ func OpenLog(ctx context.Context, feed *compiler.Feed, book connector.Book) (t *
 	}
 	t = On(db, feed)
 	stored, err := t.Inspect(ctx)
-	if err == nil && !stored.HasShared {
+	if err == nil && !stored.HasLog {
 		err = ErrNeverRun
 	}
 	if err != nil {
 		return nil, false, errors.Join(err, db.Close())
 	}
-	return t, stored.Tables[0].Exists(), nil
+	return t, stored.Tables[sqlgen.RowsRole].Exists(), nil
 }
 
 // LastLoad returns the last batch that read the source and committed, or the zero Batch.
@@ -55,7 +53,7 @@ func (e *MissingColumnError) Error() string {
 
 // RequireColumns fails with a MissingColumnError unless the target has each of the columns.
 func (t *Target) RequireColumns(ctx context.Context, columns []*compiler.Column) error {
-	catalog, err := connector.Describe(ctx, t.DB, t.SQL.Stored()[0].Table)
+	catalog, err := connector.Describe(ctx, t.DB, t.SQL.Table(sqlgen.RowsRole))
 	if err != nil {
 		return err
 	}
@@ -67,20 +65,18 @@ func (t *Target) RequireColumns(ctx context.Context, columns []*compiler.Column)
 	return nil
 }
 
-// Storable returns text as a target would hold it: quoted, if it has bytes that the engine cannot store.
-func Storable(text string, traits sqlgen.Traits) string {
-	if IsStorable(text, traits) {
+// Storable returns text as a target would hold it: quoted, if the database cannot store it as it is.
+func Storable(text string, stores func(string) bool) string {
+	if stores(text) {
 		return text
 	}
-	return strconv.Quote(text)
+	if quoted := strconv.Quote(text); stores(quoted) {
+		return quoted
+	}
+	return strconv.QuoteToASCII(text)
 }
 
 // LastRuns is History without the discards.
 func (t *Target) LastRuns(ctx context.Context, most int) ([]Batch, error) {
 	return readBatches(ctx, t.DB, t.Feed.Name, t.SQL.LastRuns(most))
-}
-
-// IsStorable reports whether an engine can hold the text as it is.
-func IsStorable(text string, traits sqlgen.Traits) bool {
-	return utf8.ValidString(text) && (traits.StoresNUL || strings.IndexByte(text, 0) < 0)
 }

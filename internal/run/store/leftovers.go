@@ -26,7 +26,7 @@ func (t *Target) clearLeftovers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if judged, ok := t.SQL.Judged(leftovers); ok && found.Tables[0].Exists() {
+	if judged, ok := t.SQL.Judged(leftovers); ok && found.Tables[sqlgen.RowsRole].Exists() {
 		columns, err := connector.Describe(ctx, t.DB, judged)
 		if err != nil {
 			return err
@@ -46,8 +46,8 @@ const Undecided = "the target has the whole batch or none of it, and the next ru
 
 // RunNeeded asks once which steps have work to do, where a statement is slow even if it has none.
 func (t *Target) RunNeeded(ctx context.Context, steps []sqlgen.Step) error {
-	query := sqlgen.Needed(steps)
-	if query == "" {
+	query, canTell := sqlgen.Needed(steps)
+	if !canTell {
 		return t.Run(ctx, steps...)
 	}
 	answers, err := t.DB.Query(ctx, query).All()

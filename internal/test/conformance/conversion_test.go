@@ -11,6 +11,7 @@ import (
 
 	"gatec/compiler/value"
 	"gatec/internal/run/store"
+	"gatec/sqlgen"
 )
 
 var (
@@ -80,7 +81,7 @@ func convertsAs(t *testing.T, s site, spec string, types typing, texts []string,
 			r.source = s.source
 		}
 		r.loads(counts(batch)).hasLive(live...)
-		held := s.target.query(t, fmt.Sprintf("SELECT id, v, _gate_rules FROM %s", s.target.table(r.storedTable(quarantineTable))))
+		held := s.target.query(t, fmt.Sprintf("SELECT id, v, _gate_rules FROM %s", s.target.table(r.storedTable(sqlgen.QuarantineRole))))
 		for _, cells := range held {
 			if types == asNative {
 				// The raw text of a typed column is the engine's own spelling.

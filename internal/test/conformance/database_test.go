@@ -76,16 +76,26 @@ func (db *database) exec(t *testing.T, statements ...string) {
 // query takes a statement, or the text of a file that holds one after any settings.
 func (db *database) query(t *testing.T, query string) []row {
 	t.Helper()
+	rows, err := db.tryQuery(t, query)
+	must(t, err)
+	return rows
+}
+
+func (db *database) tryQuery(t *testing.T, query string) ([]row, error) {
 	statements := strings.Split(strings.TrimSuffix(query, ";\n"), ";\n\n")
 	last := len(statements) - 1
 	for _, settings := range statements[:last] {
-		db.exec(t, strings.Split(settings, ";\n")...)
+		for statement := range strings.SplitSeq(settings, ";\n") {
+			if err := db.session.Exec(t.Context(), statement); err != nil {
+				return nil, err
+			}
+		}
 	}
 	rows, err := db.session.Query(t.Context(), statements[last]).All()
 	if err != nil {
-		t.Fatalf("%v in\n%.2000s", err, query)
+		err = fmt.Errorf("%w in\n%.2000s", err, query)
 	}
-	return rows
+	return rows, err
 }
 
 // field is a column of a table that a test fills.
@@ -102,18 +112,25 @@ func (db *database) createTable(t *testing.T, table compiler.Table, fields []fie
 
 func (db *database) insert(t *testing.T, table compiler.Table, fields []field, rows []row) {
 	t.Helper()
-	names := strings.Join(each(fields, func(f field) string { return db.quote(f.name) }), ", ")
+	db.insertInto(t, sqlgen.Inlet{Table: db.table(table), Fields: each(fields, func(f field) sqlgen.Field {
+		return sqlgen.Field{Name: db.quote(f.name), Type: f.typ}
+	})}, rows)
+}
+
+func (db *database) insertInto(t *testing.T, inlet sqlgen.Inlet, rows []row) {
+	t.Helper()
+	names := strings.Join(each(inlet.Fields, func(f sqlgen.Field) string { return f.Name }), ", ")
 	for chunk := range slices.Chunk(rows, 2000) {
 		tuples := each(chunk, func(cells row) string {
 			literals := slices.Repeat([]string{"NULL"}, len(cells))
 			for i, cell := range cells {
 				if cell.State != value.Null {
-					literals[i] = db.literal(fields[i].typ, cell.Text)
+					literals[i] = db.literal(inlet.Fields[i].Type, cell.Text)
 				}
 			}
 			return "(" + strings.Join(literals, ", ") + ")"
 		})
-		db.exec(t, fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", db.table(table), names, strings.Join(tuples, ",\n")))
+		db.exec(t, fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", inlet.Table, names, strings.Join(tuples, ",\n")))
 	}
 }
 

@@ -41,7 +41,7 @@ var _ = register(engine{
 				loads("2 extracted, 1 inserted, 1 quarantined").hasLive("1|2024-03-02 07:30:00.500000").hasQuarantined("2|infinity [type]").reconciles(2)
 		},
 		"grants_outlive_widening": func(r *rig) {
-			if r.route == byFiles {
+			if r.route.isBuilt() {
 				r.t.Skip("only gatec run widens")
 			}
 			r.declare(oneColumn("int")).createSource(asNative).has("1|1").loads("1 extracted, 1 inserted")

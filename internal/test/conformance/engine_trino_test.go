@@ -42,7 +42,7 @@ func trinoSubset() []string {
 		return nil
 	}
 	return []string{
-		"TestGatesAgreeWithTheProver", "TestHistoriesAgreeWithTheModel", "TestEachPair/from_trino",
+		"TestGatesAgreeWithTheProver", "TestHistoriesAgreeWithTheModel", "TestEachPair/from_trino", "TestEachPair/from_sqlite",
 		"TestTextConvertsAsInGo/timestamp", "TestRuleForms/numbers",
 		"TestTrinoKeepsRowsInTheCluster", "TestTrinoMendsAfterAKill/log", "TestTrinoSourceTypes", "TestTrinoSourceHasOneSnapshot",
 	}

@@ -63,7 +63,7 @@ func (r *rig) continuesLedger(spec string) {
 	})
 	r.hasLive(ledgerFull, ledgerFlagged+" [dated]", ledgerHeld+" [held]").hasTrapped(ledgerTrapped...).
 		hasQuarantined(ledgerFaulty[0]+" [positive]", ledgerFaulty[1]+" [type]")
-	expectRows(t, "the table of all rows", each(r.read(r.storedTable(allTable)), show), []string{ledgerFull, ledgerFlagged, ledgerHeld, ledgerDeleted})
+	expectRows(t, "the table of all rows", each(r.read(r.storedTable(sqlgen.RowsRole)), show), []string{ledgerFull, ledgerFlagged, ledgerHeld, ledgerDeleted})
 
 	// With the source's copies gone, only what was stored can be released.
 	r.declare(strings.NewReplacer(`"England", "Scotland"`, `"England", "Scotland", "Wales"`,

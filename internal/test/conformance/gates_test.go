@@ -10,6 +10,7 @@ import (
 	"gatec/compiler/value"
 	"gatec/internal/run/store"
 	"gatec/internal/test/randfeed"
+	"gatec/sqlgen"
 )
 
 func hasMisfit(cells row) bool {
@@ -82,7 +83,7 @@ func TestTargetGateHoldsAlone(t *testing.T) {
 				}
 			}
 			r.runFile(files, "setup.sql")
-			r.stage(stageTable, rows)
+			r.stage(sqlgen.StageRole, rows)
 			_, err := r.loadStaged(files)
 			must(t, err)
 			if r.hasLive(live...); t.Failed() {

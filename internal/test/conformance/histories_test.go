@@ -34,7 +34,7 @@ type history struct {
 func (h *history) play() {
 	const runs = 6
 	w := h.world
-	h.model, h.versions = &model{seesBothHalves: h.route != byFiles, stored: map[string]storedRow{}}, map[string]string{}
+	h.model, h.versions = &model{seesBothHalves: !h.route.isBuilt(), stored: map[string]storedRow{}}, map[string]string{}
 	h.declare(w.spec())
 	if w.hasKeyIndex {
 		h.createSource(w.types, "PRIMARY KEY ("+h.source.quote("id")+")")
@@ -106,7 +106,9 @@ func (h *history) step(options runner.Options) bool {
 		options.Full, options.AllowDeletes, options.AcceptStale, strings.Join(rows, "\n  "))
 	var want store.Batch
 	h.model, want = h.model.run(h.world.rows, options)
+	options.Choose = func(legal []sqlgen.Plan) []sqlgen.Plan { return legal[h.world.random.IntN(len(legal)):] }
 	got, err := h.load(options)
+	fmt.Fprintln(&h.diary, "plan", got.Plan)
 	if (err != nil) != (want.Error != "") || err != nil && !strings.Contains(err.Error(), want.Error) {
 		t.Errorf("the error is %v; want %q", err, want.Error)
 		return false
@@ -138,7 +140,7 @@ func (h *history) repeat() {
 func (r *rig) contents() []string {
 	r.t.Helper()
 	return slices.Concat(
-		each(r.read(r.storedTable(allTable), "'all'", "_gate_batch", "_gate_flags", "_gate_deleted_at"), show),
-		each(r.read(r.storedTable(trapTable), "'trap'", "_gate_batch", "_gate_since"), show),
-		each(r.read(r.storedTable(quarantineTable), "'quarantine'", "_gate_batch", "_gate_rules", "_gate_since"), show))
+		each(r.read(r.storedTable(sqlgen.RowsRole), "'all'", "_gate_batch", "_gate_flags", "_gate_deleted_at"), show),
+		each(r.read(r.storedTable(sqlgen.TrapRole), "'trap'", "_gate_batch", "_gate_since"), show),
+		each(r.read(r.storedTable(sqlgen.QuarantineRole), "'quarantine'", "_gate_batch", "_gate_rules", "_gate_since"), show))
 }

@@ -126,7 +126,7 @@ func TestExists(t *testing.T) {
 			if must(r.t, err); batch.Released != 1 {
 				r.t.Errorf("the batch has %s; want 1 released", counts(batch))
 			}
-			r.hasLive("1|a|2024-01-01 00:00:00", "2|A|2024-01-02 00:00:00", "3|∅|2024-01-03 00:00:00", "4|b|2024-01-04 00:00:00 [held]").
+			r.hasLive("1|a|2024-01-01 00:00:00", "2|A|2024-01-02 00:00:00", "3|∅|2024-01-03 00:00:00").
 				hasQuarantined("4|b|2024-01-04 00:00:00 [known]").settles()
 		}
 	}

@@ -19,7 +19,7 @@ import (
 // incremental run must end as a full one does.
 type model struct {
 	feed *compiler.Feed
-	// seesBothHalves is unset for load.sql, which cannot tell an excluded row from an absent one.
+	// seesBothHalves is unset for the built files, in which the exclude half tests only the rows at the source.
 	seesBothHalves bool
 
 	stored map[string]storedRow
@@ -98,10 +98,10 @@ func (m *model) absenceDeletes(cells row) bool {
 	return isTime && time.Since(moment) < deletes.Within
 }
 
-// candidate is a row to judge: one that the source sent, or else a held copy.
+// candidate is a row to judge: one that the source sent, or else a stored copy.
 type candidate struct {
-	cells  row
-	isCopy bool
+	cells          row
+	isCopy, isLive bool
 }
 
 // lastVersions drops from a journal the versions that a newer one replaces, and repeats.
@@ -132,7 +132,7 @@ func (m *model) extract(source []row) (sent []candidate, excluded map[string]boo
 			}
 			sent = append(sent, candidate{cells: marker})
 		case m.isExcluded(c.cells):
-			excluded[m.key(c.cells)] = m.seesBothHalves
+			excluded[m.key(c.cells)] = true
 		default:
 			sent = append(sent, c)
 		}
@@ -140,27 +140,57 @@ func (m *model) extract(source []row) (sent []candidate, excluded map[string]boo
 	return sent, excluded
 }
 
-// heldCopies gives the held rows that nothing at the source replaces or deletes. It notes those that are now excluded.
-func (m *model) heldCopies(sent []candidate, excluded map[string]bool) (copies []candidate) {
-	excludedAtSource := maps.Clone(excluded)
-	for _, h := range m.held {
-		key := m.key(h.cells)
-		isReplaced := slices.ContainsFunc(sent, func(c candidate) bool {
-			if key == "" {
-				return slices.Equal(c.cells, h.cells)
-			}
-			return m.key(c.cells) == key && (m.feed.DeletedWhen == nil || !m.isNewer(h.cells, c.cells))
-		})
-		isRepeat := key == "" && slices.ContainsFunc(copies, func(c candidate) bool { return slices.Equal(c.cells, h.cells) })
-		switch {
-		case isReplaced, isRepeat, m.absenceDeletes(h.cells), key != "" && excludedAtSource[key]:
-		case m.seesBothHalves && !m.isMarker(h.cells) && m.isExcluded(h.cells):
-			excluded[key] = true
-		default:
-			copies = append(copies, candidate{h.cells, true})
+// isReplaced reports whether a row of the batch takes the place of a stored one.
+func (m *model) isReplaced(stored row, mayOutrank bool, batch []candidate) bool {
+	key := m.key(stored)
+	return slices.ContainsFunc(batch, func(c candidate) bool {
+		if key == "" {
+			return slices.Equal(c.cells, stored)
+		}
+		return m.key(c.cells) == key && (m.feed.DeletedWhen == nil || !mayOutrank || !m.isNewer(stored, c.cells))
+	})
+}
+
+// noteExcluded adds the keys of the stored rows that the source did not send, and whose own values are now excluded.
+func (m *model) noteExcluded(sent []candidate, excluded map[string]bool) {
+	note := func(cells row, mayOutrank bool) {
+		if m.seesBothHalves && !m.isReplaced(cells, mayOutrank, sent) && !m.isMarker(cells) && m.isExcluded(cells) {
+			excluded[m.key(cells)] = true
 		}
 	}
-	return copies
+	for _, h := range m.held {
+		note(h.cells, true)
+	}
+	for _, stored := range m.stored {
+		if stored.isLive {
+			note(stored.cells, false)
+		}
+	}
+	delete(excluded, "")
+}
+
+// passes reports whether today's spec lets a row be live.
+func (m *model) passes(cells row) bool {
+	_, action := m.broken(cells)
+	return builtInFaults(m.feed, cells) == nil && m.isIncluded(cells) && action == compiler.Flag
+}
+
+// withCopies adds the stored rows that nothing at the source replaces or deletes: the held ones, then the live ones that do not pass.
+func (m *model) withCopies(sent []candidate, excluded map[string]bool) []candidate {
+	batch := slices.Clone(sent)
+	stays := func(cells row) bool { return !m.absenceDeletes(cells) && !excluded[m.key(cells)] }
+	for _, h := range m.held {
+		isRepeat := m.key(h.cells) == "" && m.isReplaced(h.cells, true, batch)
+		if stays(h.cells) && !isRepeat && !m.isReplaced(h.cells, true, sent) {
+			batch = append(batch, candidate{cells: h.cells, isCopy: true})
+		}
+	}
+	for _, stored := range m.stored {
+		if stored.isLive && !m.passes(stored.cells) && stays(stored.cells) && !m.isReplaced(stored.cells, true, batch) {
+			batch = append(batch, candidate{stored.cells, true, true})
+		}
+	}
+	return batch
 }
 
 func (m *model) faults(cells row, batch []candidate) []string {
@@ -209,19 +239,33 @@ func (m *model) run(source []row, options runner.Options) (after *model, counts 
 		seen: map[string]bool{}, written: map[string]bool{}, accepted: map[string]bool{}, hasHeldVersion: map[string]bool{}, marked: map[string]bool{},
 	}
 	sent, excluded := m.extract(source)
-	batch := m.lastVersions(append(sent, m.heldCopies(sent, excluded)...))
+	m.noteExcluded(sent, excluded)
+	batch := m.lastVersions(m.withCopies(sent, excluded))
 	for _, c := range batch {
 		b.judge(c, m.faults(c.cells, batch))
 	}
-	var live int64
+	var live, inWindow, gone int64
 	for key, old := range m.stored {
-		if old.isLive {
-			live++
-			b.settle(key, excluded[key])
+		if !old.isLive {
+			continue
+		}
+		live++
+		if m.feed.Deletes.Of != nil && m.absenceDeletes(old.cells) {
+			inWindow++
+			if !b.seen[key] {
+				gone++
+			}
+		}
+		b.settle(key, excluded[key])
+	}
+	for _, share := range [][2]int64{{b.counts.Deleted, live}, {gone, inWindow}} {
+		part, whole := share[0], share[1]
+		if !options.AllowDeletes && part > 0 && (part == whole || part > 10 && part*100 > whole*int64(m.feed.GuardPercent)) {
+			return m, store.Batch{Error: "would retire " + strconv.FormatInt(part, 10) + " of " + strconv.FormatInt(whole, 10)}
 		}
 	}
-	if deleted := b.counts.Deleted; !options.AllowDeletes && deleted > 0 && (deleted == live || deleted > 10 && deleted*100 > live*int64(m.feed.GuardPercent)) {
-		return m, store.Batch{Error: "would retire " + strconv.FormatInt(deleted, 10) + " of " + strconv.FormatInt(live, 10)}
+	if m.feed.Deletes.Mode == compiler.HardDeletes {
+		maps.DeleteFunc(b.after.stored, func(_ string, stored storedRow) bool { return !stored.isLive })
 	}
 	return b.after, b.counts
 }
@@ -260,7 +304,7 @@ func (b *modelBatch) judge(c candidate, faults []string) {
 		hold(&b.counts.Trapped, &b.counts.InTrap, nil)
 	case action == compiler.Quarantine:
 		hold(&b.counts.Quarantined, &b.counts.InQuarantine, broken)
-	case isBehind && (m.isIncluded(old.cells) || m.feed.DeletedWhen != nil):
+	case isBehind && (m.passes(old.cells) || m.feed.DeletedWhen != nil):
 		b.counts.Stale++
 	default:
 		b.after.stored[key], b.accepted[key] = storedRow{c.cells, broken, true}, true
@@ -287,14 +331,11 @@ func (b *modelBatch) settle(key string, isExcluded bool) {
 	m, stored := b.before, b.after.stored[key]
 	isGone := !b.seen[key] && (isExcluded || m.absenceDeletes(stored.cells))
 	switch {
-	case b.marked[key], isGone, !m.isIncluded(stored.cells):
+	case b.marked[key], isGone, !m.passes(stored.cells):
 		b.counts.Deleted++
-		if stored.isLive = false; m.feed.Deletes.Mode == compiler.HardDeletes {
-			delete(b.after.stored, key)
-			return
-		}
+		stored.isLive = false
 	case !b.accepted[key]:
-		stored.flags = slices.DeleteFunc(slices.Clone(stored.flags), func(flag string) bool { return flag == "held" })
+		stored.flags, _ = m.broken(stored.cells)
 		if b.hasHeldVersion[key] {
 			stored.flags = append(stored.flags, "held")
 		}

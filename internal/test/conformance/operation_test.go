@@ -133,7 +133,13 @@ func TestColumnsChange(t *testing.T) {
 		"removed": func(r *rig) {
 			r.declare(spec("n int")).createSource(asNative).has("1|A|1").loads("1 extracted, 1 inserted")
 			r.declare(spec("")).has("1|A|2", "2|A|2").loads("2 extracted, 1 inserted, 1 unchanged")
-			r.declare(spec("n int")).hasLive("1|A|1", "2|A|∅").loads("2 extracted, 2 updated")
+			view, err := connector.Describe(r.t.Context(), r.target.session, r.stored().SQL.View())
+			if _, isShown := view.Find("n"); err != nil || isShown {
+				r.t.Errorf("the view still has the column; error %v", err)
+			}
+			r.declare(spec("n int"))
+			expectRows(r.t, "the table of all rows", each(r.read(r.storedTable(sqlgen.RowsRole)), show), []string{"1|A|1", "2|A|∅"})
+			r.loads("2 extracted, 2 updated").hasLive("1|A|2", "2|A|2")
 		},
 		"widened": func(r *rig) {
 			r.declare(spec("n int  d decimal(15, 2)  day date")).createSource(asText).
@@ -145,7 +151,7 @@ func TestColumnsChange(t *testing.T) {
 		},
 		"options": func(r *rig) {
 			r.declare(timed("")).createSource(asNative).has(at("1|A|10:00:00", "2|A|10:00:00")...).loads("2 extracted, 2 inserted")
-			r.declare(timed("incremental")).has(at("1|A|10:00:00", "2|A|11:00:00")...).loads("1 extracted, 1 updated")
+			r.declare(timed("incremental")).has(at("1|A|10:00:00", "2|A|11:00:00")...).loads("2 extracted, 1 updated, 1 unchanged")
 			r.declare(timed("incremental deletes hard")).has(at("1|A|10:00:00")...).loads("1 extracted, 1 unchanged, 1 deleted")
 		},
 	})
@@ -162,7 +168,7 @@ func TestDryRun(t *testing.T) {
 				r.loadsWith(runner.Options{DryRun: true, AllowDeletes: true}, "3 extracted, 3 inserted, 2 released, 1 deleted")
 				r.declare(gated(`"B"`, `"A"`, `n int  again int from "n"`, "")).has("1|A|1").loadsWith(dry, "1 extracted, 1 updated")
 			})
-			catalog, err := connector.Describe(r.t.Context(), r.target.session, r.storedTable(allTable))
+			catalog, err := connector.Describe(r.t.Context(), r.target.session, r.storedTable(sqlgen.RowsRole))
 			if _, isAdded := catalog.Find("again"); err != nil || isAdded || len(r.history(9)) != 1 {
 				r.t.Errorf("a dry run added a column (%v) or a batch; error %v", isAdded, err)
 			}

@@ -22,6 +22,9 @@ func at(lines ...string) []string {
 	})
 }
 
+// again is an incremental batch that finds no change, and reads the one row of the newest tick once more.
+const again = "1 extracted, 1 unchanged"
+
 func TestOrderCases(t *testing.T) {
 	runCases(t, map[string]func(*rig){
 		"null_key_part": func(r *rig) {
@@ -54,16 +57,29 @@ func TestOrderCases(t *testing.T) {
 		"late_commit": func(r *rig) {
 			rows := at("1|A|08:00:00", "2|A|10:00:00", "3|A|09:00:00")
 			r.declare(timed("incremental")).createSource(asNative).has(rows[:2]...).loads("2 extracted, 2 inserted")
-			r.has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").loads("").hasLive(rows...)
+			r.has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").loads(again).hasLive(rows...)
 		},
 		"microseconds": func(r *rig) {
 			rows := at("1|A|10:00:00.000600", "2|A|10:00:00.000700", "3|A|10:00:00.000700")
 			r.declare(timed("incremental")).createSource(asNative).has(rows[:1]...).loads("1 extracted, 1 inserted")
-			r.has(rows[:2]...).loads("1 extracted, 1 inserted").has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").loads("").hasLive(rows...)
+			r.has(rows[:2]...).loads("2 extracted, 1 inserted, 1 unchanged").has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").
+				loads("2 extracted, 2 unchanged").hasLive(rows...)
 		},
-		"edit_with_the_old_time": func(r *rig) {
-			r.declare(gated(`"B"`, `"A", "C"`, "at timestamp", "modified at incremental")).createSource(asNative).has(at("1|A|10:00:00")...).loads("1 extracted, 1 inserted")
-			r.has(at("1|C|10:00:00")...).loads("").loadsWith(runner.Options{Full: true}, "1 extracted, 1 updated")
+		"edit_within_a_tick": func(r *rig) {
+			// The row from the future must not hide the tick that was open.
+			rows := append(at("1|A|09:00:00", "2|A|10:00:00"), "3|A|2999-01-01 00:00:00")
+			r.declare(gated(`"B"`, `"A", "C"`, "at timestamp", "modified at incremental")).createSource(asNative).has(rows...).
+				loads("3 extracted, 3 inserted").loads("2 extracted, 2 unchanged")
+			rows[0], rows[1] = at("1|C|09:00:00")[0], at("2|C|10:00:00")[0]
+			r.has(rows...).loads("2 extracted, 1 updated, 1 unchanged").loadsWith(runner.Options{Full: true}, "3 extracted, 1 updated, 2 unchanged")
+		},
+		"stale_row_does_not_hold_back_the_watermark": func(r *rig) {
+			if r.route.isBuilt() {
+				r.t.Skip("the files read by time alone")
+			}
+			rows := at("1|A|07:00:00", "2|A|08:00:00", "3|A|09:00:00", "4|A|10:00:00")
+			r.declare(timed("incremental")).createSource(asNative).has(rows...).loads("4 extracted, 4 inserted")
+			r.has(append(rows[1:], at("1|A|06:00:00")...)...).loads("2 extracted, 1 unchanged, 1 stale")
 		},
 		"modified_date": func(r *rig) {
 			r.declare(gated(`"B"`, `"A"`, `day date format "DD/MM/YYYY"`, "modified day incremental")).createSource(asText).
@@ -74,7 +90,7 @@ func TestOrderCases(t *testing.T) {
 			local := func(rule string) string {
 				return strings.Replace(timed("incremental deletes ignore "+rule), "source src: s", `source src: s { timezone "Asia/Tokyo" }`, 1)
 			}
-			r.declare(local("rule r: id > 1 else quarantine")).createSource(asNative).has(at("1|A|10:00:00", "2|A|11:00:00")...).loads("2 extracted, 1 inserted, 1 quarantined").loads("")
+			r.declare(local("rule r: id > 1 else quarantine")).createSource(asNative).has(at("1|A|10:00:00", "2|A|11:00:00")...).loads("2 extracted, 1 inserted, 1 quarantined").loads(again)
 			r.has(at("2|A|12:00:00")...).loads("1 extracted, 1 updated")
 			r.declare(local("")).loads("1 extracted, 1 unchanged, 1 released").hasLive(at("1|A|01:00:00", "2|A|03:00:00")...)
 		},
@@ -86,7 +102,7 @@ func TestDeleteCases(t *testing.T) {
 		"changed_values": func(r *rig) {
 			r.declare(gated(`"B"`, `"A"`, "", "")).createSource(asNative).has("1|A", "2|A").loads("2 extracted, 2 inserted")
 			r.has("1|B", "2|C").loads("1 extracted, 1 trapped, 1 deleted").hasLive("2|A [held]").hasTrapped("2|C")
-			expectRows(r.t, "the table of all rows", each(r.read(r.storedTable(allTable)), show), []string{"1|A", "2|A"})
+			expectRows(r.t, "the table of all rows", each(r.read(r.storedTable(sqlgen.RowsRole)), show), []string{"1|A", "2|A"})
 		},
 		"back_fill": func(r *rig) {
 			r.declare(timed("incremental")).createSource(asNative).has(at("1|B|08:00:00", "2|A|10:00:00")...).loads("1 extracted, 1 inserted")
@@ -94,19 +110,19 @@ func TestDeleteCases(t *testing.T) {
 		},
 		"one_of_two_changes": func(r *rig) {
 			r.declare(timed("incremental")).createSource(asNative).has(at("1|A|10:00:00", "2|A|10:00:00")...).loads("2 extracted, 2 inserted")
-			r.has(at("1|A|11:00:00", "2|A|10:00:00")...).loads("1 extracted, 1 updated").hasLive(at("1|A|11:00:00", "2|A|10:00:00")...)
+			r.has(at("1|A|11:00:00", "2|A|10:00:00")...).loads("2 extracted, 1 updated, 1 unchanged").hasLive(at("1|A|11:00:00", "2|A|10:00:00")...)
 		},
 		"restore": func(r *rig) {
 			rows := at("1|A|11:00:00", "2|A|10:00:00")
 			r.declare(timed("incremental")).createSource(asNative).has(rows...).loads("2 extracted, 2 inserted")
-			r.has(rows[0]).loads("1 deleted").loads("").has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").hasLive(rows...)
+			r.has(rows[0]).loads(again + ", 1 deleted").loads(again).has(rows...).loads("2 extracted, 1 inserted, 1 unchanged").hasLive(rows...)
 		},
 		"back_after_a_new_rule": func(r *rig) {
 			rows := at("1|A|08:00:00", "2|A|09:00:00", "3|A|10:00:00", "4|A|11:00:00")
 			r.declare(timed("incremental deletes ignore rule old: id != 3 else flag")).createSource(asNative).has(rows...).loads("4 extracted, 4 inserted, 1 flagged")
-			r.declare(timed("incremental deletes ignore rule q: id != 1 else quarantine rule f: id != 2 else flag")).has(rows[3]).loads("1 extracted, 1 unchanged")
-			r.has(rows...).loads("4 extracted, 3 unchanged, 1 quarantined, 1 flagged").loads("").
-				hasLive(rows[0]+" [held]", rows[1]+" [f]", rows[2], rows[3]).hasQuarantined(rows[0] + " [q]")
+			r.declare(timed("incremental deletes ignore rule q: id != 1 else quarantine rule f: id != 2 else flag")).has(rows[3]).
+				loads(again+", 1 deleted").hasLive(rows[1]+" [f]", rows[2], rows[3]).hasQuarantined(rows[0] + " [q]")
+			r.has(rows...).loads(again).hasLive(rows[1]+" [f]", rows[2], rows[3]).hasQuarantined(rows[0] + " [q]")
 		},
 		"guard": func(r *rig) {
 			rows := numbered(100, "%d|A")
@@ -123,7 +139,7 @@ func TestDeleteCases(t *testing.T) {
 			rows := []string{day(1, 61), day(2, 59), day(3, 0)}
 			r.declare(timed("deletes hard within 60 days of at")).createSource(asNative).has(rows...).loads("3 extracted, 3 inserted")
 			r.has(rows[2]).loads("1 extracted, 1 unchanged, 1 deleted")
-			expectRows(r.t, "the table of all rows", each(r.read(r.storedTable(allTable)), show), []string{rows[0], rows[2]})
+			expectRows(r.t, "the table of all rows", each(r.read(r.storedTable(sqlgen.RowsRole)), show), []string{rows[0], rows[2]})
 		},
 	})
 }
@@ -138,10 +154,10 @@ func numbered(count int, format string) []string {
 
 func TestFullEvery(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
-		r := s.rig(t, byRun).declare(timed("incremental full every 7 days")).createSource(asNative).has(at("1|A|10:00:00")...).loads("1 extracted, 1 inserted").loads("")
+		r := s.rig(t, byRun).declare(timed("incremental full every 7 days")).createSource(asNative).has(at("1|A|10:00:00")...).loads("1 extracted, 1 inserted").loads(again)
 		longAgo := s.literal(r.feed.Modified[0].Type, time.Now().UTC().AddDate(0, 0, -8).Format(time.DateTime))
 		s.target.exec(t, "UPDATE gatec_batches SET started_at = "+longAgo+" WHERE batch = 1")
-		r.loads("1 extracted, 1 unchanged").loads("")
+		r.loads("1 extracted, 1 unchanged").loads(again)
 		modes := each(r.history(4), func(b store.Batch) string { return b.Mode })
 		if want := strings.Repeat(sqlgen.IncrementalMode+sqlgen.FullMode, 2); strings.Join(modes, "") != want {
 			t.Errorf("the modes, newest first, are %v", modes)

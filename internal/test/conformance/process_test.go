@@ -301,7 +301,7 @@ func TestZonesOfSessionAndProcess(t *testing.T) {
 				s.shiftZone(t, db)
 			}
 		}
-		for _, want := range []string{"2 extracted, 2 inserted", ""} {
+		for _, want := range []string{"2 extracted, 2 inserted", again} {
 			cmd := r.command()
 			cmd.Env = append(cmd.Env, "TZ=Asia/Tokyo")
 			if batch := batchOf(t, cmd); counts(batch) != want || time.Since(batch.StartedAt).Abs() > time.Hour {

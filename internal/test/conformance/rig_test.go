@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -28,14 +27,21 @@ const (
 	byEngine route = "shared"
 	// byFiles is the files of `gatec build`, as docs/sql.md says to run them.
 	byFiles route = "files"
+	// byPinned is those files once the source is pinned.
+	byPinned route = "pinned"
 )
 
 func (s site) routes() []route {
 	if !s.canRun() {
 		return []route{byFiles}
 	}
-	return []route{byRun, byEngine, byFiles}
+	if (&database{engine: s.engine}).sql().Traits().Untyped {
+		return []route{byRun, byEngine, byFiles}
+	}
+	return []route{byRun, byEngine, byFiles, byPinned}
 }
+
+func (by route) isBuilt() bool { return by == byFiles || by == byPinned }
 
 // typing is how a source stores its values.
 type typing bool
@@ -60,6 +66,8 @@ type rig struct {
 	loadedBy []sqlgen.File
 	// saved, if not nil, are files from disk, which stand in for those that the spec gives.
 	saved []sqlgen.File
+	// keepsPin leaves the pin as it is, whatever becomes of the source.
+	keepsPin bool
 }
 
 var rigsMade atomic.Int64
@@ -159,7 +167,7 @@ func (r *rig) stored() *store.Target {
 // load takes one batch along the rig's route.
 func (r *rig) load(options runner.Options) (store.Batch, error) {
 	r.t.Helper()
-	if r.route == byFiles {
+	if r.route.isBuilt() {
 		return r.loadByFiles(options)
 	}
 	var result store.Result
@@ -193,106 +201,12 @@ func (r *rig) fails(words string) *rig {
 	return r
 }
 
-func (r *rig) files() []sqlgen.File {
-	if r.saved != nil {
-		return r.saved
-	}
-	return sqlgen.Files(r.feed, r.source.sql(), r.target.sql())
-}
-
-func textOf(files []sqlgen.File, name string) string {
-	return files[slices.IndexFunc(files, func(f sqlgen.File) bool { return f.Name == name })].Text
-}
-
-// The places in sqlgen.Target.Stored.
-const (
-	allTable = iota
-	trapTable
-	quarantineTable
-	stageTable
-	keysTable
-)
-
-// stage replaces the rows of the stage or of the table of keys.
-func (r *rig) stage(place int, rows []row) {
-	r.t.Helper()
-	stored := r.stored().SQL.Stored()[place]
-	r.target.exec(r.t, "DELETE FROM "+r.target.table(stored.Table))
-	r.target.insert(r.t, stored.Table, each(stored.Columns, func(c *compiler.Column) field { return field{c.Name, rawType(c)} }), rows)
-}
-
-// copyRows stages the rows of a source's file. Within one database, the shell does that by itself.
-func (r *rig) copyRows(place int, file string) {
-	r.t.Helper()
-	if r.source != r.target {
-		r.stage(place, r.source.query(r.t, file))
-		return
-	}
-	stored, start := r.stored().SQL.Stored()[place], strings.Index(file, "\nSELECT ")
-	names := each(stored.Columns, func(c *compiler.Column) string { return r.target.quote(c.Name) })
-	r.stage(place, nil)
-	insert := fmt.Sprintf("INSERT INTO %s (%s)%s", r.target.table(stored.Table), strings.Join(names, ", "), file[start:])
-	if !r.stored().SQL.Autocommits() {
-		insert = "BEGIN;\n" + insert + "COMMIT;\n"
-	}
-	_, err := r.target.script(r.t, file[:start]+"\n"+insert)
-	must(r.t, err)
-}
-
-func (r *rig) runFile(files []sqlgen.File, name string) string {
-	r.t.Helper()
-	output, err := r.target.script(r.t, textOf(files, name))
-	must(r.t, err)
-	return output
-}
-
-func (r *rig) loadByFiles(options runner.Options) (store.Batch, error) {
-	r.t.Helper()
-	files := r.files()
-	isSameSpec := slices.Equal(files, r.loadedBy)
-	if !isSameSpec {
-		r.runFile(files, "setup.sql")
-	}
-	extract := textOf(files, "extract.sql")
-	if r.feed.Incremental {
-		if r.stage(keysTable, nil); isSameSpec && !options.Full {
-			extract = r.findChanges(files)
-		}
-	}
-	r.copyRows(stageTable, extract)
-	for override, isGiven := range map[string]bool{"allow-deletes": options.AllowDeletes, "accept-stale": options.AcceptStale} {
-		if isGiven {
-			r.target.exec(r.t, fmt.Sprintf("INSERT INTO gatec_overrides VALUES (%s, '%s')", r.target.text(r.feed.Target.Table[0]), override))
-		}
-	}
-	return r.loadStaged(files)
-}
-
-func (r *rig) loadStaged(files []sqlgen.File) (store.Batch, error) {
-	r.t.Helper()
-	if _, err := r.target.script(r.t, textOf(files, "load.sql")); err != nil {
-		return store.Batch{}, err
-	}
-	r.loadedBy = files
-	return r.history(1)[0], nil
-}
-
-// findChanges takes the first steps of an incremental load, and returns the query for its rows.
-func (r *rig) findChanges(files []sqlgen.File) string {
-	r.t.Helper()
-	r.copyRows(keysTable, textOf(files, "keys.sql"))
-	modified := r.feed.Modified[0].Type
-	since := "NULL"
-	if printed := regexp.MustCompile(`\d{4}-\d\d-\d\d[ :.\d]*`).FindString(r.runFile(files, "since.sql")); printed != "" {
-		since = r.source.literal(modified, modified.Read(strings.TrimSpace(printed)).Text)
-	}
-	return strings.ReplaceAll(textOf(files, "changes.sql"), " :since", " "+since)
-}
-
 // history returns the last batches, newest first.
 func (r *rig) history(most int) []store.Batch {
 	r.t.Helper()
-	batches, err := r.stored().History(r.t.Context(), most)
+	stored := r.stored()
+	stored.SQL.HasOldLog = r.route.isBuilt() // The files leave the log as it is.
+	batches, err := stored.History(r.t.Context(), most)
 	must(r.t, err)
 	return batches
 }
@@ -327,7 +241,7 @@ func withRules(cells row, rules string) string {
 	return show(cells) + " [" + rules + "]"
 }
 
-func (r *rig) storedTable(place int) compiler.Table { return r.stored().SQL.Stored()[place].Table }
+func (r *rig) storedTable(role sqlgen.Role) compiler.Table { return r.stored().SQL.Table(role) }
 
 func (r *rig) live() []string {
 	r.t.Helper()
@@ -336,12 +250,12 @@ func (r *rig) live() []string {
 
 func (r *rig) trap() []string {
 	r.t.Helper()
-	return each(r.read(r.storedTable(trapTable)), show)
+	return each(r.read(r.storedTable(sqlgen.TrapRole)), show)
 }
 
 func (r *rig) quarantine() []string {
 	r.t.Helper()
-	return marked(r.read(r.storedTable(quarantineTable), "_gate_rules"))
+	return marked(r.read(r.storedTable(sqlgen.QuarantineRole), "_gate_rules"))
 }
 
 func (r *rig) hasLive(want ...string) *rig {

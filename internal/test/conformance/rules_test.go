@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"gatec/internal/run/runner"
+	"gatec/sqlgen"
 )
 
 // holdsOn loads rows under a flag for each check, and returns for each check the ids of the rows that keep it.
@@ -67,8 +68,8 @@ func TestRuleForms(t *testing.T) {
 				`coalesce(n, 3) == 3`: "4", `coalesce(p, q, 0.0005) == 0.0005`: "4", `coalesce(p / q, 9) == 9`: "34", `p * 100 == 999999999999`: "5", `p between q and 1`: "23",
 				`x > 0`: "156", `x == 0.1`: "6", `x == n`: "23", `x * 2 == 1`: "1", `x / 0 is null`: "123456", `abs(x) >= 7`: "25", `x + p > 0.59`: "156", `coalesce(x, 2) == 2`: "4", `x != 0`: "12456",
 			}},
-			"overflow": {"x float y float", []string{"1|1e+300|1e+300", "2|2|3", "3|1e-300|1e-300"}, map[string]string{
-				`x * y == 6`: "2", `x * y is null`: "13", `x / y < 2`: "2", `x + y > 1`: "12", `x * y * y * 2 > 0`: "2",
+			"overflow": {"x float y float", []string{"1|1e+300|1e+300", "2|2|3", "3|1e-300|1e-300", "4|1e-200|1e+100"}, map[string]string{
+				`x * y == 6`: "2", `x * y is null`: "", `x / y < 2`: "24", `x + y > 1`: "24", `x * y * y * 2 > 0`: "24",
 			}},
 			"wide": {"w decimal(24, 6)? z decimal(24, 6)?", []string{
 				"1|123456789012345678.000001|123456789012345678.000002", "2|-10.000000|-9.000000", "3|9.000000|10.000000", "4|∅|0.000000", "5|-0.000001|-0.000001", "6|0.000000|-1.000000",
@@ -88,9 +89,24 @@ func TestRuleForms(t *testing.T) {
 				for check := range c.keeps {
 					checks = append(checks, check)
 				}
-				for i, ids := range holdsOn(s.rig(t, byFiles), c.columns, checks, each(c.rows, parseRow)) {
-					if slices.Sort(ids); strings.Join(ids, "") != c.keeps[checks[i]] {
-						t.Errorf("%s holds on the rows %v; want %s", checks[i], ids, c.keeps[checks[i]])
+				r := s.rig(t, byFiles)
+				keeping := holdsOn(r, c.columns, checks, each(c.rows, parseRow))
+				// A row whose arithmetic the engine cannot do is held, and never misjudged.
+				overflows := map[string][]int{"overflow": {1, 3}}
+				if r.target.sql().Traits().Untyped {
+					overflows["numbers"] = []int{6}
+				}
+				expectRows(t, "the quarantine", each(r.read(r.storedTable(sqlgen.QuarantineRole), "_gate_rules"), func(cells row) string {
+					return cells[0].Text + " " + cells[len(cells)-1].Text
+				}), each(overflows[name], func(id int) string { return fmt.Sprint(id, " overflow") }))
+				for i, ids := range keeping {
+					want := c.keeps[checks[i]]
+					for _, id := range overflows[name] {
+						want = strings.ReplaceAll(want, strconv.Itoa(id), "")
+					}
+					slices.Sort(ids)
+					if strings.Join(ids, "") != want {
+						t.Errorf("%s holds on the rows %v; want %s", checks[i], ids, want)
 					}
 				}
 			})

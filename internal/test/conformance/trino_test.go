@@ -26,6 +26,7 @@ import (
 	"gatec/internal/run/runner"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
+	"gatec/sqlgen/session"
 )
 
 // onTrino runs a test of what no other engine does.
@@ -112,7 +113,7 @@ func TestTrinoKeepsRowsInTheCluster(t *testing.T) {
 		r.has(at("1|A|private|10:00:00", "2|A|private|10:00:00", "3|B|private|10:00:00", "4|C|private|10:00:00", "5|A|private|10:00:00")...)
 		watched("4 extracted, 3 inserted, 1 trapped")
 		r.has(at("1|A|private too|11:00:00", "4|A|private|11:00:00", "5|A|private|10:00:00", "6|A|∅|11:00:00", "7|A|private|11:00:00")...)
-		watched("4 extracted, 2 inserted, 1 updated, 1 quarantined, 1 released, 1 deleted")
+		watched("5 extracted, 2 inserted, 1 updated, 1 unchanged, 1 quarantined, 1 released, 1 deleted")
 		if strings.Contains(traffic.String(), "private") || !strings.Contains(traffic.String(), `"data"`) {
 			t.Error("a row passed through gatec, or the proxy could not read the answers")
 		}
@@ -165,7 +166,7 @@ func TestTrinoMendsAfterAKill(t *testing.T) {
 					logged = "2 ok 4 extracted, 1 inserted, 1 updated, 1 trapped, 1 quarantined, 1 released"
 				}
 				r.hasLive(live...)
-				time.Sleep(sqlgen.TrinoLease)
+				time.Sleep(session.TrinoLease)
 				if found := r.status(); !c.isLogged && !strings.Contains(fmt.Sprint(found.Problems), store.Undecided) {
 					t.Errorf("the status has the problems %v", found.Problems)
 				}

@@ -1,7 +1,6 @@
 -- Written by gatec build for feed labels, to run on its source (duckdb). Change the spec, not this file.
--- The rows that are not excluded. Copy them into order__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into order__stage by column name.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
@@ -9,8 +8,6 @@ SELECT CAST(s."CustId" AS VARCHAR) AS "CustId", CAST(s."select" AS VARCHAR) AS "
 FROM "Label List" AS s
 WHERE (
     -- it's -- not */ ours
-    (
-      CAST(s."select" AS VARCHAR) COLLATE "C" IS NULL
-      OR CAST(s."select" AS VARCHAR) COLLATE "C" NOT IN ('why?', '')
-    )
+    (CAST(s."select" AS VARCHAR) COLLATE "C") IS NULL
+    OR (CAST(s."select" AS VARCHAR) COLLATE "C") NOT IN ('why?', '')
   );

@@ -3,15 +3,19 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
-SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',
-  sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
-  max_sort_length = 3072, sort_buffer_size = 33554432
-  /*M! , default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
-SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
-SET SESSION autocommit = 1, sql_safe_updates = 0, sql_big_selects = 1;
-
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+SET SESSION sql_safe_updates = 0, unique_checks = 1;
 START TRANSACTION;
-
 DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)), 31536000);
 
 -- One row for each run of each feed in this schema.
@@ -42,14 +46,18 @@ CREATE TABLE IF NOT EXISTS `gatec_batches` (
   fingerprint longtext,
   source_fingerprint longtext,
   error longtext,
+  skipped bigint,
+  live_before bigint,
+  load_plan longtext,
   PRIMARY KEY (target, batch)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS `gatec_overrides` (
   target varchar(255) NOT NULL,
-  override varchar(255) NOT NULL
+  override varchar(255) NOT NULL,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 
@@ -63,10 +71,17 @@ CREATE TABLE IF NOT EXISTS `gatec_feeds` (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS `gatec_memory` (
+  target varchar(255) NOT NULL,
+  topic varchar(255) NOT NULL,
+  content longtext,
+  PRIMARY KEY (target, topic)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)));
-
 INSERT INTO `gatec_feeds` (target, feed, key_columns, format_version)
-SELECT 'order' AS target, 'labels' AS feed, 'CustId' AS key_columns, 1 AS format_version
+SELECT 'order', 'labels', 'CustId', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM `gatec_feeds` WHERE target = 'order');
 
@@ -105,17 +120,20 @@ CREATE TABLE IF NOT EXISTS `order__quarantine` (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+-- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS `order__stage` (
   `CustId` longtext,
-  `unit label` longtext
+  `unit label` longtext,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 
+-- Tables of format version 1 become version 2.
+UPDATE `gatec_feeds` SET format_version = 2 WHERE target = 'order' AND format_version = 1;
+
 -- The live rows.
 CREATE OR REPLACE VIEW `order` AS
-SELECT *
+SELECT `CustId`, `unit label`, `_gate_batch`, `_gate_flags`, `_gate_deleted_at`
 FROM `order__all`
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

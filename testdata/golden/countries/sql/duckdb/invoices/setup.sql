@@ -3,7 +3,6 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
-
 BEGIN;
 
 -- One row for each run of each feed in this schema.
@@ -34,10 +33,13 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint VARCHAR,
   source_fingerprint VARCHAR,
   error VARCHAR,
+  skipped BIGINT,
+  live_before BIGINT,
+  load_plan VARCHAR,
   PRIMARY KEY (target, batch)
 );
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target VARCHAR NOT NULL,
   override VARCHAR NOT NULL
@@ -52,8 +54,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 );
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target VARCHAR NOT NULL,
+  topic VARCHAR NOT NULL,
+  content VARCHAR,
+  PRIMARY KEY (target, topic)
+);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'invoices' AS target, 'invoices' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'invoices', 'invoices', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'invoices');
 
@@ -85,10 +94,11 @@ CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
   _gate_copy BIGINT,
   _gate_escaped VARCHAR,
   _gate_batch BIGINT,
-  _gate_since TIMESTAMP
+  _gate_since TIMESTAMP,
+  PRIMARY KEY (_gate_key, _gate_copy)
 );
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+-- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id" VARCHAR,
   "country" VARCHAR
@@ -98,12 +108,13 @@ CREATE TABLE IF NOT EXISTS "invoices__stage" (
 ALTER TABLE "invoices__all" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
 ALTER TABLE "invoices__trap" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
 ALTER TABLE "invoices__quarantine" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
-ALTER TABLE "invoices__stage" ADD COLUMN IF NOT EXISTS "country" VARCHAR;
+
+-- Tables of format version 1 become version 2.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
 
 -- The live rows.
 CREATE OR REPLACE VIEW "invoices" AS
-SELECT *
+SELECT "id", "country", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "invoices__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

@@ -1,7 +1,6 @@
 -- Written by gatec build for feed invoices, to run on its target (duckdb). Change the spec, not this file.
 -- What waits in the trap, and since when.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 

@@ -3,14 +3,10 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
-SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
-SET bytea_output = 'hex';
-
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;
-
 SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.gatec_feeds', 0));
 
 -- One row for each run of each feed in this schema.
@@ -41,14 +37,23 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint text,
   source_fingerprint text,
   error text,
+  skipped bigint,
+  live_before bigint,
+  load_plan text,
   PRIMARY KEY (target, batch)
 ) WITH (fillfactor = 96);
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target text COLLATE "C" NOT NULL,
   override text COLLATE "C" NOT NULL
 ) WITH (fillfactor = 96);
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"gatec_overrides"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"gatec_overrides"'::regclass AND indisprimary) THEN
+    ALTER TABLE "gatec_overrides" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
 
 -- Which feed and key each target was made for.
 CREATE TABLE IF NOT EXISTS "gatec_feeds" (
@@ -59,8 +64,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 ) WITH (fillfactor = 96);
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target text COLLATE "C" NOT NULL,
+  topic text COLLATE "C" NOT NULL,
+  content text,
+  PRIMARY KEY (target, topic)
+) WITH (fillfactor = 96);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'invoices' AS target, 'invoices' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'invoices', 'invoices', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'invoices');
 
@@ -70,8 +82,7 @@ CREATE TABLE IF NOT EXISTS "invoices__all" (
   "country" text,
   _gate_batch bigint,
   _gate_flags text,
-  _gate_deleted_at timestamp,
-  PRIMARY KEY ("id")
+  _gate_deleted_at timestamp
 ) WITH (fillfactor = 96);
 
 -- Rows that passed the source's gate but are not included, waiting for a decision.
@@ -88,18 +99,19 @@ CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
   "id" text,
   "country" text,
   _gate_rules text,
-  _gate_key text,
+  _gate_key text COLLATE "C",
   _gate_copy bigint,
   _gate_escaped text,
   _gate_batch bigint,
-  _gate_since timestamp
+  _gate_since timestamp,
+  PRIMARY KEY (_gate_key, _gate_copy)
 ) WITH (fillfactor = 96);
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
-CREATE TABLE IF NOT EXISTS "invoices__stage" (
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE UNLOGGED TABLE IF NOT EXISTS "invoices__stage" (
   "id" text,
   "country" text
-) WITH (fillfactor = 96);
+);
 
 -- Columns that the spec has gained since the tables were made.
 ALTER TABLE "invoices__all"
@@ -108,13 +120,19 @@ ALTER TABLE "invoices__trap"
   ADD COLUMN IF NOT EXISTS "country" text;
 ALTER TABLE "invoices__quarantine"
   ADD COLUMN IF NOT EXISTS "country" text;
-ALTER TABLE "invoices__stage"
-  ADD COLUMN IF NOT EXISTS "country" text;
+
+-- Tables of format version 1 become version 2.
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"invoices__quarantine"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"invoices__quarantine"'::regclass AND indisprimary) THEN
+    ALTER TABLE "invoices__quarantine" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
 
 -- The live rows.
 CREATE OR REPLACE VIEW "invoices" AS
-SELECT *
+SELECT "id", "country", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "invoices__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

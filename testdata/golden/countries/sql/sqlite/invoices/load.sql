@@ -1,56 +1,29 @@
 -- Written by gatec build for feed invoices, to run on its target (sqlite). Change the spec, not this file.
 -- Judges the staged rows, changes the target and empties the stage, or else changes nothing.
--- To let one load past the guard on deletes, first run:
---   INSERT INTO "gatec_overrides" VALUES ('invoices', 'allow-deletes');
---
--- Where to look: the spec's gate and rules are under "Judge each row". Until "Stop if there is a reason to",
--- only scratch tables are written. What follows that applies their verdicts, and decides nothing.
--- Aliases: s is a staged row, r one with its types, w one that has been judged, and t a stored one.
+-- To let one load past the guard, first run: INSERT INTO "gatec_overrides" VALUES ('invoices', 'allow-deletes');
 
 BEGIN IMMEDIATE;
 
--- What holds for the whole batch. Its usual outcome is the one that most rows will have.
+-- What holds for the whole batch.
 CREATE TEMPORARY TABLE "invoices__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'invoices') AS batch,
   replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS started_at,
-  (
-    NOT EXISTS (SELECT 1 FROM "invoices__all")
-    OR NOT EXISTS (
-      SELECT 1
-      FROM "gatec_batches"
-      WHERE target = 'invoices'
-        AND batch = (SELECT MAX(batch) FROM "gatec_batches" WHERE target = 'invoices' AND status = 'ok' AND mode <> 'discard')
-        AND fingerprint = '0122baba695317f8'
-    )
-  ) AS backfill,
-  CASE
-    WHEN (
-      NOT EXISTS (SELECT 1 FROM "invoices__all")
-      AND NOT EXISTS (SELECT 1 FROM "invoices__trap")
-      AND NOT EXISTS (SELECT 1 FROM "invoices__quarantine")
-    ) THEN 'inserted'
-    ELSE 'unchanged'
-  END AS usual,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'allow-deletes') AS allow_deletes,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'accept-stale') AS accept_stale;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "invoices__all")
+    AND NOT EXISTS (SELECT 1 FROM "invoices__trap")
+    AND NOT EXISTS (SELECT 1 FROM "invoices__quarantine") THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 CREATE TEMPORARY TABLE "invoices__rows" (
   "id" INTEGER,
   "country" TEXT,
-  "_gate_raw_id",
-  _gate_escaped TEXT,
-  _gate_carried BOOLEAN
+  "_gate_raw_id"
 );
 
 -- Convert what was staged in "invoices__stage".
 INSERT INTO "invoices__rows" ("id", "country", "_gate_raw_id")
-SELECT s."_gate_typed_id" AS "id",
-  CAST(s."country" AS TEXT) AS "country",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id"
+SELECT s."_gate_typed_id", CAST(s."country" AS TEXT), CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END
 FROM (
-  SELECT s."id",
-    s."country",
+  SELECT s."id", s."country",
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
@@ -67,259 +40,196 @@ FROM (
   FROM "invoices__stage" AS s
   LIMIT -1 OFFSET 0
 ) AS s;
+CREATE INDEX IF NOT EXISTS "invoices__rows_by_""id""" ON "invoices__rows" ("id");
 
-CREATE INDEX "invoices__rows_key" ON "invoices__rows" ("id");
+-- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
+CREATE TEMPORARY TABLE "invoices__doubted" AS
+SELECT c."id", c._gate_flags,
+  NULL AS _gate_rules,
+  CASE WHEN c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
+FROM (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN (
+        -- on the UK return
+        s."country" IN ('England', 'Wales')
+      ) THEN 1 ELSE 0 END AS _gate_included
+  FROM "invoices__all" AS s
+  WHERE s._gate_deleted_at IS NULL
+) AS c
+WHERE c._gate_included = 0 OR c._gate_flags IS NOT NULL;
+CREATE INDEX IF NOT EXISTS "invoices__doubted_by_""id""" ON "invoices__doubted" ("id");
 
 -- The keys that come more than once.
-CREATE TEMPORARY TABLE "invoices__twins" AS
-SELECT r."id"
-FROM "invoices__rows" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
-CREATE INDEX "invoices__twins_key" ON "invoices__twins" ("id");
+CREATE TEMPORARY TABLE "invoices__duplicates" AS
+SELECT r."id" FROM "invoices__rows" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
+CREATE INDEX IF NOT EXISTS "invoices__duplicates_by_""id""" ON "invoices__duplicates" ("id");
 
--- Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.
+-- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 CREATE TEMPORARY TABLE "invoices__work" AS
-SELECT j."id", j."country", j."_gate_raw_id", j._gate_escaped, j._gate_carried, j._gate_outcome,
-  j._gate_rules, j._gate_stored, j._gate_behind, j._gate_old_flags
-FROM (
-  SELECT c."id", c."country", c."_gate_raw_id", c._gate_escaped, c._gate_carried,
+WITH _gate_checked AS (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN (
+        -- on the UK return
+        s."country" IN ('England', 'Wales')
+      ) THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+  FROM "invoices__rows" AS s
+  LEFT JOIN "invoices__duplicates" AS d ON d."id" = s."id"
+), _gate_judged AS (
+  SELECT c.*,
+    d._gate_flags AS _gate_old_flags,
+    d._gate_passes,
     CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin) THEN 'quarantined'
-      WHEN NOT c._gate_included THEN 'trapped'
-      WHEN NOT (t."id" IS NOT NULL AND t._gate_deleted_at IS NULL) THEN 'inserted'
+      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
+      WHEN t."id" IS NOT NULL THEN 'retired'
+    END AS _gate_stored,
+    CASE
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
+      WHEN c._gate_included = 0 THEN 'trapped'
+      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
       WHEN t."country" IS c."country" THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin)
-        THEN NULLIF(substr((
-          CASE WHEN c._gate_misfit THEN ',type' ELSE '' END
-          || CASE WHEN c._gate_lacking THEN ',required' ELSE '' END
-          || CASE WHEN c._gate_twin THEN ',duplicate-key' ELSE '' END
-        ), 2), '')
-      WHEN c._gate_included THEN NULL
-    END AS _gate_rules,
-    t."id" IS NOT NULL AS _gate_stored,
-    FALSE AS _gate_behind,
-    t._gate_flags AS _gate_old_flags,
-    FALSE AS _gate_notable
-  FROM (
-    SELECT r.*,
-      (r."_gate_raw_id" IS NOT NULL OR r._gate_escaped IS NOT NULL) AS _gate_misfit,
-      (r."id" IS NULL AND r."_gate_raw_id" IS NULL) AS _gate_lacking,
-      d."id" IS NOT NULL AS _gate_twin,
-      -- The include half.
-      COALESCE((
-        -- on the UK return
-        r."country" IN ('England', 'Wales')
-      ), FALSE) AS _gate_included
-    FROM "invoices__rows" AS r
-    LEFT JOIN "invoices__twins" AS d ON d."id" = r."id"
-  ) AS c
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
+      THEN NULLIF(substr((
+        COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
+        || COALESCE(',' || CASE WHEN c._gate_lacking = 1 THEN 'required' END, '')
+        || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')
+      ), 2), '') END AS _gate_rules
+  FROM _gate_checked AS c
   LEFT JOIN "invoices__all" AS t ON t."id" = c."id"
-) AS j
-WHERE (
-    j._gate_outcome <> (SELECT usual FROM "invoices__batch")
-    OR j._gate_notable
-    OR j._gate_old_flags IS NOT NULL
-  );
-CREATE INDEX "invoices__work_key" ON "invoices__work" ("id");
+  LEFT JOIN "invoices__doubted" AS d ON d."id" = c."id"
+)
+SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
+FROM _gate_judged AS j
+LEFT JOIN "invoices__trap" AS p ON p."id" = j."id"
+LEFT JOIN (
+  SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "invoices__quarantine" AS q GROUP BY q._gate_key
+) AS q ON q._gate_key = substr(COALESCE(CAST(COALESCE(j."id", j."_gate_raw_id") AS TEXT), 'null'), 1, 200)
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "invoices__batch") = 1 THEN 'inserted'
+    ELSE 'unchanged' END
+  OR j._gate_passes IS NOT NULL;
+CREATE INDEX IF NOT EXISTS "invoices__work_by_""id""" ON "invoices__work" ("id");
 
--- The live rows to retire.
-CREATE TEMPORARY TABLE "invoices__retired" AS
--- The source no longer sends the key.
-SELECT t."id"
-FROM "invoices__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND NOT EXISTS (SELECT 1 FROM "invoices__rows" AS x WHERE x."id" = t."id")
-UNION
--- The spec no longer includes the live row, and no new version takes its place.
-SELECT t."id"
-FROM "invoices__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND EXISTS (SELECT 1 FROM "invoices__work" AS x WHERE x."id" = t."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'deleting')
-  )
-  AND NOT COALESCE((
-    -- on the UK return
-    t."country" IN ('England', 'Wales')
-  ), FALSE);
-CREATE INDEX "invoices__retired_key" ON "invoices__retired" ("id");
-
--- The live rows whose flags alone change.
-CREATE TEMPORARY TABLE "invoices__reflagged" AS
--- The row is as it was, but breaks other rules.
-SELECT w."id", w._gate_rules AS _gate_flags
-FROM "invoices__work" AS w
-WHERE w._gate_outcome = 'unchanged' AND NOT (w._gate_rules IS w._gate_old_flags)
+-- The live rows to retire, and those whose flags alone change.
+CREATE TEMPORARY TABLE "invoices__amended" AS
+SELECT a."id", a._gate_fate, a._gate_flags
+FROM (
+  SELECT w."id",
+    MAX(d._gate_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
+      ELSE NULLIF(substr((
+        COALESCE(',' || MAX(d._gate_rules), '')
+        || COALESCE(',' || CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
+          THEN 'held' END, '')
+      ), 2), '') END AS _gate_flags
+  FROM "invoices__work" AS w
+  LEFT JOIN "invoices__doubted" AS d ON d."id" = w."id"
+  WHERE w._gate_stored = 'live'
+  GROUP BY w."id"
+  HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
+) AS a
+WHERE a._gate_fate <> 'reflagged' OR a._gate_flags IS NOT a._gate_old_flags
 UNION ALL
--- A newer version is held.
-SELECT t."id", COALESCE((t._gate_flags || ',held'), 'held') AS _gate_flags
+SELECT t."id", 'gone' AS _gate_fate, NULL AS _gate_flags
 FROM "invoices__all" AS t
-WHERE EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
-  )
-  AND NOT COALESCE(instr((',' || t._gate_flags || ','), ',held,') > 0, FALSE)
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM "invoices__retired" AS x WHERE x."id" = t."id")
-UNION ALL
--- No newer version is held any more.
-SELECT t."id",
-  CASE WHEN t._gate_flags <> 'held' THEN substr(t._gate_flags, 1, length(t._gate_flags) - 5) END AS _gate_flags
-FROM "invoices__all" AS t
-WHERE EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined', 'stale')
-  )
-  AND instr((',' || t._gate_flags || ','), ',held,') > 0
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
-  )
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "invoices__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM "invoices__retired" AS x WHERE x."id" = t."id");
-CREATE INDEX "invoices__reflagged_key" ON "invoices__reflagged" ("id");
+WHERE t._gate_deleted_at IS NULL AND NOT EXISTS (SELECT 1 FROM "invoices__rows" AS x WHERE x."id" = t."id");
+CREATE INDEX IF NOT EXISTS "invoices__amended_by_""id""" ON "invoices__amended" ("id");
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "invoices__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
-    w."country",
-    w._gate_rules,
-    w._gate_escaped,
-    substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200) AS _gate_key
+    w."country", w._gate_rules,
+    NULL AS _gate_escaped,
+    substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200) AS _gate_key,
+    COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "invoices__batch")) AS _gate_since
   FROM "invoices__work" AS w
   WHERE w._gate_outcome = 'quarantined'
 ) AS q;
-CREATE INDEX "invoices__rejects_key" ON "invoices__rejects" (_gate_key, _gate_copy);
+CREATE INDEX IF NOT EXISTS "invoices__rejects_by__gate_key, _gate_copy" ON "invoices__rejects" (_gate_key, _gate_copy);
 
 -- Count the outcomes, and find any reason to stop.
 CREATE TEMPORARY TABLE "invoices__summary" AS
-SELECT b.batch,
-  b.backfill,
-  b.started_at,
+SELECT (SELECT batch FROM "invoices__batch") AS batch,
+  (SELECT started_at FROM "invoices__batch") AS started_at,
   'ok' AS status,
   'full' AS mode,
-  replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS finished_at,
-  c.inserted + CASE WHEN b.usual = 'inserted' THEN n.extracted - c.judged ELSE 0 END AS inserted,
-  c.unchanged + CASE WHEN b.usual = 'unchanged' THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS discarded,
+  'c8d64674e88cb35e' AS fingerprint,
+  CASE WHEN (SELECT is_first FROM "invoices__batch") = 1
+    OR CASE WHEN (
+        SELECT fingerprint
+        FROM "gatec_batches"
+        WHERE target = 'invoices' AND fingerprint IS NOT NULL
+        ORDER BY batch DESC
+        LIMIT 1
+      ) = 'c8d64674e88cb35e' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  n.deleted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "invoices__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.stale,
-  c.quarantined,
-  c.flagged,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "invoices__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  0 AS stale,
+  c.trapped, c.quarantined, n.deleted,
+  0 AS flagged,
   c.released,
-  c.in_quarantine,
-  c.earliest_modified,
-  c.trapped,
-  c.in_trap,
+  NULL AS earliest_modified,
+  c.trapped AS in_trap,
+  c.quarantined AS in_quarantine,
+  0 AS discarded,
   (
-    '{"type": '
-    || CAST(c.broke_1 AS TEXT)
-    || ', "required": '
-    || CAST(c.broke_2 AS TEXT)
-    || ', "duplicate-key": '
-    || CAST(c.broke_3 AS TEXT)
-    || '}'
+    '{"type": ' || CAST(c.broke_1 AS TEXT) || ', "required": ' || CAST(c.broke_2 AS TEXT)
+    || ', "duplicate-key": ' || CAST(c.broke_3 AS TEXT) || '}'
   ) AS violations,
-  '0122baba695317f8' AS fingerprint,
-  NULL AS source_fingerprint,
   CASE
     WHEN NOT EXISTS (
-      SELECT 1
-      FROM "gatec_feeds"
-      WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 1
-    ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN (
-      n.deleted > 0
-      AND NOT b.allow_deletes
+        SELECT 1
+        FROM "gatec_feeds"
+        WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2
+      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (
+        SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'stage-is-whole'
+      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0
       AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-    ) THEN (
-      'the batch would retire '
-      || CAST(n.deleted AS TEXT)
-      || ' of '
-      || CAST(n.live AS TEXT)
-      || ' live rows, which the guard refuses; if that is meant, add a row (''invoices'', ''allow-deletes'') to gatec_overrides and load again'
-    )
+      AND NOT EXISTS (
+        SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'allow-deletes'
+      ) THEN (
+        'the batch would retire ' || CAST(n.deleted AS TEXT) || ' of ' || CAST(n.live AS TEXT)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
+      )
   END AS error
-FROM "invoices__batch" AS b
-CROSS JOIN (
-  SELECT (SELECT COUNT(*) FROM "invoices__rows" WHERE _gate_carried IS NULL) AS extracted,
-    (SELECT COUNT(*) FROM "invoices__retired") AS deleted,
-    CASE
-      WHEN EXISTS (SELECT 1 FROM "invoices__retired")
-        THEN (SELECT COUNT(*) FROM "invoices__all" AS t WHERE t._gate_deleted_at IS NULL)
-      ELSE 0
-    END AS live
-  LIMIT -1 OFFSET 0
-) AS n
-CROSS JOIN (
-  SELECT COUNT(CASE WHEN w._gate_carried IS NULL THEN 1 END) AS judged,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'updated' THEN 1 END) AS updated,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome IN ('unchanged', 'idle') THEN 1 END) AS unchanged,
-    COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL
-        AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
-        AND w._gate_rules IS NOT NULL
-        THEN 1
-    END) AS flagged,
-    COUNT(CASE
-      WHEN (p."id" IS NOT NULL OR q._gate_key IS NOT NULL)
-      AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
+FROM (
+  SELECT COUNT(*) AS judged,
+    COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
+    COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
+    COUNT(CASE WHEN w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
+    COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) AS updated,
+    COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) AS unchanged,
+    COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (
         w._gate_outcome IN ('inserted', 'updated')
-        OR instr((',' || w._gate_old_flags || ','), ',held,') > 0
-      ) THEN 1
-    END) AS released,
-    COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS in_trap,
-    COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS in_quarantine,
-    COUNT(CASE WHEN w._gate_outcome = 'failed' THEN 1 END) AS failed,
-    MIN(CASE
-      WHEN w._gate_outcome = 'failed'
-        THEN substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200)
-    END) AS failed_key,
-    NULL AS earliest_modified,
-    -- How often rule type was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND instr((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
-    -- How often rule required was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND instr((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
-    -- How often rule duplicate-key was broken.
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL AND instr((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1
-    END) AS broke_3
+        OR (w._gate_outcome = 'unchanged' AND instr((',' || w._gate_old_flags || ','), ',held,') > 0)
+      ) THEN 1 END) AS released,
+    COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
+    COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3
   FROM "invoices__work" AS w
-  LEFT JOIN "invoices__trap" AS p ON p."id" = w."id"
-  LEFT JOIN (SELECT DISTINCT _gate_key FROM "invoices__quarantine") AS q ON q._gate_key = substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200)
-) AS c;
+) AS c
+CROSS JOIN (
+  SELECT (SELECT COUNT(*) FROM "invoices__rows" AS w) AS extracted,
+    (SELECT COUNT(*) FROM "invoices__amended" AS a WHERE a._gate_fate <> 'reflagged') AS deleted,
+    (SELECT COUNT(*) FROM "invoices__all" AS t WHERE t._gate_deleted_at IS NULL) AS live
+  LIMIT -1 OFFSET 0
+) AS n;
 
--- Stop if there is a reason to.
+-- Stop if there is a reason to. Nothing has been changed so far.
 SELECT error
 FROM "invoices__summary"
 WHERE error IS NOT NULL;
@@ -327,178 +237,92 @@ CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the re
 INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM "invoices__summary";
 DROP TABLE gatec_stop;
 
--- Load the rows that the work table left out, if this is the first batch.
+-- The first batch loads the rows that needed no more work.
 INSERT INTO "invoices__all" ("id", "country", _gate_batch)
-SELECT r."id", r."country", (SELECT batch FROM "invoices__summary") AS _gate_batch
-FROM "invoices__rows" AS r
-WHERE (SELECT usual FROM "invoices__batch") = 'inserted'
-  AND NOT EXISTS (SELECT 1 FROM "invoices__work" AS x WHERE x."id" = r."id")
-  AND r."id" IS NOT NULL;
+SELECT w."id", w."country", (SELECT batch FROM "invoices__batch")
+FROM "invoices__rows" AS w
+WHERE (SELECT is_first FROM "invoices__batch") = 1
+  AND w."id" IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM "invoices__work" AS x WHERE x."id" = w."id");
 
--- Load the other new rows.
+-- Load the new rows.
 INSERT INTO "invoices__all" ("id", "country", _gate_batch, _gate_flags)
-SELECT w."id",
-  w."country",
-  (SELECT batch FROM "invoices__summary") AS _gate_batch,
-  w._gate_rules AS _gate_flags
+SELECT w."id", w."country", (SELECT batch FROM "invoices__batch"), w._gate_rules
 FROM "invoices__work" AS w
-WHERE w._gate_outcome = 'inserted' AND NOT w._gate_stored;
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
 -- Write the changed rows, and revive those that have come back.
 UPDATE "invoices__all" AS t
-SET "country" = c."country",
-  _gate_batch = c._gate_batch,
-  _gate_flags = c._gate_flags,
-  _gate_deleted_at = c._gate_deleted_at
-FROM (
-  SELECT w."id",
-    w."country",
-    (SELECT batch FROM "invoices__summary") AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    NULL AS _gate_deleted_at
-  FROM "invoices__work" AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored
-) AS c
-WHERE t."id" = c."id";
+SET "country" = w."country", _gate_batch = (SELECT batch FROM "invoices__batch"), _gate_flags = w._gate_rules,
+  _gate_deleted_at = NULL
+FROM "invoices__work" AS w
+WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
 
--- Change flags.
+-- Retire rows, and change the flags of others.
 UPDATE "invoices__all" AS t
-SET _gate_flags = c._gate_flags
-FROM (
-  SELECT x."id", x._gate_flags
-  FROM "invoices__reflagged" AS x
-) AS c
-WHERE t."id" = c."id";
-
--- Mark the retired rows.
+SET _gate_batch = (SELECT batch FROM "invoices__batch"),
+  _gate_deleted_at = (SELECT started_at FROM "invoices__batch")
+FROM "invoices__amended" AS w
+WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "invoices__all" AS t
-SET _gate_batch = c._gate_batch,
-  _gate_deleted_at = c._gate_deleted_at
-FROM (
-  SELECT x."id",
-    (SELECT batch FROM "invoices__summary") AS _gate_batch,
-    (SELECT started_at FROM "invoices__summary") AS _gate_deleted_at
-  FROM "invoices__retired" AS x
-) AS c
-WHERE t."id" = c."id";
+SET _gate_flags = w._gate_flags
+FROM "invoices__amended" AS w
+WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "invoices__trap"
-WHERE NOT EXISTS (SELECT 1 FROM "invoices__work" AS w WHERE w."id" = "invoices__trap"."id" AND w._gate_outcome = 'trapped');
-UPDATE "invoices__trap" AS t
-SET "country" = c."country",
-  _gate_batch = c._gate_batch
-FROM (
-  SELECT w."id", w."country", (SELECT batch FROM "invoices__summary") AS _gate_batch
-  FROM "invoices__work" AS w
-  WHERE w._gate_outcome = 'trapped'
-) AS c
-WHERE t."id" = c."id" AND NOT (t."country" IS c."country");
+WHERE EXISTS (SELECT 1 FROM "invoices__summary")
+  AND NOT EXISTS (
+    SELECT 1
+    FROM "invoices__work" AS w
+    WHERE w."id" = "invoices__trap"."id"
+      AND w._gate_outcome = 'trapped'
+      AND w."country" IS "invoices__trap"."country"
+  );
 INSERT INTO "invoices__trap" ("id", "country", _gate_batch, _gate_since)
-SELECT w."id",
-  w."country",
-  (SELECT batch FROM "invoices__summary") AS _gate_batch,
-  (SELECT started_at FROM "invoices__summary") AS _gate_since
+SELECT w."id", w."country", (SELECT batch FROM "invoices__batch"),
+  COALESCE(w._gate_trapped_since, (SELECT started_at FROM "invoices__batch"))
 FROM "invoices__work" AS w
 LEFT JOIN "invoices__trap" AS t ON t."id" = w."id"
-WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
+WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM "invoices__summary") AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "invoices__quarantine"
-WHERE NOT EXISTS (
+WHERE EXISTS (SELECT 1 FROM "invoices__summary")
+  AND NOT EXISTS (
     SELECT 1
     FROM "invoices__rejects" AS w
-    WHERE w._gate_key = "invoices__quarantine"._gate_key AND w._gate_copy = "invoices__quarantine"._gate_copy
+    WHERE w._gate_key = "invoices__quarantine"._gate_key
+      AND w._gate_copy = "invoices__quarantine"._gate_copy
+      AND (w."id", w."country", w._gate_rules, w._gate_escaped)
+        IS ("invoices__quarantine"."id", "invoices__quarantine"."country", "invoices__quarantine"._gate_rules,
+          "invoices__quarantine"._gate_escaped)
   );
-UPDATE "invoices__quarantine" AS t
-SET "id" = c."id",
-  "country" = c."country",
-  _gate_rules = c._gate_rules,
-  _gate_escaped = c._gate_escaped,
-  _gate_batch = c._gate_batch
-FROM (
-  SELECT w._gate_key,
-    w._gate_copy,
-    w."id",
-    w."country",
-    w._gate_rules,
-    w._gate_escaped,
-    (SELECT batch FROM "invoices__summary") AS _gate_batch
-  FROM "invoices__rejects" AS w
-) AS c
-WHERE t._gate_key = c._gate_key
-  AND t._gate_copy = c._gate_copy
-  AND NOT (
-    t."id" IS c."id"
-    AND t."country" IS c."country"
-    AND t._gate_rules IS c._gate_rules
-    AND t._gate_escaped IS c._gate_escaped
-  );
-INSERT INTO "invoices__quarantine" (
-  _gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped, _gate_batch,
-  _gate_since
-)
-SELECT w._gate_key,
-  w._gate_copy,
-  w."id",
-  w."country",
-  w._gate_rules,
-  w._gate_escaped,
-  (SELECT batch FROM "invoices__summary") AS _gate_batch,
-  (SELECT started_at FROM "invoices__summary") AS _gate_since
+INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
+SELECT w._gate_key, w._gate_copy, w."id", w."country", w._gate_rules, w._gate_escaped,
+  (SELECT batch FROM "invoices__batch"), w._gate_since
 FROM "invoices__rejects" AS w
 LEFT JOIN "invoices__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
-WHERE t._gate_key IS NULL;
+WHERE EXISTS (SELECT 1 FROM "invoices__summary") AND t._gate_key IS NULL;
 
--- Leave nothing for the next batch to find.
-DELETE FROM "gatec_overrides"
-WHERE target = 'invoices' AND EXISTS (SELECT 1 FROM "invoices__summary");
-DELETE FROM "invoices__stage"
-WHERE EXISTS (SELECT 1 FROM "invoices__summary");
-
--- Log the batch.
-INSERT INTO "gatec_batches" (
-  feed, target, batch, status, mode, backfill, started_at, finished_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded,
-  in_trap, in_quarantine, violations, earliest_modified, fingerprint, source_fingerprint,
-  error
-)
-SELECT 'invoices' AS feed,
-  'invoices' AS target,
-  s.batch,
-  s.status,
-  s.mode,
-  s.backfill,
-  s.started_at,
-  replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS finished_at,
-  s.extracted,
-  s.inserted,
-  s.updated,
-  s.unchanged,
-  s.stale,
-  s.trapped,
-  s.quarantined,
-  s.flagged,
-  s.released,
-  s.deleted,
-  s.discarded,
-  s.in_trap,
-  s.in_quarantine,
-  s.violations,
-  s.earliest_modified,
-  s.fingerprint,
-  s.source_fingerprint,
-  s.error
+-- Log the batch, and leave nothing for the next one to find.
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
+  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
+  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
+SELECT 'invoices', 'invoices', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
+  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
+  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '')
 FROM "invoices__summary" AS s;
-
--- Drop the scratch tables.
+DELETE FROM "gatec_overrides" WHERE target = 'invoices' AND EXISTS (SELECT 1 FROM "invoices__summary");
+DELETE FROM "invoices__stage" WHERE EXISTS (SELECT 1 FROM "invoices__summary");
 DROP TABLE "invoices__batch";
 DROP TABLE "invoices__rows";
-DROP TABLE "invoices__twins";
+DROP TABLE "invoices__doubted";
+DROP TABLE "invoices__duplicates";
 DROP TABLE "invoices__work";
-DROP TABLE "invoices__retired";
-DROP TABLE "invoices__reflagged";
+DROP TABLE "invoices__amended";
 DROP TABLE "invoices__rejects";
 DROP TABLE "invoices__summary";
-
 COMMIT;

@@ -31,10 +31,13 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint TEXT,
   source_fingerprint TEXT,
   error TEXT,
+  skipped INTEGER,
+  live_before INTEGER,
+  load_plan TEXT,
   PRIMARY KEY (target, batch)
 );
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target TEXT NOT NULL,
   override TEXT NOT NULL
@@ -49,8 +52,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 );
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target TEXT NOT NULL,
+  topic TEXT NOT NULL,
+  content TEXT,
+  PRIMARY KEY (target, topic)
+);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'invoices' AS target, 'invoices' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'invoices', 'invoices', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'invoices');
 
@@ -82,19 +92,23 @@ CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
   _gate_copy INTEGER,
   _gate_escaped TEXT,
   _gate_batch INTEGER,
-  _gate_since TIMESTAMP
+  _gate_since TIMESTAMP,
+  PRIMARY KEY (_gate_key, _gate_copy)
 );
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+-- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id",
   "country"
 );
 
+-- Tables of format version 1 become version 2.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
+
 -- The live rows.
-CREATE VIEW IF NOT EXISTS "invoices" AS
-SELECT *
+DROP VIEW IF EXISTS "invoices";
+CREATE VIEW "invoices" AS
+SELECT "id", "country", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "invoices__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

@@ -1,7 +1,6 @@
 -- Written by gatec build for feed orders, to run on its source (duckdb). Change the spec, not this file.
--- The rows that are not excluded. Copy them into orders__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into orders__stage by column name.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
@@ -9,7 +8,5 @@ SELECT CAST(s."id" AS VARCHAR) AS "id",
   CAST(s."status" AS VARCHAR) AS "status",
   CAST(s."updated_at" AS VARCHAR) AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (
-    CAST(s."status" AS VARCHAR) COLLATE "C" IS NULL
-    OR CAST(s."status" AS VARCHAR) COLLATE "C" <> 'draft'
-  );
+WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL
+  OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';

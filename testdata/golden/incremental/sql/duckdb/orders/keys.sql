@@ -1,13 +1,10 @@
 -- Written by gatec build for feed orders, to run on its source (duckdb). Change the spec, not this file.
 -- For an incremental load, copy these rows into orders__keys, then run since.sql.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
 SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."updated_at" AS VARCHAR) AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (
-    CAST(s."status" AS VARCHAR) COLLATE "C" IS NULL
-    OR CAST(s."status" AS VARCHAR) COLLATE "C" <> 'draft'
-  );
+WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL
+  OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';

@@ -3,7 +3,6 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
-
 BEGIN;
 
 -- One row for each run of each feed in this schema.
@@ -34,10 +33,13 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint VARCHAR,
   source_fingerprint VARCHAR,
   error VARCHAR,
+  skipped BIGINT,
+  live_before BIGINT,
+  load_plan VARCHAR,
   PRIMARY KEY (target, batch)
 );
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target VARCHAR NOT NULL,
   override VARCHAR NOT NULL
@@ -52,8 +54,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 );
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target VARCHAR NOT NULL,
+  topic VARCHAR NOT NULL,
+  content VARCHAR,
+  PRIMARY KEY (target, topic)
+);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'orders' AS target, 'orders' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'orders', 'orders', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'orders');
 
@@ -88,10 +97,11 @@ CREATE TABLE IF NOT EXISTS "orders__quarantine" (
   _gate_copy BIGINT,
   _gate_escaped VARCHAR,
   _gate_batch BIGINT,
-  _gate_since TIMESTAMP
+  _gate_since TIMESTAMP,
+  PRIMARY KEY (_gate_key, _gate_copy)
 );
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
+-- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "orders__stage" (
   "id" VARCHAR,
   "status" VARCHAR,
@@ -111,14 +121,13 @@ ALTER TABLE "orders__trap" ADD COLUMN IF NOT EXISTS "status" VARCHAR;
 ALTER TABLE "orders__trap" ADD COLUMN IF NOT EXISTS "updated_at" TIMESTAMP;
 ALTER TABLE "orders__quarantine" ADD COLUMN IF NOT EXISTS "status" VARCHAR;
 ALTER TABLE "orders__quarantine" ADD COLUMN IF NOT EXISTS "updated_at" VARCHAR;
-ALTER TABLE "orders__stage" ADD COLUMN IF NOT EXISTS "status" VARCHAR;
-ALTER TABLE "orders__stage" ADD COLUMN IF NOT EXISTS "updated_at" VARCHAR;
-ALTER TABLE "orders__keys" ADD COLUMN IF NOT EXISTS "updated_at" VARCHAR;
+
+-- Tables of format version 1 become version 2.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'orders' AND format_version = 1;
 
 -- The live rows.
 CREATE OR REPLACE VIEW "orders" AS
-SELECT *
+SELECT "id", "status", "updated_at", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "orders__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

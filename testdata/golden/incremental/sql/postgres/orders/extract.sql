@@ -1,18 +1,15 @@
 -- Written by gatec build for feed orders, to run on its source (postgres). Change the spec, not this file.
--- The rows that are not excluded. Copy them into orders__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into orders__stage by column name.
 
 SELECT CASE
     WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
       THEN s."id"::text::numeric::text
     WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
     ELSE s."id"::text
-  END::text AS "id",
+  END AS "id",
   s."status"::text AS "status",
-  CASE
-    WHEN pg_typeof(s."updated_at") = ANY ('{date,timestamp,timestamptz}'::regtype[])
-      AND current_setting('DateStyle') NOT LIKE 'ISO%'
-      THEN to_json(s."updated_at") #>> '{}'
-    ELSE s."updated_at"::text
-  END::text AS "updated_at"
+  CASE WHEN pg_typeof(s."updated_at") = ANY ('{date,timestamp,timestamptz}'::regtype[])
+    AND current_setting('DateStyle') NOT LIKE 'ISO%' THEN to_json(s."updated_at") #>> '{}'
+    ELSE s."updated_at"::text END AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (s."status"::text COLLATE "C" IS NULL OR s."status"::text COLLATE "C" <> 'draft');
+WHERE (s."status"::text COLLATE "C") IS NULL OR (s."status"::text COLLATE "C") <> 'draft';

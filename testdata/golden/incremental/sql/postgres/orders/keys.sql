@@ -6,12 +6,9 @@ SELECT CASE
       THEN s."id"::text::numeric::text
     WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
     ELSE s."id"::text
-  END::text AS "id",
-  CASE
-    WHEN pg_typeof(s."updated_at") = ANY ('{date,timestamp,timestamptz}'::regtype[])
-      AND current_setting('DateStyle') NOT LIKE 'ISO%'
-      THEN to_json(s."updated_at") #>> '{}'
-    ELSE s."updated_at"::text
-  END::text AS "updated_at"
+  END AS "id",
+  CASE WHEN pg_typeof(s."updated_at") = ANY ('{date,timestamp,timestamptz}'::regtype[])
+    AND current_setting('DateStyle') NOT LIKE 'ISO%' THEN to_json(s."updated_at") #>> '{}'
+    ELSE s."updated_at"::text END AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (s."status"::text COLLATE "C" IS NULL OR s."status"::text COLLATE "C" <> 'draft');
+WHERE (s."status"::text COLLATE "C") IS NULL OR (s."status"::text COLLATE "C") <> 'draft';

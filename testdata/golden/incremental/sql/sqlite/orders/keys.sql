@@ -3,7 +3,4 @@
 
 SELECT s."id", s."updated_at"
 FROM "erp_orders" AS s
-WHERE (
-    CAST(s."status" AS TEXT) COLLATE BINARY IS NULL
-    OR CAST(s."status" AS TEXT) COLLATE BINARY <> 'draft'
-  );
+WHERE CAST(s."status" AS TEXT) COLLATE BINARY IS NULL OR CAST(s."status" AS TEXT) COLLATE BINARY <> 'draft';

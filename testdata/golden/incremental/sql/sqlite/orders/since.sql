@@ -1,52 +1,77 @@
 -- Written by gatec build for feed orders, to run on its target (sqlite). Change the spec, not this file.
--- Gives the time for changes.sql, or no row, which stands for null.
+-- Gives the time for changes.sql.
 
 BEGIN IMMEDIATE;
-
--- What holds for the whole batch. Its usual outcome is the one that most rows will have.
-CREATE TEMPORARY TABLE "orders__batch" AS
-SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'orders') AS batch,
-  replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS started_at,
-  (
-    NOT EXISTS (SELECT 1 FROM "orders__all")
-    OR NOT EXISTS (
-      SELECT 1
-      FROM "gatec_batches"
-      WHERE target = 'orders'
-        AND batch = (SELECT MAX(batch) FROM "gatec_batches" WHERE target = 'orders' AND status = 'ok' AND mode <> 'discard')
-        AND fingerprint = '467a07e5b56bf181'
-    )
-  ) AS backfill,
-  CASE
-    WHEN (
-      NOT EXISTS (SELECT 1 FROM "orders__all")
-      AND NOT EXISTS (SELECT 1 FROM "orders__trap")
-      AND NOT EXISTS (SELECT 1 FROM "orders__quarantine")
-    ) THEN 'inserted'
-    ELSE 'unchanged'
-  END AS usual,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'allow-deletes') AS allow_deletes,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-stale') AS accept_stale;
-
--- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
-CREATE TEMPORARY TABLE "orders__rows" (
-  "id" INTEGER,
-  "status" TEXT,
-  "updated_at" TIMESTAMP,
-  "_gate_raw_id",
-  "_gate_raw_updated_at",
-  _gate_escaped TEXT,
-  _gate_carried BOOLEAN
-);
 
 -- The keys that the source has, when the batch holds only its recent rows.
 CREATE TEMPORARY TABLE "orders__present" (
   "id" INTEGER,
   "updated_at" TIMESTAMP,
   "_gate_raw_id",
-  "_gate_raw_updated_at",
-  _gate_escaped TEXT
+  "_gate_raw_updated_at"
 );
+
+-- Convert what was staged in "orders__keys".
+INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
+SELECT s."_gate_typed_id", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END
+FROM (
+  SELECT s."id", s."updated_at",
+    -- As int, or null if the text is not exactly one.
+    CASE
+      WHEN typeof(s."id") = 'integer' THEN s."id"
+      WHEN typeof(s."id") = 'real'
+        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
+        AND s."id" NOT GLOB '?*[+-]*'
+        AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*'
+        AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
+        THEN CAST(s."id" AS INTEGER)
+    END AS "_gate_typed_id",
+    -- As timestamp, or null if the text is not exactly one.
+    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
+      THEN s."updated_at"
+      ELSE (
+        SELECT (
+            datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
+          )
+        FROM (
+          SELECT substr(s."updated_at", 1, 10) AS day,
+            CASE WHEN length(s."updated_at") = 10 THEN '00:00'
+              ELSE substr(s."updated_at", 12, length(s."updated_at") - 11 - length(z.zone)) END AS clock,
+            z.zone
+          FROM (
+            SELECT CASE
+                WHEN substr(s."updated_at", 17) GLOB '*Z' THEN 'Z'
+                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
+                  THEN substr(s."updated_at", -6)
+                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]' THEN substr(s."updated_at", -3)
+                ELSE ''
+              END AS zone
+          ) AS z
+          WHERE typeof(s."updated_at") = 'text' AND substr(s."updated_at", 11, 1) IN ('', 'T', ' ')
+        ) AS p
+        WHERE date(p.day, '+0 days') = p.day
+          AND p.day >= '0001'
+          AND p.clock < '24'
+          AND (
+            p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
+            OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+            OR (
+              p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
+              AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
+            )
+          )
+          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
+      ) END AS "_gate_typed_updated_at"
+  FROM "orders__keys" AS s
+  LIMIT -1 OFFSET 0
+) AS s;
+CREATE INDEX IF NOT EXISTS "orders__present_by_""id""" ON "orders__present" ("id");
 
 -- The rows that earlier batches held, with their types.
 CREATE TEMPORARY TABLE "orders__held" (
@@ -55,29 +80,21 @@ CREATE TEMPORARY TABLE "orders__held" (
   "updated_at" TIMESTAMP,
   "_gate_raw_id",
   "_gate_raw_updated_at",
+  _gate_fault TEXT,
   _gate_escaped TEXT,
-  _gate_twin BOOLEAN
+  _gate_reread TEXT
 );
-INSERT INTO "orders__held" ("id", "status", "updated_at", _gate_twin)
-SELECT p."id", p."status", p."updated_at", FALSE AS _gate_twin
-FROM "orders__trap" AS p;
-INSERT INTO "orders__held" (
-  "id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_twin,
-  _gate_escaped
-)
-SELECT s."_gate_typed_id" AS "id",
-  CAST(s."status" AS TEXT) AS "status",
-  s."_gate_typed_updated_at" AS "updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id",
-  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END AS "_gate_raw_updated_at",
-  instr((',' || s._gate_rules || ','), ',duplicate-key,') > 0 AS _gate_twin,
-  s._gate_escaped
+INSERT INTO "orders__held" ("id", "status", "updated_at")
+SELECT p."id", p."status", p."updated_at" FROM "orders__trap" AS p;
+INSERT INTO "orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
+  _gate_escaped, _gate_fault, _gate_reread)
+SELECT s."_gate_typed_id", CAST(s."status" AS TEXT), s."_gate_typed_updated_at",
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped,
+  CASE WHEN instr((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
+  CASE WHEN instr((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
 FROM (
-  SELECT s."id",
-    s."status",
-    s."updated_at",
-    s._gate_rules,
-    s._gate_escaped,
+  SELECT s."id", s."status", s."updated_at", s._gate_escaped, s._gate_rules,
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
@@ -92,29 +109,31 @@ FROM (
         THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As timestamp, or null if the text is not exactly one.
-    CASE
-      WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
-        THEN s."updated_at"
+    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
+      THEN s."updated_at"
       ELSE (
-        SELECT datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || CASE WHEN length(p.zone) = 3 THEN ':00' ELSE '' END) || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
+        SELECT (
+            datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
+          )
         FROM (
           SELECT substr(s."updated_at", 1, 10) AS day,
-            CASE
-              WHEN length(s."updated_at") = 10 THEN '00:00'
-              ELSE substr(s."updated_at", 12, length(s."updated_at") - 11 - length(z.zone))
-            END AS clock,
+            CASE WHEN length(s."updated_at") = 10 THEN '00:00'
+              ELSE substr(s."updated_at", 12, length(s."updated_at") - 11 - length(z.zone)) END AS clock,
             z.zone
           FROM (
             SELECT CASE
                 WHEN substr(s."updated_at", 17) GLOB '*Z' THEN 'Z'
-                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]' THEN substr(s."updated_at", -6)
+                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
+                  THEN substr(s."updated_at", -6)
                 WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]' THEN substr(s."updated_at", -3)
                 ELSE ''
               END AS zone
           ) AS z
           WHERE typeof(s."updated_at") = 'text' AND substr(s."updated_at", 11, 1) IN ('', 'T', ' ')
         ) AS p
-        WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001'
+        WHERE date(p.day, '+0 days') = p.day
+          AND p.day >= '0001'
           AND p.clock < '24'
           AND (
             p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
@@ -125,108 +144,73 @@ FROM (
               AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
             )
           )
-          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || CASE WHEN length(p.zone) = 3 THEN ':00' ELSE '' END) >= '0001'
-      )
-    END AS "_gate_typed_updated_at"
+          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
+      ) END AS "_gate_typed_updated_at"
   FROM "orders__quarantine" AS s
   LIMIT -1 OFFSET 0
 ) AS s;
-CREATE INDEX "orders__held_key" ON "orders__held" ("id");
+CREATE INDEX IF NOT EXISTS "orders__held_by_""id""" ON "orders__held" ("id");
+CREATE TEMPORARY TABLE "orders__present__duplicates" AS
+SELECT r."id" FROM "orders__present" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
+CREATE INDEX IF NOT EXISTS "orders__present__duplicates_by_""id""" ON "orders__present__duplicates" ("id");
 
--- Convert what was staged in "orders__keys".
-INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
-SELECT s."_gate_typed_id" AS "id",
-  s."_gate_typed_updated_at" AS "updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id",
-  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END AS "_gate_raw_updated_at"
+-- The time from which rows must be read.
+SELECT MIN(c._gate_modified) AS since
 FROM (
-  SELECT s."id",
-    s."updated_at",
-    -- As int, or null if the text is not exactly one.
-    CASE
-      WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
-    END AS "_gate_typed_id",
-    -- As timestamp, or null if the text is not exactly one.
-    CASE
-      WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
-        THEN s."updated_at"
-      ELSE (
-        SELECT datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || CASE WHEN length(p.zone) = 3 THEN ':00' ELSE '' END) || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-        FROM (
-          SELECT substr(s."updated_at", 1, 10) AS day,
-            CASE
-              WHEN length(s."updated_at") = 10 THEN '00:00'
-              ELSE substr(s."updated_at", 12, length(s."updated_at") - 11 - length(z.zone))
-            END AS clock,
-            z.zone
-          FROM (
-            SELECT CASE
-                WHEN substr(s."updated_at", 17) GLOB '*Z' THEN 'Z'
-                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]' THEN substr(s."updated_at", -6)
-                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]' THEN substr(s."updated_at", -3)
-                ELSE ''
-              END AS zone
-          ) AS z
-          WHERE typeof(s."updated_at") = 'text' AND substr(s."updated_at", 11, 1) IN ('', 'T', ' ')
-        ) AS p
-        WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001'
-          AND p.clock < '24'
+  SELECT c._gate_modified
+  FROM (
+    SELECT p."id", p."updated_at" AS _gate_modified
+    FROM (
+      SELECT p.*
+      FROM "orders__present" AS p
+      WHERE NOT EXISTS (SELECT 1 FROM "orders__present__duplicates" AS x WHERE x."id" = p."id")
+    ) AS p
+    LEFT JOIN "orders__all" AS t ON t."id" = p."id" AND t._gate_deleted_at IS NULL
+    LEFT JOIN "orders__held" AS h ON h."id" = p."id"
+    WHERE p."updated_at" IS NOT NULL
+      AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
+      AND (
+        (
+          h."id" IS NOT NULL
           AND (
-            p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-            OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-            OR (
-              p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-            )
+            h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL OR h."updated_at" IS NOT p."updated_at"
           )
-          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || CASE WHEN length(p.zone) = 3 THEN ':00' ELSE '' END) >= '0001'
+        )
+        OR (h."id" IS NULL AND t."updated_at" IS NOT p."updated_at")
       )
-    END AS "_gate_typed_updated_at"
-  FROM "orders__keys" AS s
-  LIMIT -1 OFFSET 0
-) AS s;
-
-CREATE INDEX "orders__present_key" ON "orders__present" ("id");
-
-CREATE TEMPORARY TABLE "orders__present__twins" AS
-SELECT r."id"
-FROM "orders__present" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
-CREATE INDEX "orders__present__twins_key" ON "orders__present__twins" ("id");
-
--- The oldest time that differs from what the target holds.
-SELECT p."updated_at" AS since
-FROM "orders__present" AS p
-LEFT JOIN "orders__all" AS t ON t."id" = p."id" AND t._gate_deleted_at IS NULL
-LEFT JOIN "orders__held" AS h ON h."id" = p."id"
-LEFT JOIN "orders__present__twins" AS d ON d."id" = p."id"
-WHERE p."updated_at" IS NOT NULL
-  AND CASE
-    WHEN d."id" IS NOT NULL THEN TRUE
-    WHEN h."id" IS NOT NULL THEN (h._gate_twin OR NOT h."updated_at" IS p."updated_at")
-    ELSE NOT t."updated_at" IS p."updated_at"
-  END
-  AND NOT (p."id" IS NULL AND p."_gate_raw_id" IS NULL)
-ORDER BY p."updated_at"
-LIMIT 1;
-
--- Drop the scratch tables.
-DROP TABLE "orders__batch";
-DROP TABLE "orders__rows";
+    UNION ALL
+    SELECT p."id", p."updated_at" AS _gate_modified
+    FROM "orders__present" AS p
+    JOIN "orders__present__duplicates" AS d ON d."id" = p."id"
+    WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
+  ) AS c
+  UNION ALL
+  SELECT CASE WHEN (
+        SELECT fingerprint
+        FROM "gatec_batches"
+        WHERE target = 'orders' AND fingerprint IS NOT NULL
+        ORDER BY batch DESC
+        LIMIT 1
+      ) = '67fba95ab8aafb32'
+      THEN COALESCE(
+        (
+          SELECT MAX(t."updated_at")
+          FROM "orders__all" AS t
+          WHERE t."updated_at" <= (
+              SELECT (
+                  SELECT _gate_sum || substr(started_at, 20)
+                  FROM (SELECT datetime(substr(started_at, 1, 19), (-600) || ' seconds') AS _gate_sum)
+                  WHERE _gate_sum >= '0001'
+                )
+              FROM "gatec_batches"
+              WHERE target = 'orders' AND fingerprint IS NOT NULL
+              ORDER BY batch DESC
+              LIMIT 1
+            )
+        ), '0001-01-01 00:00:00'
+      ) ELSE '0001-01-01 00:00:00' END AS _gate_modified
+) AS c;
 DROP TABLE "orders__present";
 DROP TABLE "orders__held";
-DROP TABLE "orders__present__twins";
-
+DROP TABLE "orders__present__duplicates";
 COMMIT;

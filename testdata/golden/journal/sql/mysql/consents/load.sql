@@ -1,50 +1,34 @@
 -- Written by gatec build for feed consents, to run on its target (mysql). Change the spec, not this file.
 -- Judges the staged rows, changes the target and empties the stage, or else changes nothing.
--- To let one load past the guard on deletes, first run:
---   INSERT INTO `gatec_overrides` VALUES ('consents', 'allow-deletes');
---
--- Where to look: the spec's gate and rules are under "Judge each row". Until "Stop if there is a reason to",
--- only scratch tables are written. What follows that applies their verdicts, and decides nothing.
--- Aliases: s is a staged row, r one with its types, w one that has been judged, and t a stored one.
+-- To let one load past the guard, first run: INSERT INTO `gatec_overrides` VALUES ('consents', 'allow-deletes');
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
-SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',
-  sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
-  max_sort_length = 3072, sort_buffer_size = 33554432
-  /*M! , default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
-SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;
-SET SESSION autocommit = 1, sql_safe_updates = 0, sql_big_selects = 1;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+SET SESSION sql_safe_updates = 0, unique_checks = 1;
 
 -- Wait for any other load of this target.
 DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.consents')), 224)), 31536000);
 
--- What holds for the whole batch. Its usual outcome is the one that most rows will have.
+-- What holds for the whole batch.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__batch` ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CAST((SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'consents') AS SIGNED) AS batch,
+SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'consents') AS batch,
   UTC_TIMESTAMP(6) AS started_at,
-  (
-    NOT EXISTS (SELECT 1 FROM `consents__all`)
-    OR NOT EXISTS (
-      SELECT 1
-      FROM `gatec_batches`
-      WHERE target = 'consents'
-        AND batch = (SELECT MAX(batch) FROM `gatec_batches` WHERE target = 'consents' AND status = 'ok' AND mode <> 'discard')
-        AND fingerprint = '15eaa4df29e05c1a'
-    )
-  ) AS backfill,
-  CAST(CASE
-    WHEN (
-      NOT EXISTS (SELECT 1 FROM `consents__all`)
-      AND NOT EXISTS (SELECT 1 FROM `consents__trap`)
-      AND NOT EXISTS (SELECT 1 FROM `consents__quarantine`)
-    ) THEN 'inserted'
-    ELSE 'unchanged'
-  END AS CHAR) AS usual,
-  EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'allow-deletes') AS allow_deletes,
-  EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale') AS accept_stale;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM `consents__all`)
+    AND NOT EXISTS (SELECT 1 FROM `consents__trap`)
+    AND NOT EXISTS (SELECT 1 FROM `consents__quarantine`) THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__versions`;
@@ -56,10 +40,86 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__versions` (
   `_gate_raw_id` longtext,
   `_gate_raw_agrees` longtext,
   `_gate_raw_day` longtext,
+  _gate_fault longtext,
   _gate_escaped longtext,
-  _gate_carried boolean
+  _gate_requeued longtext,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+
+-- The stored keys that the source now excludes.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__now_excluded`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__now_excluded` (
+  `id` bigint,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__stage__taken`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__stage__taken` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_taken)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT s._gate_row AS _gate_taken FROM `consents__stage` AS s;
+
+-- Convert what was staged in `consents__stage`.
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
+  `_gate_raw_agrees`, `_gate_raw_day`)
+SELECT s.`_gate_typed_id`, s.`_gate_typed_agrees`, s.`op`, s.`_gate_typed_day`,
+  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
+  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
+  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END
+FROM (
+  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`,
+    -- As int, or null if the text is not exactly one.
+    CASE WHEN LENGTH(s.`id`) < 300
+      AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
+      THEN CASE WHEN CAST(CASE WHEN LENGTH(s.`id`) < 60
+          THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+          ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
+        THEN CAST(CAST(CASE WHEN LENGTH(s.`id`) < 60
+          THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+          ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END AS `_gate_typed_id`,
+    -- As bool, or null if the text is not exactly one.
+    CASE
+      WHEN LOWER(
+          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
+      WHEN LOWER(
+          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ) IN ('false', 'f', 'no', 'n', '0') THEN FALSE
+    END AS `_gate_typed_agrees`,
+    -- As date, or null if the text is not exactly one.
+    CASE WHEN LENGTH(s.`day`) < 300
+      AND CONVERT(s.`day` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?(?!.)'
+      THEN CAST(LEFT(s.`day`, 10) AS DATE) END AS `_gate_typed_day`
+  FROM (
+    SELECT s.*
+    FROM `consents__stage` AS s
+    WHERE EXISTS (
+        SELECT 1 FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x WHERE x._gate_taken = s._gate_row
+      )
+  ) AS s
+  LIMIT 18446744073709551615
+) AS s;
+ALTER TABLE `_gate_032d80f7a4a7_consents__versions` ADD INDEX (`id`);
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__excluded__taken`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__excluded__taken` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_taken)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT s._gate_row AS _gate_taken FROM `consents__excluded` AS s;
+INSERT INTO `_gate_032d80f7a4a7_consents__now_excluded` (`id`)
+SELECT CASE WHEN LENGTH(s.`id`) < 300
+    AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
+    THEN CASE WHEN CAST(CASE WHEN LENGTH(s.`id`) < 60
+        THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
+      THEN CAST(CAST(CASE WHEN LENGTH(s.`id`) < 60
+        THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END
+FROM (
+  SELECT s.*
+  FROM `consents__excluded` AS s
+  WHERE EXISTS (
+      SELECT 1 FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x WHERE x._gate_taken = s._gate_row
+    )
+) AS s;
 
 -- The rows that earlier batches held, with their types.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__held`;
@@ -71,180 +131,120 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__held` (
   `_gate_raw_id` longtext,
   `_gate_raw_agrees` longtext,
   `_gate_raw_day` longtext,
+  _gate_fault longtext,
   _gate_escaped longtext,
-  _gate_twin boolean
+  _gate_reread longtext,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
-INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`, _gate_twin)
-SELECT p.`id`, p.`agrees`, p.`op`, p.`day`, FALSE AS _gate_twin
-FROM `consents__trap` AS p;
-INSERT INTO `_gate_032d80f7a4a7_consents__held` (
-  `id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`, `_gate_raw_day`,
-  _gate_twin, _gate_escaped
-)
-SELECT s.`_gate_typed_id` AS `id`,
-  s.`_gate_typed_agrees` AS `agrees`,
-  s.`op`,
-  s.`_gate_typed_day` AS `day`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END AS `_gate_raw_id`,
-  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END AS `_gate_raw_agrees`,
-  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END AS `_gate_raw_day`,
-  INSTR(CONCAT(',', s._gate_rules, ','), ',duplicate-key,') > 0 AS _gate_twin,
-  s._gate_escaped
+INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`)
+SELECT p.`id`, p.`agrees`, p.`op`, p.`day` FROM `consents__trap` AS p;
+INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
+  `_gate_raw_agrees`, `_gate_raw_day`, _gate_escaped, _gate_fault, _gate_reread)
+SELECT s.`_gate_typed_id`, s.`_gate_typed_agrees`, s.`op`, s.`_gate_typed_day`,
+  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
+  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
+  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END, s._gate_escaped,
+  CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',short-row,') > 0 THEN 'short-row' END,
+  CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
 FROM (
-  SELECT s.`id`,
-    s.`agrees`,
-    s.`op`,
-    s.`day`,
-    s._gate_rules,
-    s._gate_escaped,
+  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`, s._gate_escaped, s._gate_rules,
     -- As int, or null if the text is not exactly one.
-    CASE
-      WHEN LENGTH(s.`id`) < 300
-        AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
-        THEN CASE
-          WHEN CAST(CASE
-              WHEN LENGTH(s.`id`) < 60
-                THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-              ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60)
-            END AS DECIMAL(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
-            THEN CAST(CAST(CASE
-              WHEN LENGTH(s.`id`) < 60
-                THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-              ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60)
-            END AS DECIMAL(19, 0)) AS SIGNED)
-        END
-    END AS `_gate_typed_id`,
+    CASE WHEN LENGTH(s.`id`) < 300
+      AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
+      THEN CASE WHEN CAST(CASE WHEN LENGTH(s.`id`) < 60
+          THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+          ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
+        THEN CAST(CAST(CASE WHEN LENGTH(s.`id`) < 60
+          THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+          ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END AS `_gate_typed_id`,
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN ('true', 't', 'yes', 'y', '1')
-        THEN TRUE
-      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN ('false', 'f', 'no', 'n', '0')
-        THEN FALSE
+      WHEN LOWER(
+          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
+      WHEN LOWER(
+          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
+        ) IN ('false', 'f', 'no', 'n', '0') THEN FALSE
     END AS `_gate_typed_agrees`,
     -- As date, or null if the text is not exactly one.
-    CASE
-      WHEN LENGTH(s.`day`) < 300
-        AND CONVERT(s.`day` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?(?!.)'
-        THEN CAST(LEFT(s.`day`, 10) AS DATE)
-    END AS `_gate_typed_day`
+    CASE WHEN LENGTH(s.`day`) < 300
+      AND CONVERT(s.`day` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?(?!.)'
+      THEN CAST(LEFT(s.`day`, 10) AS DATE) END AS `_gate_typed_day`
   FROM `consents__quarantine` AS s
   LIMIT 18446744073709551615
 ) AS s;
 ALTER TABLE `_gate_032d80f7a4a7_consents__held` ADD INDEX (`id`);
+ALTER TABLE `_gate_032d80f7a4a7_consents__now_excluded` ADD INDEX (`id`);
 
--- Convert what was staged in `consents__stage`.
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`, `_gate_raw_day`)
-SELECT s.`_gate_typed_id` AS `id`,
-  s.`_gate_typed_agrees` AS `agrees`,
-  s.`op`,
-  s.`_gate_typed_day` AS `day`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END AS `_gate_raw_id`,
-  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END AS `_gate_raw_agrees`,
-  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END AS `_gate_raw_day`
-FROM (
-  SELECT s.`id`,
-    s.`agrees`,
-    s.`op`,
-    s.`day`,
-    -- As int, or null if the text is not exactly one.
-    CASE
-      WHEN LENGTH(s.`id`) < 300
-        AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
-        THEN CASE
-          WHEN CAST(CASE
-              WHEN LENGTH(s.`id`) < 60
-                THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-              ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60)
-            END AS DECIMAL(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
-            THEN CAST(CAST(CASE
-              WHEN LENGTH(s.`id`) < 60
-                THEN CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-              ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60)
-            END AS DECIMAL(19, 0)) AS SIGNED)
-        END
-    END AS `_gate_typed_id`,
-    -- As bool, or null if the text is not exactly one.
-    CASE
-      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN ('true', 't', 'yes', 'y', '1')
-        THEN TRUE
-      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN ('false', 'f', 'no', 'n', '0')
-        THEN FALSE
-    END AS `_gate_typed_agrees`,
-    -- As date, or null if the text is not exactly one.
-    CASE
-      WHEN LENGTH(s.`day`) < 300
-        AND CONVERT(s.`day` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?(?!.)'
-        THEN CAST(LEFT(s.`day`, 10) AS DATE)
-    END AS `_gate_typed_day`
-  FROM `consents__stage` AS s
-  LIMIT 18446744073709551615
-) AS s;
-
-ALTER TABLE `_gate_032d80f7a4a7_consents__versions` ADD INDEX (`id`);
-
--- Held rows that the source no longer has. The held copy may be the only one.
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (
-  `id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`, `_gate_raw_day`,
-  _gate_escaped, _gate_carried
-)
-SELECT h.`id`,
-  h.`agrees`,
-  h.`op`,
-  h.`day`,
-  h.`_gate_raw_id`,
-  h.`_gate_raw_agrees`,
-  h.`_gate_raw_day`,
-  h._gate_escaped,
-  TRUE AS _gate_carried
+-- Held rows that the source no longer has.
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
+  `_gate_raw_agrees`, `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
+  h._gate_fault, h._gate_escaped, 'held'
 FROM `_gate_032d80f7a4a7_consents__held` AS h
 WHERE h.`id` IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__now_excluded` AS x WHERE x.`id` = h.`id`)
   AND NOT EXISTS (
     SELECT 1
     FROM `_gate_032d80f7a4a7_consents__versions` AS x
-    WHERE x.`id` = h.`id` AND NOT COALESCE(h.`day` > x.`day`, FALSE)
+    WHERE x.`id` = h.`id` AND CASE WHEN h.`day` > x.`day` THEN 1 ELSE 0 END = 0
   );
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (
-  `id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`, `_gate_raw_day`,
-  _gate_escaped, _gate_carried
-)
-SELECT h.`id`,
-  h.`agrees`,
-  h.`op`,
-  h.`day`,
-  h.`_gate_raw_id`,
-  h.`_gate_raw_agrees`,
-  h.`_gate_raw_day`,
-  h._gate_escaped,
-  TRUE AS _gate_carried
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
+  `_gate_raw_agrees`, `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
+  h._gate_fault, h._gate_escaped, 'held'
 FROM (
-  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`,
-    h.`_gate_raw_day`, h._gate_escaped
+  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
+    h._gate_fault, h._gate_escaped
   FROM `_gate_032d80f7a4a7_consents__held` AS h
   WHERE h.`id` IS NULL
   EXCEPT
-  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`,
-    h.`_gate_raw_day`, h._gate_escaped
+  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
+    h._gate_fault, h._gate_escaped
   FROM `_gate_032d80f7a4a7_consents__versions` AS h
   WHERE h.`id` IS NULL
 ) AS h;
 
+-- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__doubted`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__doubted` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT c.`id`, c.`agrees`, c.`op`, c.`day`, c._gate_flags,
+  CAST(NULL AS CHAR) AS _gate_rules,
+  CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
+FROM (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s.`agrees` = TRUE THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s.`day` IS NULL
+      OR ((s.`op` IS NULL OR s.`op` <> 'D') AND (s.`agrees` IS NULL OR s.`op` IS NULL)) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s.`op` = 'D' THEN 1 ELSE 0 END AS _gate_marker
+  FROM `consents__all` AS s
+  WHERE s._gate_deleted_at IS NULL
+) AS c
+WHERE c._gate_lacking = 1 OR c._gate_included = 0 OR c._gate_flags IS NOT NULL;
+
+-- Such live rows that the source no longer has.
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, _gate_requeued)
+SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, 'live'
+FROM `_gate_032d80f7a4a7_consents__doubted` AS h
+WHERE NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__now_excluded` AS x WHERE x.`id` = h.`id`)
+  AND NOT EXISTS (
+    SELECT 1
+    FROM `_gate_032d80f7a4a7_consents__versions` AS x
+    WHERE x.`id` = h.`id` AND CASE WHEN h._gate_passes = 0 AND h.`day` > x.`day` THEN 1 ELSE 0 END = 0
+  );
+
 -- The newest version of each key. Copies that are alike in every column count as one.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__rows`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rows` (INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rows` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT DISTINCT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`,
-  s.`_gate_raw_day`, s._gate_escaped, s._gate_carried
+SELECT DISTINCT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`,
+  s._gate_fault, s._gate_escaped, s._gate_requeued
 FROM (
-  SELECT s.`id`,
-    s.`agrees`,
-    s.`op`,
-    s.`day`,
-    s.`_gate_raw_id`,
-    s.`_gate_raw_agrees`,
-    s.`_gate_raw_day`,
-    s._gate_escaped,
-    s._gate_carried,
+  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`,
+    s._gate_fault, s._gate_escaped, s._gate_requeued,
     CASE WHEN s.`id` IS NOT NULL AND s.`day` IS NOT NULL THEN 1 ELSE 0 END AS _gate_placed,
     RANK() OVER (
       PARTITION BY s.`id`, CASE WHEN s.`id` IS NOT NULL AND s.`day` IS NOT NULL THEN 1 ELSE 0 END
@@ -252,11 +252,11 @@ FROM (
     ) AS _gate_rank
   FROM `_gate_032d80f7a4a7_consents__versions` AS s
 ) AS s
-WHERE (s._gate_rank = 1 OR s._gate_placed = 0);
+WHERE s._gate_rank = 1 OR s._gate_placed = 0;
 
 -- The keys that come more than once.
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__twins`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__twins` (INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__duplicates`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__duplicates` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT r.`id`, COUNT(CASE WHEN r.`day` IS NOT NULL THEN 1 END) AS _gate_timed
 FROM `_gate_032d80f7a4a7_consents__rows` AS r
@@ -264,493 +264,341 @@ WHERE r.`id` IS NOT NULL
 GROUP BY r.`id`
 HAVING COUNT(*) > 1;
 
--- Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.
+-- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__work`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__work` (INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__work` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT j.`id`, j.`agrees`, j.`op`, j.`day`, j.`_gate_raw_id`, j.`_gate_raw_agrees`,
-  j.`_gate_raw_day`, j._gate_escaped, j._gate_carried, j._gate_outcome, j._gate_rules,
-  j._gate_stored, j._gate_behind, j._gate_old_flags
-FROM (
-  SELECT c.`id`, c.`agrees`, c.`op`, c.`day`, c.`_gate_raw_id`, c.`_gate_raw_agrees`,
-    c.`_gate_raw_day`, c._gate_escaped, c._gate_carried,
+WITH _gate_checked AS (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s.`agrees` = TRUE THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s.`_gate_raw_id` IS NOT NULL
+      OR s.`_gate_raw_day` IS NOT NULL
+      OR (
+        (s.`op` IS NULL OR s.`op` <> 'D')
+        AND (s.`_gate_raw_agrees` IS NOT NULL OR s._gate_escaped IS NOT NULL)
+      ) THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s.`id` IS NULL AND s.`_gate_raw_id` IS NULL)
+      OR (s.`day` IS NULL AND s.`_gate_raw_day` IS NULL)
+      OR (
+        (s.`op` IS NULL OR s.`op` <> 'D')
+        AND ((s.`agrees` IS NULL AND s.`_gate_raw_agrees` IS NULL) OR s.`op` IS NULL)
+      ) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d.`id` IS NOT NULL AND d._gate_timed > 1 AND s.`day` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    CASE WHEN s.`op` = 'D' THEN 1 ELSE 0 END AS _gate_marker,
+    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded
+  FROM `_gate_032d80f7a4a7_consents__rows` AS s
+  LEFT JOIN `_gate_032d80f7a4a7_consents__duplicates` AS d ON d.`id` = s.`id`
+), _gate_judged AS (
+  SELECT c.*,
+    d._gate_flags AS _gate_old_flags,
+    d._gate_passes,
     CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin) THEN 'quarantined'
-      WHEN (c._gate_marker AND NOT (t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL)) THEN 'idle'
-      WHEN (
-        c._gate_marker
-        AND (t.`day` > c.`day` AND NOT (SELECT accept_stale FROM `_gate_032d80f7a4a7_consents__batch`))
-      ) THEN 'stale'
-      WHEN c._gate_marker THEN 'deleting'
-      WHEN NOT c._gate_included THEN 'trapped'
-      WHEN (t.`day` > c.`day` AND NOT (SELECT accept_stale FROM `_gate_032d80f7a4a7_consents__batch`))
-        THEN 'stale'
-      WHEN NOT (t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL) THEN 'inserted'
-      WHEN (t.`agrees` <=> c.`agrees` AND t.`op` <=> c.`op` AND t.`day` <=> c.`day`) THEN 'unchanged'
+      WHEN t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
+      WHEN t.`id` IS NOT NULL THEN 'retired'
+    END AS _gate_stored,
+    CASE WHEN t.`day` > c.`day`
+      AND NOT EXISTS (
+        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
+      ) THEN 1 ELSE 0 END AS _gate_behind,
+    CASE
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+        THEN 'quarantined'
+      WHEN c._gate_marker = 1 AND (t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL) THEN 'idle'
+      WHEN c._gate_marker = 1
+        AND t.`day` > c.`day`
+        AND NOT EXISTS (
+          SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
+        ) THEN 'stale'
+      WHEN c._gate_marker = 1 THEN 'deleting'
+      WHEN c._gate_included = 0 THEN 'trapped'
+      WHEN t.`day` > c.`day`
+        AND NOT EXISTS (
+          SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
+        ) THEN 'stale'
+      WHEN t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
+      WHEN (t.`agrees`, t.`op`, t.`day`) <=> (c.`agrees`, c.`op`, c.`day`) THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin)
-        THEN NULLIF(substr(CONCAT(
-          CASE WHEN c._gate_misfit THEN ',type' ELSE '' END,
-          CASE WHEN c._gate_lacking THEN ',required' ELSE '' END,
-          CASE WHEN c._gate_twin THEN ',duplicate-key' ELSE '' END
-        ), 2), '')
-      WHEN (c._gate_included AND NOT c._gate_marker) THEN CAST(NULL AS CHAR)
-    END AS _gate_rules,
-    t.`id` IS NOT NULL AS _gate_stored,
-    COALESCE((t.`day` > c.`day` AND NOT (SELECT accept_stale FROM `_gate_032d80f7a4a7_consents__batch`)), FALSE) AS _gate_behind,
-    t._gate_flags AS _gate_old_flags,
-    c._gate_crowded AS _gate_notable
-  FROM (
-    SELECT r.*,
-      (
-        r.`_gate_raw_id` IS NOT NULL
-        OR r.`_gate_raw_day` IS NOT NULL
-        OR (
-          COALESCE((r.`op` IS NULL OR r.`op` <> 'D'), FALSE)
-          AND (r._gate_escaped IS NOT NULL OR r.`_gate_raw_agrees` IS NOT NULL)
-        )
-      ) AS _gate_misfit,
-      (
-        (r.`id` IS NULL AND r.`_gate_raw_id` IS NULL)
-        OR (r.`day` IS NULL AND r.`_gate_raw_day` IS NULL)
-        OR (
-          COALESCE((r.`op` IS NULL OR r.`op` <> 'D'), FALSE)
-          AND ((r.`agrees` IS NULL AND r.`_gate_raw_agrees` IS NULL) OR (r.`op` IS NULL))
-        )
-      ) AS _gate_lacking,
-      (d.`id` IS NOT NULL AND d._gate_timed > 1 AND r.`day` IS NOT NULL) AS _gate_twin,
-      -- The include half.
-      COALESCE(r.`agrees` = TRUE, FALSE) AS _gate_included,
-      d.`id` IS NOT NULL AS _gate_crowded,
-      COALESCE(r.`op` = 'D', FALSE) AS _gate_marker
-    FROM `_gate_032d80f7a4a7_consents__rows` AS r
-    LEFT JOIN `_gate_032d80f7a4a7_consents__twins` AS d ON d.`id` = r.`id`
-  ) AS c
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
+      OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(
+        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
+      ), '') END AS _gate_rules
+  FROM _gate_checked AS c
   LEFT JOIN `consents__all` AS t ON t.`id` = c.`id`
-) AS j
-WHERE (
-    j._gate_outcome <> (SELECT usual FROM `_gate_032d80f7a4a7_consents__batch`)
-    OR j._gate_notable
-    OR j._gate_old_flags IS NOT NULL
-  );
+  LEFT JOIN `_gate_032d80f7a4a7_consents__doubted` AS d ON d.`id` = c.`id`
+)
+SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
+FROM _gate_judged AS j
+LEFT JOIN `consents__trap` AS p ON p.`id` = j.`id`
+LEFT JOIN (
+  SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM `consents__quarantine` AS q GROUP BY q._gate_key
+) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j.`id` AS CHAR), j.`_gate_raw_id`), 'null'), 1, 200)
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
+    THEN 'inserted' ELSE 'unchanged' END
+  OR j._gate_crowded = 1
+  OR j._gate_passes IS NOT NULL;
 
--- The live rows to retire.
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__retired`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__retired` (INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+-- The live rows to retire, and those whose flags alone change.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__amended`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__amended` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
--- The spec no longer includes the live row, and no new version takes its place.
-SELECT t.`id`, t.`day`
+SELECT a.`id`, a._gate_fate, a._gate_flags
+FROM (
+  SELECT w.`id`,
+    MAX(d._gate_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0
+      THEN MAX(CASE WHEN w._gate_outcome = 'unchanged' THEN w._gate_rules END)
+      ELSE NULLIF(concat_ws(
+        ',', MAX(d._gate_rules),
+        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined')
+            AND w._gate_behind = 0
+            AND w.`day` IS NOT NULL THEN 1 END) > 0 THEN 'held' END
+      ), '') END AS _gate_flags
+  FROM `_gate_032d80f7a4a7_consents__work` AS w
+  LEFT JOIN `_gate_032d80f7a4a7_consents__doubted` AS d ON d.`id` = w.`id`
+  WHERE w._gate_stored = 'live'
+  GROUP BY w.`id`
+  HAVING COUNT(CASE WHEN w._gate_outcome IN ('updated', 'deleting') THEN 1 END) <= 0
+) AS a
+WHERE a._gate_fate <> 'reflagged' OR NOT (a._gate_flags <=> a._gate_old_flags)
+UNION ALL
+SELECT t.`id`, 'evicted' AS _gate_fate, CAST(NULL AS CHAR) AS _gate_flags
 FROM `consents__all` AS t
 WHERE t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS x
-    WHERE x.`id` = t.`id` AND x._gate_outcome IN ('inserted', 'updated', 'deleting')
-  )
-  AND NOT COALESCE(t.`agrees` = TRUE, FALSE)
-UNION
--- A marker deletes the row.
-SELECT w.`id`, w.`day`
-FROM `_gate_032d80f7a4a7_consents__work` AS w
-WHERE w._gate_outcome = 'deleting';
-
--- The live rows whose flags alone change.
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__reflagged`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__reflagged` (INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
--- The row is as it was, but breaks other rules.
-SELECT w.`id`, CAST(w._gate_rules AS CHAR) AS _gate_flags
-FROM `_gate_032d80f7a4a7_consents__work` AS w
-WHERE w._gate_outcome = 'unchanged' AND NOT (w._gate_rules <=> w._gate_old_flags)
-UNION ALL
--- A newer version is held.
-SELECT t.`id`, COALESCE(CONCAT(t._gate_flags, ',held'), 'held') AS _gate_flags
-FROM `consents__all` AS t
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS x
-    WHERE x.`id` = t.`id`
-      AND x._gate_outcome IN ('trapped', 'quarantined')
-      AND NOT x._gate_behind
-      AND x.`day` IS NOT NULL
-  )
-  AND NOT COALESCE(INSTR(CONCAT(',', t._gate_flags, ','), ',held,') > 0, FALSE)
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS x
-    WHERE x.`id` = t.`id` AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__retired` AS x WHERE x.`id` = t.`id`)
-UNION ALL
--- No newer version is held any more.
-SELECT t.`id`,
-  CASE WHEN t._gate_flags <> 'held' THEN substr(t._gate_flags, 1, CHAR_LENGTH(t._gate_flags) - 5) END AS _gate_flags
-FROM `consents__all` AS t
-WHERE INSTR(CONCAT(',', t._gate_flags, ','), ',held,') > 0
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS x
-    WHERE x.`id` = t.`id`
-      AND x._gate_outcome IN ('trapped', 'quarantined')
-      AND NOT x._gate_behind
-      AND x.`day` IS NOT NULL
-  )
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS x
-    WHERE x.`id` = t.`id` AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__retired` AS x WHERE x.`id` = t.`id`);
+  AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__now_excluded` AS x WHERE x.`id` = t.`id`)
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__rows` AS x WHERE x.`id` = t.`id`);
 
 -- The quarantine as it will be.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__rejects`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rejects` (INDEX (_gate_key, _gate_copy)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rejects` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_key, _gate_copy)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT q.*,
   ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`agrees`, q.`op`, q.`day`) AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
-    COALESCE(CASE WHEN w.`agrees` THEN 'true' WHEN NOT w.`agrees` THEN 'false' END, w.`_gate_raw_agrees`) AS `agrees`,
+    COALESCE(CASE w.`agrees` WHEN 1 THEN 'true' WHEN 0 THEN 'false' END, w.`_gate_raw_agrees`) AS `agrees`,
     w.`op`,
     COALESCE(CAST(w.`day` AS CHAR), w.`_gate_raw_day`) AS `day`,
-    w._gate_rules,
-    w._gate_escaped,
-    substr(CONCAT(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null')), 1, 200) AS _gate_key
+    w._gate_rules, w._gate_escaped,
+    substr(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null'), 1, 200) AS _gate_key,
+    COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`)) AS _gate_since
   FROM `_gate_032d80f7a4a7_consents__work` AS w
   WHERE w._gate_outcome = 'quarantined'
 ) AS q;
 
 -- Count the outcomes, and find any reason to stop.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__summary`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__summary` ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__summary` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT b.batch,
-  b.backfill,
-  b.started_at,
+SELECT (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`) AS batch,
+  (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`) AS started_at,
   CAST('ok' AS CHAR) AS status,
   CAST('full' AS CHAR) AS mode,
-  UTC_TIMESTAMP(6) AS finished_at,
-  c.inserted + CASE WHEN b.usual = 'inserted' THEN n.extracted - c.judged ELSE 0 END AS inserted,
-  c.unchanged + CASE WHEN b.usual = 'unchanged' THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS discarded,
+  CAST('ab83c5579e895dc7' AS CHAR) AS fingerprint,
+  CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
+    OR CASE WHEN (
+        SELECT fingerprint
+        FROM `gatec_batches`
+        WHERE target = 'consents' AND fingerprint IS NOT NULL
+        ORDER BY batch DESC
+        LIMIT 1
+      ) = 'ab83c5579e895dc7' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  n.deleted,
+  c.inserted + CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.stale,
-  c.quarantined,
-  c.flagged,
+  c.unchanged + CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  c.stale, c.trapped, c.quarantined,
+  (n.deleted + c.markers) AS deleted,
+  0 AS flagged,
   c.released,
-  c.in_quarantine,
-  c.earliest_modified,
-  c.trapped,
-  c.in_trap,
+  CAST(c.earliest_modified AS DATETIME(6)) AS earliest_modified,
+  c.in_trap, c.in_quarantine,
+  0 AS discarded,
   CONCAT(
-    '{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR),
-    ', "duplicate-key": ', CAST(c.broke_3 AS CHAR), '}'
+    '{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
+    CAST(c.broke_3 AS CHAR), ', "short-row": ', CAST(c.broke_4 AS CHAR), '}'
   ) AS violations,
-  CAST('15eaa4df29e05c1a' AS CHAR) AS fingerprint,
-  CAST(NULL AS CHAR) AS source_fingerprint,
   CASE
     WHEN NOT EXISTS (
-      SELECT 1
-      FROM `gatec_feeds`
-      WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 1
-    ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN (
-      n.deleted > 0
-      AND NOT b.allow_deletes
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-    ) THEN CONCAT(
-      'the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
-      ' live rows, which the guard refuses; if that is meant, add a row (''consents'', ''allow-deletes'') to gatec_overrides and load again'
-    )
-  END AS error
-FROM `_gate_032d80f7a4a7_consents__batch` AS b
-CROSS JOIN (
-  SELECT (SELECT COUNT(*) FROM `_gate_032d80f7a4a7_consents__rows` WHERE _gate_carried IS NULL) AS extracted,
-    (SELECT COUNT(*) FROM `_gate_032d80f7a4a7_consents__retired`) AS deleted,
-    CASE
-      WHEN EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__retired`)
-        THEN (SELECT COUNT(*) FROM `consents__all` AS t WHERE t._gate_deleted_at IS NULL)
-      ELSE 0
-    END AS live
-  LIMIT 18446744073709551615
-) AS n
-CROSS JOIN (
-  SELECT COUNT(CASE WHEN w._gate_carried IS NULL THEN 1 END) AS judged,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'updated' THEN 1 END) AS updated,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome IN ('unchanged', 'idle') THEN 1 END) AS unchanged,
-    COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL
-        AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
-        AND w._gate_rules IS NOT NULL
-        THEN 1
-    END) AS flagged,
-    COUNT(CASE
-      WHEN (p.`id` IS NOT NULL OR q._gate_key IS NOT NULL)
-      AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
+        SELECT 1
+        FROM `gatec_feeds`
+        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2
+      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (
+        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'stage-is-whole'
+      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN (n.deleted + c.markers) > 0
       AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0
-      ) THEN 1
-    END) AS released,
+        (n.deleted + c.markers) = n.live
+        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50)
+      )
+      AND NOT EXISTS (
+        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'allow-deletes'
+      ) THEN CONCAT(
+        'the batch would retire ', CAST((n.deleted + c.markers) AS CHAR), ' of ', CAST(n.live AS CHAR),
+        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
+      )
+  END AS error
+FROM (
+  SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
     COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS in_trap,
     COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS in_quarantine,
-    COUNT(CASE WHEN w._gate_outcome = 'failed' THEN 1 END) AS failed,
-    MIN(CASE
-      WHEN w._gate_outcome = 'failed'
-        THEN substr(CONCAT(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null')), 1, 200)
-    END) AS failed_key,
-    CAST(MIN(CASE
-      WHEN w._gate_carried IS NULL
-        AND NOT (p.`id` IS NOT NULL OR q._gate_key IS NOT NULL)
-        AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND NOT w._gate_stored))
-        THEN w.`day`
-    END) AS DATETIME(6)) AS earliest_modified,
-    -- How often rule type was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
-    -- How often rule required was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0 THEN 1 END) AS broke_2,
-    -- How often rule duplicate-key was broken.
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1
-    END) AS broke_3
+    COUNT(CASE WHEN w._gate_outcome = 'deleting' THEN 1 END) AS markers,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND w._gate_outcome = 'updated' THEN 1 END) AS updated,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND w._gate_outcome IN ('unchanged', 'idle') THEN 1 END) AS unchanged,
+    COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
+    COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
+      AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
+      AND (
+        w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0)
+      ) THEN 1 END) AS released,
+    MIN(
+      CASE WHEN w._gate_requeued IS NULL
+        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+        AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
+        THEN w.`day` END
+    ) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0
+      THEN 1 END) AS broke_2,
+    COUNT(CASE WHEN w._gate_requeued IS NULL
+      AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',short-row,') > 0
+      THEN 1 END) AS broke_4
   FROM `_gate_032d80f7a4a7_consents__work` AS w
-  LEFT JOIN `consents__trap` AS p ON p.`id` = w.`id`
-  LEFT JOIN (SELECT DISTINCT _gate_key FROM `consents__quarantine`) AS q ON q._gate_key = substr(CONCAT(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null')), 1, 200)
-) AS c;
+) AS c
+CROSS JOIN (
+  SELECT (SELECT COUNT(*) FROM `_gate_032d80f7a4a7_consents__rows` AS w WHERE w._gate_requeued IS NULL) AS extracted,
+    (SELECT COUNT(*) FROM `_gate_032d80f7a4a7_consents__amended` AS a WHERE a._gate_fate <> 'reflagged') AS deleted,
+    (SELECT COUNT(*) FROM `consents__all` AS t WHERE t._gate_deleted_at IS NULL) AS live
+  LIMIT 18446744073709551615
+) AS n;
 
--- Stop if there is a reason to.
+-- Stop if there is a reason to. Nothing has been changed so far.
 SET @gatec_error = 'the rows could not be judged';
 SET @gatec_error = (SELECT error FROM `_gate_032d80f7a4a7_consents__summary`);
-SELECT @gatec_error AS error
-FROM DUAL
-WHERE @gatec_error IS NOT NULL;
+SELECT @gatec_error AS error FROM DUAL WHERE @gatec_error IS NOT NULL;
 -- Without the scratch tables, no later statement can run, even if the shell goes on after an error.
-SET @gatec_tidy = CASE
-  WHEN @gatec_error IS NOT NULL
-    THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`, `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__rows`, `_gate_032d80f7a4a7_consents__twins`, `_gate_032d80f7a4a7_consents__work`, `_gate_032d80f7a4a7_consents__retired`, `_gate_032d80f7a4a7_consents__reflagged`, `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`'
-  ELSE 'DO 0'
-END;
+SET @gatec_tidy = CASE WHEN @gatec_error IS NOT NULL
+  THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`, `_gate_032d80f7a4a7_consents__now_excluded`, `_gate_032d80f7a4a7_consents__stage__taken`, `_gate_032d80f7a4a7_consents__excluded__taken`, `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__doubted`, `_gate_032d80f7a4a7_consents__rows`, `_gate_032d80f7a4a7_consents__duplicates`, `_gate_032d80f7a4a7_consents__work`, `_gate_032d80f7a4a7_consents__amended`, `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`'
+  ELSE 'DO 0' END;
 PREPARE gatec_tidy FROM @gatec_tidy;
 EXECUTE gatec_tidy;
 DEALLOCATE PREPARE gatec_tidy;
 -- The setting refuses any reason as its value, which is how a script raises an error here.
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
-
 START TRANSACTION;
 
--- Load the rows that the work table left out, if this is the first batch.
+-- The first batch loads the rows that needed no more work.
 INSERT INTO `consents__all` (`id`, `agrees`, `op`, `day`, _gate_batch)
-SELECT r.`id`,
-  r.`agrees`,
-  r.`op`,
-  r.`day`,
-  (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch
-FROM `_gate_032d80f7a4a7_consents__rows` AS r
-WHERE (SELECT usual FROM `_gate_032d80f7a4a7_consents__batch`) = 'inserted'
-  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__work` AS x WHERE x.`id` = r.`id`)
-  AND r.`id` IS NOT NULL;
+SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`)
+FROM `_gate_032d80f7a4a7_consents__rows` AS w
+WHERE (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
+  AND w.`id` IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__work` AS x WHERE x.`id` = w.`id`);
 
--- Load the other new rows.
+-- Load the new rows.
 INSERT INTO `consents__all` (`id`, `agrees`, `op`, `day`, _gate_batch, _gate_flags)
-SELECT w.`id`,
-  w.`agrees`,
-  w.`op`,
-  w.`day`,
-  (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch,
-  w._gate_rules AS _gate_flags
+SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
+  w._gate_rules
 FROM `_gate_032d80f7a4a7_consents__work` AS w
-WHERE w._gate_outcome = 'inserted' AND NOT w._gate_stored;
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
 -- Write the changed rows, and revive those that have come back.
-UPDATE (
-  SELECT w.`id`,
-    w.`agrees`,
-    w.`op`,
-    w.`day`,
-    (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    CAST(NULL AS DATETIME(6)) AS _gate_deleted_at
-  FROM `_gate_032d80f7a4a7_consents__work` AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored
-) AS c
-STRAIGHT_JOIN `consents__all` AS t
-SET t.`agrees` = c.`agrees`,
-  t.`op` = c.`op`,
-  t.`day` = c.`day`,
-  t._gate_batch = c._gate_batch,
-  t._gate_flags = c._gate_flags,
-  t._gate_deleted_at = c._gate_deleted_at
-WHERE t.`id` = c.`id`;
+UPDATE `_gate_032d80f7a4a7_consents__work` AS w STRAIGHT_JOIN `consents__all` AS t
+SET t.`agrees` = w.`agrees`, t.`op` = w.`op`, t.`day` = w.`day`,
+  t._gate_batch = (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`), t._gate_flags = w._gate_rules,
+  t._gate_deleted_at = CAST(NULL AS DATETIME(6))
+WHERE t.`id` = w.`id` AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
 
--- Change flags.
-UPDATE (
-  SELECT x.`id`, x._gate_flags
-  FROM `_gate_032d80f7a4a7_consents__reflagged` AS x
-) AS c
-STRAIGHT_JOIN `consents__all` AS t
-SET t._gate_flags = c._gate_flags
-WHERE t.`id` = c.`id`;
+-- Retire rows, and change the flags of others.
+UPDATE `_gate_032d80f7a4a7_consents__amended` AS w STRAIGHT_JOIN `consents__all` AS t
+SET t._gate_batch = (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
+  t._gate_deleted_at = (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`)
+WHERE t.`id` = w.`id` AND w._gate_fate <> 'reflagged';
+UPDATE `_gate_032d80f7a4a7_consents__amended` AS w STRAIGHT_JOIN `consents__all` AS t
+SET t._gate_flags = w._gate_flags
+WHERE t.`id` = w.`id` AND w._gate_fate = 'reflagged';
 
--- Mark the retired rows.
-UPDATE (
-  SELECT x.`id`,
-    x.`day`,
-    (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch,
-    (SELECT started_at FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_deleted_at
-  FROM `_gate_032d80f7a4a7_consents__retired` AS x
-) AS c
-STRAIGHT_JOIN `consents__all` AS t
-SET t.`day` = c.`day`,
-  t._gate_batch = c._gate_batch,
-  t._gate_deleted_at = c._gate_deleted_at
-WHERE t.`id` = c.`id`;
+-- A tombstone keeps its marker's time, so that an older version cannot revive the row.
+UPDATE `_gate_032d80f7a4a7_consents__work` AS w STRAIGHT_JOIN `consents__all` AS t
+SET t.`day` = w.`day`, t._gate_batch = (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
+  t._gate_deleted_at = (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`)
+WHERE t.`id` = w.`id` AND w._gate_outcome = 'deleting';
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM `consents__trap`
-WHERE NOT EXISTS (
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
+  AND NOT EXISTS (
     SELECT 1
     FROM `_gate_032d80f7a4a7_consents__work` AS w
-    WHERE w.`id` = `consents__trap`.`id` AND w._gate_outcome = 'trapped'
+    WHERE w.`id` = `consents__trap`.`id`
+      AND w._gate_outcome = 'trapped'
+      AND (w.`agrees`, w.`op`, w.`day`) <=> (`consents__trap`.`agrees`, `consents__trap`.`op`,
+        `consents__trap`.`day`)
   );
-UPDATE (
-  SELECT w.`id`,
-    w.`agrees`,
-    w.`op`,
-    w.`day`,
-    (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch
-  FROM `_gate_032d80f7a4a7_consents__work` AS w
-  WHERE w._gate_outcome = 'trapped'
-) AS c
-STRAIGHT_JOIN `consents__trap` AS t
-SET t.`agrees` = c.`agrees`,
-  t.`op` = c.`op`,
-  t.`day` = c.`day`,
-  t._gate_batch = c._gate_batch
-WHERE t.`id` = c.`id` AND NOT (t.`agrees` <=> c.`agrees` AND t.`op` <=> c.`op` AND t.`day` <=> c.`day`);
 INSERT INTO `consents__trap` (`id`, `agrees`, `op`, `day`, _gate_batch, _gate_since)
-SELECT w.`id`,
-  w.`agrees`,
-  w.`op`,
-  w.`day`,
-  (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch,
-  (SELECT started_at FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_since
+SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
+  COALESCE(w._gate_trapped_since, (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`))
 FROM `_gate_032d80f7a4a7_consents__work` AS w
 LEFT JOIN `consents__trap` AS t ON t.`id` = w.`id`
-WHERE w._gate_outcome = 'trapped' AND t.`id` IS NULL;
+WHERE w._gate_outcome = 'trapped'
+  AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
+  AND t.`id` IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM `consents__quarantine`
-WHERE NOT EXISTS (
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
+  AND NOT EXISTS (
     SELECT 1
     FROM `_gate_032d80f7a4a7_consents__rejects` AS w
-    WHERE w._gate_key = `consents__quarantine`._gate_key AND w._gate_copy = `consents__quarantine`._gate_copy
+    WHERE w._gate_key = `consents__quarantine`._gate_key
+      AND w._gate_copy = `consents__quarantine`._gate_copy
+      AND (w.`id`, w.`agrees`, w.`op`, w.`day`, w._gate_rules, w._gate_escaped) <=> (`consents__quarantine`.`id`,
+        `consents__quarantine`.`agrees`, `consents__quarantine`.`op`, `consents__quarantine`.`day`,
+        `consents__quarantine`._gate_rules, `consents__quarantine`._gate_escaped)
   );
-UPDATE (
-  SELECT w._gate_key,
-    w._gate_copy,
-    w.`id`,
-    w.`agrees`,
-    w.`op`,
-    w.`day`,
-    w._gate_rules,
-    w._gate_escaped,
-    (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch
-  FROM `_gate_032d80f7a4a7_consents__rejects` AS w
-) AS c
-STRAIGHT_JOIN `consents__quarantine` AS t
-SET t.`id` = c.`id`,
-  t.`agrees` = c.`agrees`,
-  t.`op` = c.`op`,
-  t.`day` = c.`day`,
-  t._gate_rules = c._gate_rules,
-  t._gate_escaped = c._gate_escaped,
-  t._gate_batch = c._gate_batch
-WHERE t._gate_key = c._gate_key
-  AND t._gate_copy = c._gate_copy
-  AND NOT (
-    t.`id` <=> c.`id`
-    AND t.`agrees` <=> c.`agrees`
-    AND t.`op` <=> c.`op`
-    AND t.`day` <=> c.`day`
-    AND t._gate_rules <=> c._gate_rules
-    AND t._gate_escaped <=> c._gate_escaped
-  );
-INSERT INTO `consents__quarantine` (
-  _gate_key, _gate_copy, `id`, `agrees`, `op`, `day`, _gate_rules, _gate_escaped,
-  _gate_batch, _gate_since
-)
-SELECT w._gate_key,
-  w._gate_copy,
-  w.`id`,
-  w.`agrees`,
-  w.`op`,
-  w.`day`,
-  w._gate_rules,
-  w._gate_escaped,
-  (SELECT batch FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_batch,
-  (SELECT started_at FROM `_gate_032d80f7a4a7_consents__summary`) AS _gate_since
+INSERT INTO `consents__quarantine` (_gate_key, _gate_copy, `id`, `agrees`, `op`, `day`, _gate_rules,
+  _gate_escaped, _gate_batch, _gate_since)
+SELECT w._gate_key, w._gate_copy, w.`id`, w.`agrees`, w.`op`, w.`day`, w._gate_rules, w._gate_escaped,
+  (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`), w._gate_since
 FROM `_gate_032d80f7a4a7_consents__rejects` AS w
 LEFT JOIN `consents__quarantine` AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
-WHERE t._gate_key IS NULL;
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`) AND t._gate_key IS NULL;
 
--- Leave nothing for the next batch to find.
+-- Log the batch, and leave nothing for the next one to find.
+INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
+  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
+  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
+SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
+  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
+  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
+FROM `_gate_032d80f7a4a7_consents__summary` AS s;
 DELETE FROM `gatec_overrides`
 WHERE target = 'consents' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`);
 DELETE FROM `consents__stage`
-WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`);
-
--- Log the batch.
-INSERT INTO `gatec_batches` (
-  feed, target, batch, status, mode, backfill, started_at, finished_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded,
-  in_trap, in_quarantine, violations, earliest_modified, fingerprint, source_fingerprint,
-  error
-)
-SELECT 'consents' AS feed,
-  'consents' AS target,
-  s.batch,
-  s.status,
-  s.mode,
-  s.backfill,
-  s.started_at,
-  UTC_TIMESTAMP(6) AS finished_at,
-  s.extracted,
-  s.inserted,
-  s.updated,
-  s.unchanged,
-  s.stale,
-  s.trapped,
-  s.quarantined,
-  s.flagged,
-  s.released,
-  s.deleted,
-  s.discarded,
-  s.in_trap,
-  s.in_quarantine,
-  s.violations,
-  s.earliest_modified,
-  s.fingerprint,
-  s.source_fingerprint,
-  s.error
-FROM `_gate_032d80f7a4a7_consents__summary` AS s;
-
+WHERE EXISTS (
+    SELECT 1
+    FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x
+    WHERE x._gate_taken = `consents__stage`._gate_row
+  );
+DELETE FROM `consents__excluded`
+WHERE EXISTS (
+    SELECT 1
+    FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x
+    WHERE x._gate_taken = `consents__excluded`._gate_row
+  );
 COMMIT;
-
--- Drop the scratch tables.
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`,
-  `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__rows`,
-  `_gate_032d80f7a4a7_consents__twins`, `_gate_032d80f7a4a7_consents__work`,
-  `_gate_032d80f7a4a7_consents__retired`, `_gate_032d80f7a4a7_consents__reflagged`,
-  `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`;
-
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`, `_gate_032d80f7a4a7_consents__now_excluded`, `_gate_032d80f7a4a7_consents__stage__taken`, `_gate_032d80f7a4a7_consents__excluded__taken`, `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__doubted`, `_gate_032d80f7a4a7_consents__rows`, `_gate_032d80f7a4a7_consents__duplicates`, `_gate_032d80f7a4a7_consents__work`, `_gate_032d80f7a4a7_consents__amended`, `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.consents')), 224)));

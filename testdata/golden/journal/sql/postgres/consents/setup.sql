@@ -3,14 +3,10 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
-SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
-SET bytea_output = 'hex';
-
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;
-
 SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.gatec_feeds', 0));
 
 -- One row for each run of each feed in this schema.
@@ -41,14 +37,23 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint text,
   source_fingerprint text,
   error text,
+  skipped bigint,
+  live_before bigint,
+  load_plan text,
   PRIMARY KEY (target, batch)
 ) WITH (fillfactor = 96);
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target text COLLATE "C" NOT NULL,
   override text COLLATE "C" NOT NULL
 ) WITH (fillfactor = 96);
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"gatec_overrides"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"gatec_overrides"'::regclass AND indisprimary) THEN
+    ALTER TABLE "gatec_overrides" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
 
 -- Which feed and key each target was made for.
 CREATE TABLE IF NOT EXISTS "gatec_feeds" (
@@ -59,8 +64,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 ) WITH (fillfactor = 96);
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target text COLLATE "C" NOT NULL,
+  topic text COLLATE "C" NOT NULL,
+  content text,
+  PRIMARY KEY (target, topic)
+) WITH (fillfactor = 96);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'consents' AS target, 'consents' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'consents', 'consents', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'consents');
 
@@ -72,8 +84,7 @@ CREATE TABLE IF NOT EXISTS "consents__all" (
   "day" date,
   _gate_batch bigint,
   _gate_flags text,
-  _gate_deleted_at timestamp,
-  PRIMARY KEY ("id")
+  _gate_deleted_at timestamp
 ) WITH (fillfactor = 96);
 
 -- Rows that passed the source's gate but are not included, waiting for a decision.
@@ -94,20 +105,26 @@ CREATE TABLE IF NOT EXISTS "consents__quarantine" (
   "op" text,
   "day" text,
   _gate_rules text,
-  _gate_key text,
+  _gate_key text COLLATE "C",
   _gate_copy bigint,
   _gate_escaped text,
   _gate_batch bigint,
-  _gate_since timestamp
+  _gate_since timestamp,
+  PRIMARY KEY (_gate_key, _gate_copy)
 ) WITH (fillfactor = 96);
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
-CREATE TABLE IF NOT EXISTS "consents__stage" (
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE UNLOGGED TABLE IF NOT EXISTS "consents__stage" (
   "id" text,
   "agrees" text,
   "op" text,
   "day" text
-) WITH (fillfactor = 96);
+);
+
+-- The keys that both excluded.sql and stored.sql give go here.
+CREATE UNLOGGED TABLE IF NOT EXISTS "consents__excluded" (
+  "id" text
+);
 
 -- Columns that the spec has gained since the tables were made.
 ALTER TABLE "consents__all"
@@ -122,15 +139,19 @@ ALTER TABLE "consents__quarantine"
   ADD COLUMN IF NOT EXISTS "agrees" text,
   ADD COLUMN IF NOT EXISTS "op" text,
   ADD COLUMN IF NOT EXISTS "day" text;
-ALTER TABLE "consents__stage"
-  ADD COLUMN IF NOT EXISTS "agrees" text,
-  ADD COLUMN IF NOT EXISTS "op" text,
-  ADD COLUMN IF NOT EXISTS "day" text;
+
+-- Tables of format version 1 become version 2.
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"consents__quarantine"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"consents__quarantine"'::regclass AND indisprimary) THEN
+    ALTER TABLE "consents__quarantine" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'consents' AND format_version = 1;
 
 -- The live rows.
 CREATE OR REPLACE VIEW "consents" AS
-SELECT *
+SELECT "id", "agrees", "op", "day", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "consents__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

@@ -1,20 +1,15 @@
 -- Written by gatec build for feed payments, to run on its source (duckdb). Change the spec, not this file.
--- The rows that are not excluded. Copy them into payments__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into payments__stage by column name.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
 SELECT s."id", s."amount", s."postcode"
 FROM (
-  SELECT s."id",
-    s."amount",
-    s."postcode",
+  SELECT s."id", s."amount", s."postcode",
     -- As decimal(12, 2), or null if the text is not exactly one.
-    CASE
-      WHEN regexp_full_match(s."amount", '[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)')
-        THEN TRY_CAST(s."amount" AS DECIMAL(12, 2))
-    END AS "_gate_typed_amount"
+    CASE WHEN regexp_full_match(s."amount", '[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)')
+      THEN TRY_CAST(s."amount" AS DECIMAL(12, 2)) END AS "_gate_typed_amount"
   FROM (
     SELECT CAST(s."id" AS VARCHAR) AS "id",
       CAST(s."amount" AS VARCHAR) AS "amount",
@@ -24,5 +19,5 @@ FROM (
 ) AS s
 WHERE (
     -- card checks
-    NOT COALESCE((s."_gate_typed_amount" >= 0.00 AND s."_gate_typed_amount" <= 0.99), FALSE)
+    s."_gate_typed_amount" IS NULL OR s."_gate_typed_amount" < 0.00 OR s."_gate_typed_amount" > 0.99
   );

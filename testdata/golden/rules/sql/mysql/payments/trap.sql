@@ -1,12 +1,17 @@
 -- Written by gatec build for feed payments, to run on its target (mysql). Change the spec, not this file.
 -- What waits in the trap, and since when.
 
--- Settings for this session alone, so that the server's defaults cannot change a result.
 SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
-SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',
-  sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
-  max_sort_length = 3072, sort_buffer_size = 33554432
-  /*M! , default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
 
 SELECT CAST(h.`amount` AS CHAR) AS `amount`,
   COUNT(*) AS held_rows,

@@ -1,30 +1,26 @@
 -- Written by gatec build for feed payments, to run on its source (postgres). Change the spec, not this file.
--- The rows that are not excluded. Copy them into payments__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into payments__stage by column name.
 
 SELECT s."id", s."amount", s."postcode"
 FROM (
-  SELECT s."id",
-    s."amount",
-    s."postcode",
+  SELECT s."id", s."amount", s."postcode",
     -- As decimal(12, 2), or null if the text is not exactly one.
-    CASE
-      WHEN length(s."amount") < 1000
-        AND s."amount" COLLATE "C" ~ '^[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)$'
-        THEN s."amount"::numeric(12, 2)
-    END AS "_gate_typed_amount"
+    CASE WHEN length(s."amount") < 1000
+      AND (s."amount" COLLATE "C") ~ '^[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)$'
+      THEN s."amount"::numeric(12, 2) END AS "_gate_typed_amount"
   FROM (
     SELECT CASE
         WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
           THEN s."id"::text::numeric::text
         WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
         ELSE s."id"::text
-      END::text AS "id",
+      END AS "id",
       CASE
-        WHEN pg_typeof(s."amount") = ANY ('{real,double precision}'::regtype[]) AND s."amount"::text LIKE '%e%'
-          THEN s."amount"::text::numeric::text
+        WHEN pg_typeof(s."amount") = ANY ('{real,double precision}'::regtype[])
+          AND s."amount"::text LIKE '%e%' THEN s."amount"::text::numeric::text
         WHEN pg_typeof(s."amount") = ANY ('{money}'::regtype[]) THEN s."amount"::text::money::numeric::text
         ELSE s."amount"::text
-      END::text AS "amount",
+      END AS "amount",
       s."postcode"::text AS "postcode"
     FROM "shop_payments" AS s
   ) AS s
@@ -32,5 +28,5 @@ FROM (
 ) AS s
 WHERE (
     -- card checks
-    NOT COALESCE((s."_gate_typed_amount" >= 0.00 AND s."_gate_typed_amount" <= 0.99), FALSE)
+    s."_gate_typed_amount" IS NULL OR s."_gate_typed_amount" < 0.00 OR s."_gate_typed_amount" > 0.99
   );

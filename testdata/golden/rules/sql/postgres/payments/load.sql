@@ -1,49 +1,25 @@
 -- Written by gatec build for feed payments, to run on its target (postgres). Change the spec, not this file.
 -- Judges the staged rows, changes the target and empties the stage, or else changes nothing.
--- To let one load past the guard on deletes, first run:
---   INSERT INTO "gatec_overrides" VALUES ('payments', 'allow-deletes');
---
--- Where to look: the spec's gate and rules are under "Judge each row". Until "Stop if there is a reason to",
--- only scratch tables are written. What follows that applies their verdicts, and decides nothing.
--- Aliases: s is a staged row, r one with its types, w one that has been judged, and t a stored one.
+-- To let one load past the guard, first run: INSERT INTO "gatec_overrides" VALUES ('payments', 'allow-deletes');
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
-SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
-SET bytea_output = 'hex';
-
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;
 
 -- Wait for any other load of this target.
 SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.payments', 0));
+LOCK TABLE "payments__stage";
 
--- What holds for the whole batch. Its usual outcome is the one that most rows will have.
+-- What holds for the whole batch.
 CREATE UNLOGGED TABLE "payments__batch" AS
-SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'payments')::bigint AS batch,
+SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'payments') AS batch,
   (clock_timestamp() AT TIME ZONE 'UTC') AS started_at,
-  (
-    NOT EXISTS (SELECT 1 FROM "payments__all")
-    OR NOT EXISTS (
-      SELECT 1
-      FROM "gatec_batches"
-      WHERE target = 'payments'
-        AND batch = (SELECT MAX(batch) FROM "gatec_batches" WHERE target = 'payments' AND status = 'ok' AND mode <> 'discard')
-        AND fingerprint = 'a4a92f3a641e6833'
-    )
-  ) AS backfill,
-  CASE
-    WHEN (
-      NOT EXISTS (SELECT 1 FROM "payments__all")
-      AND NOT EXISTS (SELECT 1 FROM "payments__trap")
-      AND NOT EXISTS (SELECT 1 FROM "payments__quarantine")
-    ) THEN 'inserted'
-    ELSE 'unchanged'
-  END::text AS usual,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes') AS allow_deletes,
-  EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'accept-stale') AS accept_stale;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "payments__all")
+    AND NOT EXISTS (SELECT 1 FROM "payments__trap")
+    AND NOT EXISTS (SELECT 1 FROM "payments__quarantine") THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 CREATE UNLOGGED TABLE "payments__rows" (
@@ -51,187 +27,157 @@ CREATE UNLOGGED TABLE "payments__rows" (
   "amount" numeric(12, 2),
   "postcode" text,
   "_gate_raw_id" text,
-  "_gate_raw_amount" text,
-  _gate_escaped text,
-  _gate_carried boolean
+  "_gate_raw_amount" text
 );
 
 -- Convert what was staged in "payments__stage".
 INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount")
-SELECT s."_gate_typed_id" AS "id",
-  s."_gate_typed_amount" AS "amount",
-  s."postcode",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id",
-  CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END AS "_gate_raw_amount"
+SELECT s."_gate_typed_id", s."_gate_typed_amount", s."postcode",
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+  CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
 FROM (
-  SELECT s."id",
-    s."amount",
-    s."postcode",
+  SELECT s."id", s."amount", s."postcode",
     -- As int, or null if the text is not exactly one.
-    CASE
-      WHEN length(s."id") < 1000 AND s."id" COLLATE "C" ~ '^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)$'
-        THEN CASE
-          WHEN s."id"::numeric BETWEEN -9223372036854775808 AND 9223372036854775807 THEN s."id"::numeric::bigint
-        END
-    END AS "_gate_typed_id",
+    CASE WHEN length(s."id") < 1000 AND (s."id" COLLATE "C") ~ '^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)$'
+      THEN CASE WHEN s."id"::numeric BETWEEN -9223372036854775808 AND 9223372036854775807
+        THEN s."id"::numeric::bigint END END AS "_gate_typed_id",
     -- As decimal(12, 2), or null if the text is not exactly one.
-    CASE
-      WHEN length(s."amount") < 1000
-        AND s."amount" COLLATE "C" ~ '^[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)$'
-        THEN s."amount"::numeric(12, 2)
-    END AS "_gate_typed_amount"
+    CASE WHEN length(s."amount") < 1000
+      AND (s."amount" COLLATE "C") ~ '^[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)$'
+      THEN s."amount"::numeric(12, 2) END AS "_gate_typed_amount"
   FROM "payments__stage" AS s
   OFFSET 0
 ) AS s;
-
--- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
-SET LOCAL enable_nestloop = off;
-
 ANALYZE "payments__rows" ("id");
+SET LOCAL work_mem = '128MB';
+
+-- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
+CREATE UNLOGGED TABLE "payments__doubted" AS
+SELECT c."id", c._gate_flags,
+  NULLIF(concat_ws(
+    ',', CASE WHEN c._gate_keeps_2 = 0 THEN 'has_postcode' END,
+    CASE WHEN c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0 THEN 'postcode_length' END
+  ), '') AS _gate_rules,
+  CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 AND c._gate_keeps_1 = 1 THEN 1 ELSE 0 END AS _gate_passes
+FROM (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
+    -- rule plausible: abs(amount) < 10000 else quarantine
+    CASE WHEN (CAST(s."amount" AS numeric) * sign(CAST(s."amount" AS numeric))) < CAST(10000 AS numeric)
+      THEN 1 ELSE 0 END AS _gate_keeps_1,
+    -- rule has_postcode: postcode is not null else flag
+    CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
+    -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
+    CASE WHEN CAST(length(s."postcode") AS numeric) >= CAST(5 AS numeric)
+      AND CAST(length(s."postcode") AS numeric) <= CAST(8 AS numeric) THEN 1 ELSE 0 END AS _gate_keeps_3,
+    CASE WHEN s."amount" IS NULL THEN 1 ELSE 0 END AS _gate_lacking
+  FROM "payments__all" AS s
+  WHERE s._gate_deleted_at IS NULL
+) AS c
+WHERE c._gate_lacking = 1
+  OR c._gate_included = 0
+  OR c._gate_keeps_1 = 0
+  OR c._gate_keeps_2 = 0
+  OR (c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0)
+  OR c._gate_flags IS NOT NULL;
+ANALYZE "payments__doubted" ("id");
 
 -- The keys that come more than once.
-CREATE UNLOGGED TABLE "payments__twins" AS
-SELECT r."id"
-FROM "payments__rows" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
-ANALYZE "payments__twins" ("id");
+CREATE UNLOGGED TABLE "payments__duplicates" AS
+SELECT r."id" FROM "payments__rows" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
+ANALYZE "payments__duplicates" ("id");
 
--- Judge each row. Those with the usual outcome, and no flag now or before, need nothing more and are left out.
+-- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 CREATE UNLOGGED TABLE "payments__work" AS
-SELECT j."id", j."amount", j."postcode", j."_gate_raw_id", j."_gate_raw_amount", j._gate_escaped,
-  j._gate_carried, j._gate_outcome, j._gate_rules, j._gate_stored, j._gate_behind,
-  j._gate_old_flags
-FROM (
-  SELECT c."id", c."amount", c."postcode", c."_gate_raw_id", c."_gate_raw_amount", c._gate_escaped,
-    c._gate_carried,
+WITH _gate_checked AS (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
+    -- rule plausible: abs(amount) < 10000 else quarantine
+    CASE WHEN (CAST(s."amount" AS numeric) * sign(CAST(s."amount" AS numeric))) < CAST(10000 AS numeric)
+      THEN 1 ELSE 0 END AS _gate_keeps_1,
+    -- rule has_postcode: postcode is not null else flag
+    CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
+    -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
+    CASE WHEN CAST(length(s."postcode") AS numeric) >= CAST(5 AS numeric)
+      AND CAST(length(s."postcode") AS numeric) <= CAST(8 AS numeric) THEN 1 ELSE 0 END AS _gate_keeps_3,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
+      OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+  FROM "payments__rows" AS s
+  LEFT JOIN "payments__duplicates" AS d ON d."id" = s."id"
+), _gate_judged AS (
+  SELECT c.*,
+    d._gate_flags AS _gate_old_flags,
+    d._gate_passes,
     CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin) THEN 'quarantined'
-      WHEN NOT c._gate_included THEN 'trapped'
-      WHEN NOT c._gate_keeps_1 THEN 'quarantined'
-      WHEN NOT (t."id" IS NOT NULL AND t._gate_deleted_at IS NULL) THEN 'inserted'
-      WHEN (t."amount" IS NOT DISTINCT FROM c."amount" AND t."postcode" IS NOT DISTINCT FROM c."postcode")
-        THEN 'unchanged'
+      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
+      WHEN t."id" IS NOT NULL THEN 'retired'
+    END AS _gate_stored,
+    CASE
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
+      WHEN c._gate_included = 0 THEN 'trapped'
+      WHEN c._gate_keeps_1 = 0 THEN 'quarantined'
+      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
+      WHEN (t."amount", t."postcode") IS NOT DISTINCT FROM (c."amount", c."postcode") THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
     CASE
-      WHEN (c._gate_misfit OR c._gate_lacking OR c._gate_twin)
-        THEN NULLIF(substr((
-          CASE WHEN c._gate_misfit THEN ',type' ELSE '' END
-          || CASE WHEN c._gate_lacking THEN ',required' ELSE '' END
-          || CASE WHEN c._gate_twin THEN ',duplicate-key' ELSE '' END
-        ), 2), '')
-      WHEN c._gate_included
-        THEN NULLIF(substr((
-          CASE WHEN NOT c._gate_keeps_1 THEN ',plausible' ELSE '' END
-          || CASE WHEN NOT c._gate_keeps_2 THEN ',has_postcode' ELSE '' END
-          || CASE WHEN (c._gate_keeps_2 AND NOT c._gate_keeps_3) THEN ',postcode_length' ELSE '' END
-        ), 2), '')
-    END AS _gate_rules,
-    t."id" IS NOT NULL AS _gate_stored,
-    FALSE AS _gate_behind,
-    t._gate_flags AS _gate_old_flags,
-    (NOT c._gate_keeps_2 OR (c._gate_keeps_2 AND NOT c._gate_keeps_3)) AS _gate_notable
-  FROM (
-    SELECT r.*,
-      (r."_gate_raw_id" IS NOT NULL OR r._gate_escaped IS NOT NULL OR r."_gate_raw_amount" IS NOT NULL) AS _gate_misfit,
-      (
-        (r."id" IS NULL AND r."_gate_raw_id" IS NULL)
-        OR (r."amount" IS NULL AND r."_gate_raw_amount" IS NULL)
-      ) AS _gate_lacking,
-      d."id" IS NOT NULL AS _gate_twin,
-      -- The include half.
-      COALESCE((r."amount" < 0.00 OR r."amount" >= 1.00), FALSE) AS _gate_included,
-      -- rule plausible: abs(amount) < 10000 else quarantine
-      COALESCE((CAST(r."amount" AS numeric) * sign(CAST(r."amount" AS numeric))) < CAST(10000 AS numeric), FALSE) AS _gate_keeps_1,
-      -- rule has_postcode: postcode is not null else flag
-      COALESCE(r."postcode" IS NOT NULL, FALSE) AS _gate_keeps_2,
-      -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
-      COALESCE((
-        CAST(length(r."postcode") AS numeric) >= CAST(5 AS numeric)
-        AND CAST(length(r."postcode") AS numeric) <= CAST(8 AS numeric)
-      ), FALSE) AS _gate_keeps_3
-    FROM "payments__rows" AS r
-    LEFT JOIN "payments__twins" AS d ON d."id" = r."id"
-  ) AS c
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
+        THEN NULLIF(concat_ws(
+          ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+          CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+          CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END
+        ), '')
+      WHEN c._gate_included = 1
+        THEN NULLIF(concat_ws(
+          ',', CASE WHEN c._gate_keeps_1 = 0 THEN 'plausible' END,
+          CASE WHEN c._gate_keeps_2 = 0 THEN 'has_postcode' END,
+          CASE WHEN c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0 THEN 'postcode_length' END
+        ), '')
+    END AS _gate_rules
+  FROM _gate_checked AS c
   LEFT JOIN "payments__all" AS t ON t."id" = c."id"
-) AS j
-WHERE (
-    j._gate_outcome <> (SELECT usual FROM "payments__batch")
-    OR j._gate_notable
-    OR j._gate_old_flags IS NOT NULL
-  );
+  LEFT JOIN "payments__doubted" AS d ON d."id" = c."id"
+)
+SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
+FROM _gate_judged AS j
+LEFT JOIN "payments__trap" AS p ON p."id" = j."id"
+LEFT JOIN (
+  SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "payments__quarantine" AS q GROUP BY q._gate_key
+) AS q ON q._gate_key = substr(COALESCE(COALESCE(j."id"::text, j."_gate_raw_id"), 'null'), 1, 200)
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN 'inserted'
+    ELSE 'unchanged' END
+  OR j._gate_rules IS NOT NULL
+  OR j._gate_passes IS NOT NULL;
 ANALYZE "payments__work" ("id");
 
--- The live rows to retire.
-CREATE UNLOGGED TABLE "payments__retired" AS
--- The source no longer sends the key.
-SELECT t."id"
-FROM "payments__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND NOT EXISTS (SELECT 1 FROM "payments__rows" AS x WHERE x."id" = t."id")
-UNION
--- The spec no longer includes the live row, and no new version takes its place.
-SELECT t."id"
-FROM "payments__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND EXISTS (SELECT 1 FROM "payments__work" AS x WHERE x."id" = t."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'deleting')
-  )
-  AND NOT COALESCE((t."amount" < 0.00 OR t."amount" >= 1.00), FALSE);
-ANALYZE "payments__retired" ("id");
-
--- The live rows whose flags alone change.
-CREATE UNLOGGED TABLE "payments__reflagged" AS
--- The row is as it was, but breaks other rules.
-SELECT w."id", w._gate_rules::text AS _gate_flags
-FROM "payments__work" AS w
-WHERE w._gate_outcome = 'unchanged' AND NOT (w._gate_rules IS NOT DISTINCT FROM w._gate_old_flags)
+-- The live rows to retire, and those whose flags alone change.
+CREATE UNLOGGED TABLE "payments__amended" AS
+SELECT a."id", a._gate_fate, a._gate_flags
+FROM (
+  SELECT w."id",
+    MAX(d._gate_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
+      ELSE NULLIF(concat_ws(
+        ',', MAX(d._gate_rules),
+        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0 THEN 'held' END
+      ), '') END AS _gate_flags
+  FROM "payments__work" AS w
+  LEFT JOIN "payments__doubted" AS d ON d."id" = w."id"
+  WHERE w._gate_stored = 'live'
+  GROUP BY w."id"
+  HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
+) AS a
+WHERE a._gate_fate <> 'reflagged' OR a._gate_flags IS DISTINCT FROM a._gate_old_flags
 UNION ALL
--- A newer version is held.
-SELECT t."id", COALESCE((t._gate_flags || ',held'), 'held') AS _gate_flags
+SELECT t."id", 'gone' AS _gate_fate, NULL::text AS _gate_flags
 FROM "payments__all" AS t
-WHERE EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
-  )
-  AND NOT COALESCE(strpos((',' || t._gate_flags || ','), ',held,') > 0, FALSE)
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM "payments__retired" AS x WHERE x."id" = t."id")
-UNION ALL
--- No newer version is held any more.
-SELECT t."id",
-  CASE WHEN t._gate_flags <> 'held' THEN substr(t._gate_flags, 1, length(t._gate_flags) - 5) END AS _gate_flags
-FROM "payments__all" AS t
-WHERE EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined', 'stale')
-  )
-  AND strpos((',' || t._gate_flags || ','), ',held,') > 0
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('trapped', 'quarantined') AND NOT x._gate_behind
-  )
-  AND t._gate_deleted_at IS NULL
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS x
-    WHERE x."id" = t."id" AND x._gate_outcome IN ('inserted', 'updated', 'unchanged')
-  )
-  AND NOT EXISTS (SELECT 1 FROM "payments__retired" AS x WHERE x."id" = t."id");
-ANALYZE "payments__reflagged" ("id");
+WHERE t._gate_deleted_at IS NULL AND NOT EXISTS (SELECT 1 FROM "payments__rows" AS x WHERE x."id" = t."id");
 
 -- The quarantine as it will be.
 CREATE UNLOGGED TABLE "payments__rejects" AS
@@ -240,227 +186,147 @@ SELECT q.*,
 FROM (
   SELECT COALESCE(w."id"::text, w."_gate_raw_id") AS "id",
     COALESCE(w."amount"::text, w."_gate_raw_amount") AS "amount",
-    w."postcode",
-    w._gate_rules,
-    w._gate_escaped,
-    substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key
+    w."postcode", w._gate_rules,
+    NULL::text AS _gate_escaped,
+    substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key,
+    COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "payments__batch")) AS _gate_since
   FROM "payments__work" AS w
   WHERE w._gate_outcome = 'quarantined'
 ) AS q;
-ANALYZE "payments__rejects" (_gate_key, _gate_copy);
 
 -- Count the outcomes, and find any reason to stop.
 CREATE UNLOGGED TABLE "payments__summary" AS
-SELECT b.batch,
-  b.backfill,
-  b.started_at,
+SELECT (SELECT batch FROM "payments__batch") AS batch,
+  (SELECT started_at FROM "payments__batch") AS started_at,
   'ok'::text AS status,
   'full'::text AS mode,
-  (clock_timestamp() AT TIME ZONE 'UTC') AS finished_at,
-  c.inserted + CASE WHEN b.usual = 'inserted' THEN n.extracted - c.judged ELSE 0 END AS inserted,
-  c.unchanged + CASE WHEN b.usual = 'unchanged' THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS discarded,
+  '4716048c002d64e8'::text AS fingerprint,
+  CASE WHEN (SELECT is_first FROM "payments__batch") = 1
+    OR CASE WHEN (
+        SELECT fingerprint
+        FROM "gatec_batches"
+        WHERE target = 'payments' AND fingerprint IS NOT NULL
+        ORDER BY batch DESC
+        LIMIT 1
+      ) = '4716048c002d64e8' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  n.deleted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.stale,
-  c.quarantined,
-  c.flagged,
-  c.released,
-  c.in_quarantine,
-  c.earliest_modified,
-  c.trapped,
-  c.in_trap,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "payments__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  0 AS stale,
+  c.trapped, c.quarantined, n.deleted, c.flagged, c.released,
+  NULL::timestamp AS earliest_modified,
+  c.trapped AS in_trap,
+  c.quarantined AS in_quarantine,
+  0 AS discarded,
   (
-    '{"type": '
-    || c.broke_1::text
-    || ', "required": '
-    || c.broke_2::text
-    || ', "duplicate-key": '
-    || c.broke_3::text
-    || ', "plausible": '
-    || c.broke_4::text
-    || ', "has_postcode": '
-    || c.broke_5::text
-    || ', "postcode_length": '
-    || c.broke_6::text
-    || '}'
+    '{"type": ' || c.broke_1::text || ', "required": ' || c.broke_2::text || ', "duplicate-key": '
+    || c.broke_3::text || ', "plausible": ' || c.broke_4::text || ', "has_postcode": ' || c.broke_5::text
+    || ', "postcode_length": ' || c.broke_6::text || '}'
   ) AS violations,
-  'a4a92f3a641e6833'::text AS fingerprint,
-  CAST(NULL AS text) AS source_fingerprint,
   CASE
     WHEN NOT EXISTS (
-      SELECT 1
-      FROM "gatec_feeds"
-      WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 1
-    ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN (
-      n.deleted > 0
-      AND NOT b.allow_deletes
+        SELECT 1
+        FROM "gatec_feeds"
+        WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2
+      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (
+        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole'
+      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0
       AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-    ) THEN (
-      'the batch would retire '
-      || n.deleted::text
-      || ' of '
-      || n.live::text
-      || ' live rows, which the guard refuses; if that is meant, add a row (''payments'', ''allow-deletes'') to gatec_overrides and load again'
-    )
+      AND NOT EXISTS (
+        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes'
+      ) THEN (
+        'the batch would retire ' || n.deleted::text || ' of ' || n.live::text
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
+      )
   END AS error
-FROM "payments__batch" AS b
-CROSS JOIN (
-  SELECT (SELECT COUNT(*) FROM "payments__rows" WHERE _gate_carried IS NULL) AS extracted,
-    (SELECT COUNT(*) FROM "payments__retired") AS deleted,
-    CASE
-      WHEN EXISTS (SELECT 1 FROM "payments__retired")
-        THEN (SELECT COUNT(*) FROM "payments__all" AS t WHERE t._gate_deleted_at IS NULL)
-      ELSE 0
-    END AS live
-  OFFSET 0
-) AS n
-CROSS JOIN (
-  SELECT COUNT(CASE WHEN w._gate_carried IS NULL THEN 1 END) AS judged,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'updated' THEN 1 END) AS updated,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome IN ('unchanged', 'idle') THEN 1 END) AS unchanged,
-    COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
-    COUNT(CASE WHEN w._gate_carried IS NULL AND w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL
-        AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
-        AND w._gate_rules IS NOT NULL
-        THEN 1
-    END) AS flagged,
-    COUNT(CASE
-      WHEN (p."id" IS NOT NULL OR q._gate_key IS NOT NULL)
-      AND w._gate_outcome IN ('inserted', 'updated', 'unchanged')
+FROM (
+  SELECT COUNT(*) AS judged,
+    COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
+    COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
+    COUNT(CASE WHEN w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
+    COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) AS updated,
+    COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) AS unchanged,
+    COUNT(CASE WHEN w._gate_outcome IN ('inserted', 'updated', 'unchanged') AND w._gate_rules IS NOT NULL
+      THEN 1 END) AS flagged,
+    COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (
         w._gate_outcome IN ('inserted', 'updated')
-        OR strpos((',' || w._gate_old_flags || ','), ',held,') > 0
-      ) THEN 1
-    END) AS released,
-    COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS in_trap,
-    COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS in_quarantine,
-    COUNT(CASE WHEN w._gate_outcome = 'failed' THEN 1 END) AS failed,
-    MIN(CASE
-      WHEN w._gate_outcome = 'failed'
-        THEN substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200)
-    END) AS failed_key,
-    CAST(NULL AS timestamp) AS earliest_modified,
-    -- How often rule type was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
-    -- How often rule required was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
-    -- How often rule duplicate-key was broken.
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1
-    END) AS broke_3,
-    -- How often rule plausible was broken.
-    COUNT(CASE WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',plausible,') > 0 THEN 1 END) AS broke_4,
-    -- How often rule has_postcode was broken.
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',has_postcode,') > 0 THEN 1
-    END) AS broke_5,
-    -- How often rule postcode_length was broken.
-    COUNT(CASE
-      WHEN w._gate_carried IS NULL AND strpos((',' || w._gate_rules || ','), ',postcode_length,') > 0 THEN 1
-    END) AS broke_6
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
+      ) THEN 1 END) AS released,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',plausible,') > 0 THEN 1 END) AS broke_4,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',has_postcode,') > 0 THEN 1 END) AS broke_5,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',postcode_length,') > 0 THEN 1 END) AS broke_6
   FROM "payments__work" AS w
-  LEFT JOIN "payments__trap" AS p ON p."id" = w."id"
-  LEFT JOIN (SELECT DISTINCT _gate_key FROM "payments__quarantine") AS q ON q._gate_key = substr(COALESCE(COALESCE(w."id"::text, w."_gate_raw_id"), 'null'), 1, 200)
-) AS c;
+) AS c
+CROSS JOIN (
+  SELECT (SELECT COUNT(*) FROM "payments__rows" AS w) AS extracted,
+    (SELECT COUNT(*) FROM "payments__amended" AS a WHERE a._gate_fate <> 'reflagged') AS deleted,
+    (SELECT COUNT(*) FROM "payments__all" AS t WHERE t._gate_deleted_at IS NULL) AS live
+  OFFSET 0
+) AS n;
 
-SET LOCAL enable_nestloop TO DEFAULT;
-
--- Stop if there is a reason to.
-DO $$
-DECLARE reason text := (SELECT error FROM "payments__summary");
+-- Stop if there is a reason to. Nothing has been changed so far.
+DO $$ DECLARE reason text := (SELECT error FROM "payments__summary");
 BEGIN
   IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;
-END
-$$;
+END $$;
 
--- Load the rows that the work table left out, if this is the first batch.
+-- The first batch loads the rows that needed no more work.
 INSERT INTO "payments__all" ("id", "amount", "postcode", _gate_batch)
-SELECT r."id", r."amount", r."postcode", (SELECT batch FROM "payments__summary") AS _gate_batch
-FROM "payments__rows" AS r
-WHERE (SELECT usual FROM "payments__batch") = 'inserted'
-  AND NOT EXISTS (SELECT 1 FROM "payments__work" AS x WHERE x."id" = r."id")
-  AND r."id" IS NOT NULL;
+SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch")
+FROM "payments__rows" AS w
+WHERE (SELECT is_first FROM "payments__batch") = 1
+  AND w."id" IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM "payments__work" AS x WHERE x."id" = w."id");
+DO $$ BEGIN
+  IF NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"payments__all"'::regclass AND indisprimary) THEN
+    ALTER TABLE "payments__all" ADD PRIMARY KEY ("id");
+  END IF;
+END $$;
 
--- Load the other new rows.
+-- Load the new rows.
 INSERT INTO "payments__all" ("id", "amount", "postcode", _gate_batch, _gate_flags)
-SELECT w."id",
-  w."amount",
-  w."postcode",
-  (SELECT batch FROM "payments__summary") AS _gate_batch,
-  w._gate_rules AS _gate_flags
+SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch"), w._gate_rules
 FROM "payments__work" AS w
-WHERE w._gate_outcome = 'inserted' AND NOT w._gate_stored;
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
 -- Write the changed rows, and revive those that have come back.
 UPDATE "payments__all" AS t
-SET "amount" = c."amount",
-  "postcode" = c."postcode",
-  _gate_batch = c._gate_batch,
-  _gate_flags = c._gate_flags,
-  _gate_deleted_at = c._gate_deleted_at
-FROM (
-  SELECT w."id",
-    w."amount",
-    w."postcode",
-    (SELECT batch FROM "payments__summary") AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    CAST(NULL AS timestamp) AS _gate_deleted_at
-  FROM "payments__work" AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored
-) AS c
-WHERE t."id" = c."id";
+SET "amount" = w."amount", "postcode" = w."postcode", _gate_batch = (SELECT batch FROM "payments__batch"),
+  _gate_flags = w._gate_rules, _gate_deleted_at = NULL::timestamp
+FROM "payments__work" AS w
+WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
 
--- Change flags.
+-- Retire rows, and change the flags of others.
 UPDATE "payments__all" AS t
-SET _gate_flags = c._gate_flags
-FROM (
-  SELECT x."id", x._gate_flags
-  FROM "payments__reflagged" AS x
-) AS c
-WHERE t."id" = c."id";
-
--- Mark the retired rows.
+SET _gate_batch = (SELECT batch FROM "payments__batch"),
+  _gate_deleted_at = (SELECT started_at FROM "payments__batch")
+FROM "payments__amended" AS w
+WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "payments__all" AS t
-SET _gate_batch = c._gate_batch,
-  _gate_deleted_at = c._gate_deleted_at
-FROM (
-  SELECT x."id",
-    (SELECT batch FROM "payments__summary") AS _gate_batch,
-    (SELECT started_at FROM "payments__summary") AS _gate_deleted_at
-  FROM "payments__retired" AS x
-) AS c
-WHERE t."id" = c."id";
-
--- The scratch tables have no index, so keep a wrong estimate from joining them row by row.
-SET LOCAL enable_nestloop = off;
+SET _gate_flags = w._gate_flags
+FROM "payments__amended" AS w
+WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "payments__trap"
-WHERE NOT EXISTS (SELECT 1 FROM "payments__work" AS w WHERE w."id" = "payments__trap"."id" AND w._gate_outcome = 'trapped');
-UPDATE "payments__trap" AS t
-SET "amount" = c."amount",
-  "postcode" = c."postcode",
-  _gate_batch = c._gate_batch
-FROM (
-  SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__summary") AS _gate_batch
-  FROM "payments__work" AS w
-  WHERE w._gate_outcome = 'trapped'
-) AS c
-WHERE t."id" = c."id"
-  AND NOT (t."amount" IS NOT DISTINCT FROM c."amount" AND t."postcode" IS NOT DISTINCT FROM c."postcode");
+WHERE NOT EXISTS (
+    SELECT 1
+    FROM "payments__work" AS w
+    WHERE w."id" = "payments__trap"."id"
+      AND w._gate_outcome = 'trapped'
+      AND (w."amount", w."postcode")
+        IS NOT DISTINCT FROM ("payments__trap"."amount", "payments__trap"."postcode")
+  );
 INSERT INTO "payments__trap" ("id", "amount", "postcode", _gate_batch, _gate_since)
-SELECT w."id",
-  w."amount",
-  w."postcode",
-  (SELECT batch FROM "payments__summary") AS _gate_batch,
-  (SELECT started_at FROM "payments__summary") AS _gate_since
+SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch"),
+  COALESCE(w._gate_trapped_since, (SELECT started_at FROM "payments__batch"))
 FROM "payments__work" AS w
 LEFT JOIN "payments__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
@@ -470,96 +336,32 @@ DELETE FROM "payments__quarantine"
 WHERE NOT EXISTS (
     SELECT 1
     FROM "payments__rejects" AS w
-    WHERE w._gate_key = "payments__quarantine"._gate_key AND w._gate_copy = "payments__quarantine"._gate_copy
+    WHERE w._gate_key = "payments__quarantine"._gate_key
+      AND w._gate_copy = "payments__quarantine"._gate_copy
+      AND (w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped)
+        IS NOT DISTINCT FROM ("payments__quarantine"."id", "payments__quarantine"."amount",
+          "payments__quarantine"."postcode", "payments__quarantine"._gate_rules,
+          "payments__quarantine"._gate_escaped)
   );
-UPDATE "payments__quarantine" AS t
-SET "id" = c."id",
-  "amount" = c."amount",
-  "postcode" = c."postcode",
-  _gate_rules = c._gate_rules,
-  _gate_escaped = c._gate_escaped,
-  _gate_batch = c._gate_batch
-FROM (
-  SELECT w._gate_key,
-    w._gate_copy,
-    w."id",
-    w."amount",
-    w."postcode",
-    w._gate_rules,
-    w._gate_escaped,
-    (SELECT batch FROM "payments__summary") AS _gate_batch
-  FROM "payments__rejects" AS w
-) AS c
-WHERE t._gate_key = c._gate_key
-  AND t._gate_copy = c._gate_copy
-  AND NOT (
-    t."id" IS NOT DISTINCT FROM c."id"
-    AND t."amount" IS NOT DISTINCT FROM c."amount"
-    AND t."postcode" IS NOT DISTINCT FROM c."postcode"
-    AND t._gate_rules IS NOT DISTINCT FROM c._gate_rules
-    AND t._gate_escaped IS NOT DISTINCT FROM c._gate_escaped
-  );
-INSERT INTO "payments__quarantine" (
-  _gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules, _gate_escaped, _gate_batch,
-  _gate_since
-)
-SELECT w._gate_key,
-  w._gate_copy,
-  w."id",
-  w."amount",
-  w."postcode",
-  w._gate_rules,
-  w._gate_escaped,
-  (SELECT batch FROM "payments__summary") AS _gate_batch,
-  (SELECT started_at FROM "payments__summary") AS _gate_since
+INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules,
+  _gate_escaped, _gate_batch, _gate_since)
+SELECT w._gate_key, w._gate_copy, w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped,
+  (SELECT batch FROM "payments__batch"), w._gate_since
 FROM "payments__rejects" AS w
 LEFT JOIN "payments__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
 WHERE t._gate_key IS NULL;
 
-SET LOCAL enable_nestloop TO DEFAULT;
-
--- Leave nothing for the next batch to find.
-DELETE FROM "gatec_overrides"
-WHERE target = 'payments' AND EXISTS (SELECT 1 FROM "payments__summary");
-TRUNCATE "payments__stage";
-
--- Log the batch.
-INSERT INTO "gatec_batches" (
-  feed, target, batch, status, mode, backfill, started_at, finished_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded,
-  in_trap, in_quarantine, violations, earliest_modified, fingerprint, source_fingerprint,
-  error
-)
-SELECT 'payments' AS feed,
-  'payments' AS target,
-  s.batch,
-  s.status,
-  s.mode,
-  s.backfill,
-  s.started_at,
-  (clock_timestamp() AT TIME ZONE 'UTC') AS finished_at,
-  s.extracted,
-  s.inserted,
-  s.updated,
-  s.unchanged,
-  s.stale,
-  s.trapped,
-  s.quarantined,
-  s.flagged,
-  s.released,
-  s.deleted,
-  s.discarded,
-  s.in_trap,
-  s.in_quarantine,
-  s.violations,
-  s.earliest_modified,
-  s.fingerprint,
-  s.source_fingerprint,
-  s.error
+-- Log the batch, and leave nothing for the next one to find.
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
+  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
+  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
+SELECT 'payments', 'payments', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
+  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
+  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  (clock_timestamp() AT TIME ZONE 'UTC')
 FROM "payments__summary" AS s;
-
--- Drop the scratch tables.
-DROP TABLE "payments__batch", "payments__rows", "payments__twins", "payments__work",
-  "payments__retired", "payments__reflagged", "payments__rejects", "payments__summary";
-
+DELETE FROM "gatec_overrides" WHERE target = 'payments';
+TRUNCATE "payments__stage";
+DROP TABLE "payments__batch", "payments__rows", "payments__doubted", "payments__duplicates", "payments__work",
+  "payments__amended", "payments__rejects", "payments__summary";
 COMMIT;

@@ -3,14 +3,10 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
-SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
-SET bytea_output = 'hex';
-
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;
-
 SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.gatec_feeds', 0));
 
 -- One row for each run of each feed in this schema.
@@ -41,14 +37,23 @@ CREATE TABLE IF NOT EXISTS "gatec_batches" (
   fingerprint text,
   source_fingerprint text,
   error text,
+  skipped bigint,
+  live_before bigint,
+  load_plan text,
   PRIMARY KEY (target, batch)
 ) WITH (fillfactor = 96);
 
--- A row here lets the next load of a target do what it would refuse: 'allow-deletes' or 'accept-stale'.
+-- A row here lets the next load of a target do what it would refuse.
 CREATE TABLE IF NOT EXISTS "gatec_overrides" (
   target text COLLATE "C" NOT NULL,
   override text COLLATE "C" NOT NULL
 ) WITH (fillfactor = 96);
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"gatec_overrides"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"gatec_overrides"'::regclass AND indisprimary) THEN
+    ALTER TABLE "gatec_overrides" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
 
 -- Which feed and key each target was made for.
 CREATE TABLE IF NOT EXISTS "gatec_feeds" (
@@ -59,8 +64,15 @@ CREATE TABLE IF NOT EXISTS "gatec_feeds" (
   PRIMARY KEY (target)
 ) WITH (fillfactor = 96);
 
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target text COLLATE "C" NOT NULL,
+  topic text COLLATE "C" NOT NULL,
+  content text,
+  PRIMARY KEY (target, topic)
+) WITH (fillfactor = 96);
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
-SELECT 'payments' AS target, 'payments' AS feed, 'id' AS key_columns, 1 AS format_version
+SELECT 'payments', 'payments', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'payments');
 
@@ -71,8 +83,7 @@ CREATE TABLE IF NOT EXISTS "payments__all" (
   "postcode" text,
   _gate_batch bigint,
   _gate_flags text,
-  _gate_deleted_at timestamp,
-  PRIMARY KEY ("id")
+  _gate_deleted_at timestamp
 ) WITH (fillfactor = 96);
 
 -- Rows that passed the source's gate but are not included, waiting for a decision.
@@ -91,19 +102,20 @@ CREATE TABLE IF NOT EXISTS "payments__quarantine" (
   "amount" text,
   "postcode" text,
   _gate_rules text,
-  _gate_key text,
+  _gate_key text COLLATE "C",
   _gate_copy bigint,
   _gate_escaped text,
   _gate_batch bigint,
-  _gate_since timestamp
+  _gate_since timestamp,
+  PRIMARY KEY (_gate_key, _gate_copy)
 ) WITH (fillfactor = 96);
 
--- The rows of extract.sql go here. It takes any text, so that one bad value cannot stop the copy.
-CREATE TABLE IF NOT EXISTS "payments__stage" (
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE UNLOGGED TABLE IF NOT EXISTS "payments__stage" (
   "id" text,
   "amount" text,
   "postcode" text
-) WITH (fillfactor = 96);
+);
 
 -- Columns that the spec has gained since the tables were made.
 ALTER TABLE "payments__all"
@@ -115,14 +127,19 @@ ALTER TABLE "payments__trap"
 ALTER TABLE "payments__quarantine"
   ADD COLUMN IF NOT EXISTS "amount" text,
   ADD COLUMN IF NOT EXISTS "postcode" text;
-ALTER TABLE "payments__stage"
-  ADD COLUMN IF NOT EXISTS "amount" text,
-  ADD COLUMN IF NOT EXISTS "postcode" text;
+
+-- Tables of format version 1 become version 2.
+DO $$ BEGIN
+  IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"payments__quarantine"'::regclass AND relreplident = 'd')
+AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"payments__quarantine"'::regclass AND indisprimary) THEN
+    ALTER TABLE "payments__quarantine" REPLICA IDENTITY FULL;
+  END IF;
+END $$;
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'payments' AND format_version = 1;
 
 -- The live rows.
 CREATE OR REPLACE VIEW "payments" AS
-SELECT *
+SELECT "id", "amount", "postcode", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "payments__all"
 WHERE _gate_deleted_at IS NULL;
-
 COMMIT;

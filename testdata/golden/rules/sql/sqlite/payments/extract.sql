@@ -1,11 +1,9 @@
 -- Written by gatec build for feed payments, to run on its source (sqlite). Change the spec, not this file.
--- The rows that are not excluded. Copy them into payments__stage by column name, then run load.sql.
+-- The rows that are not excluded. run.sh copies them into payments__stage by column name.
 
 SELECT s."id", s."amount", s."postcode"
 FROM (
-  SELECT s."id",
-    s."amount",
-    s."postcode",
+  SELECT s."id", s."amount", s."postcode",
     -- As decimal(12, 2), or null if the text is not exactly one.
     CASE
       WHEN typeof(s."amount") = 'real'
@@ -18,13 +16,10 @@ FROM (
         AND ltrim(s."amount", '+-0') NOT GLOB '[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*'
         THEN CAST(s."amount" AS NUMERIC)
     END AS "_gate_typed_amount"
-  FROM (
-    SELECT s."id", s."amount", CAST(s."postcode" AS TEXT) AS "postcode"
-    FROM "shop_payments" AS s
-  ) AS s
+  FROM (SELECT s."id", s."amount", CAST(s."postcode" AS TEXT) AS "postcode" FROM "shop_payments" AS s) AS s
   LIMIT -1 OFFSET 0
 ) AS s
 WHERE (
     -- card checks
-    NOT COALESCE((s."_gate_typed_amount" >= 0.00 AND s."_gate_typed_amount" <= 0.99), FALSE)
+    s."_gate_typed_amount" IS NULL OR s."_gate_typed_amount" < 0.00 OR s."_gate_typed_amount" > 0.99
   );

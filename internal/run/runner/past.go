@@ -1,0 +1,143 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gatec/internal/run/connector"
+	"gatec/internal/run/store"
+	"gatec/sqlgen"
+)
+
+// past is what the target knows of its earlier loads.
+type past struct {
+	last store.Batch
+	// isFullDue is set when `full every` asks for a full read.
+	isFullDue bool
+	isEmpty   bool
+	memories  map[sqlgen.Topic]string
+	// granted are the overrides that wait in the target's table of them.
+	granted []sqlgen.Override
+}
+
+// recall reads the past, and refuses a source other than the one that has filled the target.
+func (j *job) recall(ctx context.Context) (err error) {
+	t, p := j.target, &j.past
+	if p.memories, err = t.Memories(ctx, j.existing); err != nil {
+		return err
+	}
+	p.isEmpty = j.existing.IsNew
+	if !j.existing.IsNew {
+		if err := j.readPast(ctx); err != nil {
+			return err
+		}
+	}
+	if j.has(sqlgen.AcceptSource) {
+		delete(p.memories, sqlgen.ReadingTopic)
+	} else if j.isOtherSource() && !p.isEmpty {
+		return fmt.Errorf("%s has been filled from %s, and the spec has %s; if that is meant, run once with --accept-source",
+			t.NameOf(t.SQL.View()), p.memories[sqlgen.SourceTopic], sqlgen.SourceName(j.feed))
+	}
+	j.source.Remembered, j.source.AllowsCut = p.memories[sqlgen.ReadingTopic], j.has(sqlgen.AllowDeletes)
+	return nil
+}
+
+func (j *job) isOtherSource() bool {
+	remembered := j.past.memories[sqlgen.SourceTopic]
+	return remembered != "" && remembered != store.Storable(sqlgen.SourceName(j.feed), j.target.DB.Stores)
+}
+
+func (j *job) readPast(ctx context.Context) (err error) {
+	t, p := j.target, &j.past
+	if p.last, err = t.ReadBatch(ctx, t.SQL.LastLoad()); err != nil {
+		return err
+	}
+	err = t.DB.Query(ctx, t.SQL.Overrides())(func(row connector.Row) error {
+		p.granted = append(p.granted, sqlgen.Override(row[0].Text))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	hasAllTables := !slices.ContainsFunc(t.SQL.Stored(), func(s sqlgen.Stored) bool { return !j.existing.Tables[s.Role].Exists() })
+	if hasAllTables && (p.last.Number == 0 || j.isOtherSource()) {
+		rows, err := t.DB.Query(ctx, t.SQL.IsEmpty()).All()
+		if err != nil {
+			return err
+		}
+		p.isEmpty = connector.IsTrue(rows[0][0])
+	}
+	if j.feed.FullEvery > 0 {
+		lastFull, err := t.ReadBatch(ctx, t.SQL.LastFullLoad())
+		p.isFullDue = time.Since(lastFull.StartedAt) >= j.feed.FullEvery
+		return err
+	}
+	return nil
+}
+
+func (j *job) overrides() []sqlgen.Override {
+	overrides := slices.Clone(j.past.granted)
+	for override, isGiven := range map[sqlgen.Override]bool{
+		sqlgen.AllowDeletes: j.options.AllowDeletes, sqlgen.AllowHeld: j.options.AllowHeld,
+		sqlgen.AcceptStale: j.options.AcceptStale, sqlgen.AcceptSource: j.options.AcceptSource,
+	} {
+		if isGiven {
+			overrides = append(overrides, override)
+		}
+	}
+	return overrides
+}
+
+func (j *job) has(override sqlgen.Override) bool { return slices.Contains(j.overrides(), override) }
+
+// remember gives the steps that store what has changed about the source.
+func (j *job) remember() (steps []sqlgen.Step) {
+	for topic, content := range map[sqlgen.Topic]string{sqlgen.SourceTopic: sqlgen.SourceName(j.feed), sqlgen.ReadingTopic: j.source.Reading} {
+		content = store.Storable(content, j.target.DB.Stores)
+		if content != j.past.memories[topic] {
+			steps = append(steps, j.target.SQL.Remember(topic, content))
+		}
+	}
+	return steps
+}
+
+// hasSameSpec reports whether the last load judged by this spec, and whether it also read by it.
+func (j *job) hasSameSpec() (judged, read bool) {
+	last := j.past.last
+	judged = last.Fingerprint == j.target.SQL.Fingerprint() && len(j.migration.StandIns)+len(j.migration.Create) == 0
+	return judged, judged && last.SourceFingerprint == j.source.SQL.Fingerprint()
+}
+
+// plans lists those to try, in order.
+func (j *job) plans() []sqlgen.Plan {
+	isCurrent, isReadAlike := j.hasSameSpec()
+	situation := sqlgen.Situation{
+		IsRun: true, Read: sqlgen.ReadAll, SharesSession: j.sharesSession(), IsCurrent: isCurrent,
+		IsNew: j.existing.IsNew && len(j.migration.Create) > 0,
+	}
+	_, _, situation.ExchangesBinary = connector.Encoders(j.source.DB, j.target.DB)
+	if j.feed.Incremental && isReadAlike && !j.options.Full && !j.past.isFullDue {
+		situation.Read = sqlgen.ReadChanges
+	}
+	legal := sqlgen.Choose(j.source.SQL, j.target.DB.Dialect(), situation)
+	if j.options.Choose != nil {
+		return j.options.Choose(legal)
+	}
+	return legal
+}
+
+func (j *job) newLoad(plan sqlgen.Plan) *sqlgen.Load {
+	_, isReadAlike := j.hasSameSpec()
+	batch := sqlgen.Batch{
+		Number: j.batch.Number, StartedAt: j.batch.StartedAt, IsFirst: j.past.isEmpty, Backfill: !isReadAlike,
+		Overrides: j.overrides(), UsesUp: len(j.past.granted) > 0, Skipped: j.source.Skipped,
+		StandIns: j.migration.StandIns, LackKey: j.migration.LackKey,
+	}
+	if j.options.DryRun {
+		batch.StartedAt, batch.AvoidsSchema = time.Now().UTC().Truncate(time.Microsecond), !j.existing.HasLog && len(j.migration.Create) == 0
+		batch.Number = j.past.last.Number + 1
+	}
+	return j.target.SQL.NewLoad(plan, batch)
+}

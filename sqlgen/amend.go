@@ -1,0 +1,99 @@
+package sqlgen
+
+import (
+	"time"
+
+	"gatec/compiler"
+	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
+)
+
+// fateColumn says what becomes of a live row that no new version replaces.
+const fateColumn sql.Name = "_gate_fate"
+
+// The fates. A gone row is retired because the source no longer has it, and an evicted one because of the spec.
+var goneFate, evictedFate, reflaggedFate = sql.Quoted("gone"), sql.Quoted("evicted"), sql.Quoted("reflagged")
+
+func isRetiring(alias sql.Alias) sql.Cond {
+	return sql.Compare(alias.Col(fateColumn), "<>", reflaggedFate).Definite()
+}
+
+// absenceDeletes holds for a row that is gone if the source no longer has its key.
+func (l *Load) absenceDeletes(alias sql.Alias) sql.Cond {
+	deletes := l.feed.Deletes
+	switch {
+	case deletes.Mode == compiler.IgnoreDeletes || l.feed.DeletedWhen != nil:
+		return sql.False
+	case deletes.Of == nil:
+		return sql.True
+	}
+	ago := sql.Valuef("(?)", sql.Int(-int64(deletes.Within/time.Second)))
+	start := sql.Coalesce(l.d.AddSeconds(l.facts.startedAt, ago), l.d.Literal(timestampType, dialect.FirstTime))
+	if deletes.Of.Type.Kind == value.Date {
+		start = l.d.DateOf(start)
+	}
+	return sql.Compare(alias.Col(l.name(deletes.Of)), ">=", start)
+}
+
+// isListed holds for a stored row that the source still has as it is, although it did not send the row.
+func (l *Load) isListed(alias sql.Alias) sql.Cond {
+	switch l.Plan.Read {
+	case ReadChanges:
+		return l.hasKey(l.table(presentScratch), alias)
+	case ReadKeys:
+		return sql.Not(l.hasKey(l.table(unmatchedScratch), alias))
+	default:
+		return sql.False
+	}
+}
+
+func (l *Load) isNowExcluded(alias sql.Alias) sql.Cond {
+	return sql.And(sql.Bool(l.SeesExcluded()), l.hasKey(l.table(nowExcluded), alias))
+}
+
+// amendments gives the key, fate and flags of each live row that is retired or reflagged. Delete markers are apart.
+func (l *Load) amendments(work scratch) sql.Query {
+	t, a := l.as("t"), l.as("a")
+	absent := func(fate sql.Value, where ...sql.Cond) sql.Select {
+		return sql.Select{
+			Columns: append(t.Copy(l.key...), fate.As(fateColumn), l.null(stringType).As(flagsColumn)), From: l.compared().As(t),
+			Where: sql.And(isLive(t), sql.And(where...), sql.Not(l.hasKey(l.rows.from, t)), sql.Not(l.isListed(t))),
+		}
+	}
+	changed := sql.Select{
+		Columns: a.Copy(append(l.key[:len(l.key):len(l.key)], fateColumn, flagsColumn)...), From: sql.Derived(l.unreplaced(work)).As(a),
+		Where: sql.Or(isRetiring(a), sql.Not(l.d.Same([]sql.Value{a.Col(flagsColumn)}, []sql.Value{a.Col(oldFlagsColumn)}))),
+	}
+	return sql.Combine("UNION ALL", changed,
+		absent(goneFate, l.absenceDeletes(t)), absent(evictedFate, sql.Not(l.absenceDeletes(t)), l.isNowExcluded(t)))
+}
+
+// unreplaced gives the fate and flags of each live row whose key is in the work table, and that is not written over.
+func (l *Load) unreplaced(work scratch) sql.Select {
+	w, d := l.as("w"), l.as("d")
+	q := sql.Select{
+		From: l.table(work).As(w), Joins: []sql.Join{sql.LeftJoin(l.table(doubtedScratch).As(d), l.sameKey(d, w))},
+		Where: sql.Equal(w.Col(storedColumn), storedLive),
+	}
+	some := func(c sql.Cond) sql.Cond { return c }
+	their := func(v sql.Value) sql.Value { return v }
+	isReplaced := hasOutcome(w, append([]outcome{updated}, only(l.feed.DeletedWhen != nil, deleting)...)...)
+	if l.mayHaveDuplicates() {
+		some = func(c sql.Cond) sql.Cond { return sql.Compare(sql.Count(c), ">", zero).Definite() }
+		their = func(v sql.Value) sql.Value { return sql.Call("MAX", v) }
+		q.GroupBy, q.Having = w.Cols(l.key), sql.Not(some(isReplaced))
+	} else {
+		q.Where = sql.And(q.Where, sql.Not(isReplaced))
+	}
+	isBehind := sql.And(sql.Bool(len(l.feed.Modified) > 0 && !l.facts.has(AcceptStale).IsTrue()), sql.IsSet(w.Col(behindColumn)))
+	isUnchanged, isHeld := hasOutcome(w, unchanged), sql.And(hasOutcome(w, trapped, quarantined), sql.Not(isBehind), l.hasTime(w))
+	sentRules := w.Col(rulesColumn)
+	if l.feed.Journal {
+		sentRules = sql.If(isUnchanged, sentRules)
+	}
+	flags := sql.IfElse(some(isUnchanged), their(sentRules), l.commaList(their(d.Col(rulesColumn)), sql.If(some(isHeld), sql.Quoted(HeldFlag))))
+	fate := sql.IfElse(sql.And(some(sql.Equal(d.Col(passesColumn), zero)), sql.Not(some(isUnchanged))), evictedFate, reflaggedFate)
+	q.Columns = append(w.Copy(l.key...), their(d.Col(flagsColumn)).As(oldFlagsColumn), fate.As(fateColumn), flags.As(flagsColumn))
+	return q
+}

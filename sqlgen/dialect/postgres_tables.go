@@ -1,0 +1,147 @@
+package dialect
+
+import (
+	"slices"
+	"strings"
+
+	"gatec/compiler"
+	"gatec/compiler/value"
+	"gatec/sqlgen/sql"
+)
+
+func (postgres) Fence(q sql.Select) sql.Select {
+	q.Suffix = "OFFSET 0"
+	return q
+}
+
+func (d postgres) Probe(table sql.Relation, alias sql.Alias, on sql.Cond) sql.Join {
+	row := d.Fence(sql.Select{Columns: []sql.Column{alias.All()}, From: table.As(alias), Where: on})
+	return sql.CrossJoin(sql.Relationf("LATERAL ?", sql.Derived(row)).As(alias))
+}
+
+// do runs PL/pgSQL, between dollar quotes that no name inside can close.
+func do(body string) string {
+	tag := "$$"
+	for strings.Contains(body, tag) {
+		tag = "$x" + tag[1:]
+	}
+	return "DO " + tag + " " + body + " " + tag
+}
+
+// doIf runs a statement only when there is a need, so that it otherwise takes no lock and needs no privilege.
+func doIf(condition sql.Cond, statement string) []string {
+	return []string{do("BEGIN\n  IF " + condition.String() + " THEN\n    " + statement + ";\n  END IF;\nEND")}
+}
+
+func (d postgres) oid(table sql.Name) sql.Value {
+	return sql.Valuef("?::regclass", d.Text(string(table)))
+}
+
+func (d postgres) CreateSchema(table compiler.Table) []string {
+	if len(table) < 2 {
+		return nil
+	}
+	schema := string(d.Quote(table[len(table)-2]))
+	return doIf(sql.IsNull(sql.Call("to_regnamespace", d.Text(schema))), "CREATE SCHEMA "+schema)
+}
+
+// With a little room in each page, an update stays in its page and leaves the index alone.
+func (d postgres) CreateTable(name sql.Name, columns []Definition, primaryKey []sql.Name) []string {
+	return []string{d.standard.CreateTable(name, columns, primaryKey)[0] + " WITH (fillfactor = 96)"}
+}
+
+func (d postgres) lacksKey(table sql.Name) sql.Cond {
+	return sql.Not(sql.Any(sql.Table("pg_index"), sql.Condf("indrelid = ?", d.oid(table)), sql.Condf("indisprimary")))
+}
+
+func (d postgres) EnsurePrimaryKey(table sql.Name, key []sql.Name) []string {
+	return doIf(d.lacksKey(table), "ALTER TABLE "+string(table)+" ADD PRIMARY KEY ("+commas(key)+")")
+}
+
+func (d postgres) EnsureIdentity(table sql.Name) []string {
+	goesByKey := sql.Any(sql.Table("pg_class"), sql.Condf("oid = ?", d.oid(table)), sql.Condf("relreplident = 'd'"))
+	return doIf(sql.And(goesByKey, d.lacksKey(table)), "ALTER TABLE "+string(table)+" REPLICA IDENTITY FULL")
+}
+
+func (postgres) EnsureColumns(table sql.Name, columns []Definition) []string {
+	additions := each(columns, func(c Definition) string { return "\n  ADD COLUMN IF NOT EXISTS " + c.String() })
+	return []string{"ALTER TABLE " + string(table) + strings.Join(additions, ",")}
+}
+
+func (d postgres) Widen(table, column sql.Name, _, to value.Type) []string {
+	return []string{sql.Statementf("ALTER TABLE ? ALTER COLUMN ? TYPE ?", table, column, sql.Word(d.ColumnType(to, false)))}
+}
+
+// Scratch tables are unlogged, not temporary, because only then can several cores read one, and because that needs no
+// further privilege. They are made and dropped inside the load's transaction, so nobody else ever sees them.
+func (postgres) ScratchName(table, _ compiler.Table) compiler.Table { return table }
+
+func (postgres) CreateScratch(name sql.Name, columns []Definition) []string {
+	return []string{"CREATE UNLOGGED TABLE " + string(name) + tableBody(columns, nil)}
+}
+
+func (d postgres) CreateScratchAs(table compiler.Table, rows sql.Query, index []IndexTerm) []string {
+	create := sql.Statementf("CREATE UNLOGGED TABLE ? AS?", TableName(d, table), sql.Below(rows))
+	return append([]string{create}, d.PrepareScratch(table, index)...)
+}
+
+func (d postgres) PrepareScratch(table compiler.Table, index []IndexTerm) []string {
+	if len(index) == 0 {
+		return nil
+	}
+	return []string{"ANALYZE " + string(TableName(d, table)) + " (" + indexColumns(index) + ")"}
+}
+
+func (postgres) DropScratch(names []sql.Name) []string {
+	return []string{sql.Statementf("DROP TABLE ?", sql.List(names...))}
+}
+
+// TuneLoad gives the one large join room. The planner expects one row from an anti-join of two tables
+// that have as many keys, and would then loop over the next table for each.
+func (postgres) TuneLoad(manyJoins bool) (before, after []string) {
+	before = []string{"SET LOCAL work_mem = '128MB'"}
+	if manyJoins {
+		return append(before, "SET LOCAL enable_nestloop = off"), []string{"SET LOCAL enable_nestloop TO DEFAULT"}
+	}
+	return before, nil
+}
+
+// LoadSettings fix how a held value is spelled.
+func (postgres) LoadSettings() []string {
+	return []string{"SET client_encoding = 'UTF8'", "SET DateStyle = 'ISO'", "SET extra_float_digits = 3"}
+}
+
+// RequirePin fails by a cast, so that the file stays one query, which COPY can take.
+func (d postgres) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
+	oid := d.oid(TableName(d, pin.Table))
+	spelled := sql.Valuef("concat(attname, ' ', format_type(atttypid, atttypmod), CASE WHEN attnotnull THEN ? END)", sql.Quoted(notNullWords))
+	where := sql.Condf("attrelid = ?", oid)
+	if !slices.ContainsFunc(pin.Columns, func(c compiler.CatalogColumn) bool { return c.Inexact }) {
+		where = sql.And(where, sql.Condf("attcollation NOT IN (SELECT oid FROM pg_collation WHERE NOT collisdeterministic)"))
+	}
+	holds := hasColumns(d, pin, sql.Table("pg_attribute"), spelled, where)
+	if len(pin.UniqueKey) > 0 {
+		definition := sql.Valuef("format(?, ?)", sql.Quoted("("+strings.Join(slices.Repeat([]string{"%I"}, len(pin.UniqueKey)), ", ")+")"),
+			sql.List(each(pin.UniqueKey, d.Text)...))
+		holds = sql.And(holds, sql.Any(sql.Table("pg_index"),
+			sql.Condf("indrelid = ? AND indisunique AND indisvalid AND indpred IS NULL", oid),
+			sql.Condf("strpos(pg_get_indexdef(indexrelid), ?) > 0", definition)))
+	}
+	return nil, sql.Condf("?::boolean", sql.IfElse(holds, sql.Quoted("true"), d.Text(message)))
+}
+
+func (postgres) StopIf(summary sql.Name, _ []sql.Name) []string {
+	return []string{do("DECLARE reason text := " + sql.Scalar(errorColumn, sql.Table(summary)).String() + ";\n" +
+		"BEGIN\n  IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;\nEND")}
+}
+
+// CreateStage keeps staged rows out of the server's log, and so out of its replicas.
+func (postgres) CreateStage(name sql.Name, columns []Definition) []string {
+	return []string{"CREATE UNLOGGED TABLE IF NOT EXISTS " + string(name) + tableBody(columns, nil)}
+}
+
+func (postgres) LockStage(stages []sql.Name) []string {
+	return []string{"LOCK TABLE " + commas(stages)}
+}
+
+func (postgres) EmptyStage(stage sql.Name, _ sql.Cond) string { return "TRUNCATE " + string(stage) }

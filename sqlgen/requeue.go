@@ -1,0 +1,154 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"gatec/compiler"
+	"gatec/compiler/prove"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
+)
+
+// A stored row that the source did not send may be the only copy. If it could now have another outcome, it is
+// requeued: added to the batch, to be judged like any other.
+
+// The values of _gate_requeued.
+var fromHeld, fromLive = sql.Quoted("held"), sql.Quoted("live")
+
+// rereadColumn is set in a held row whose fault lay in other rows, so that only the source can say if it is mended.
+const rereadColumn sql.Name = "_gate_reread"
+
+func (l *Load) held() rowSet {
+	return rowSet{
+		scope: l.scope, from: l.table(heldScratch), columns: l.feed.Columns, withRaw: filter(l.feed.Columns, l.mayBeInvalid),
+		extras: []sql.Name{faultColumn, escapedColumn, rereadColumn},
+	}
+}
+
+// CopyHeld gives the held rows their types. It comes before Watermark and Unsent, and after the keys of a ReadKeys.
+func (l *Load) CopyHeld() []Step {
+	if !l.requeues() {
+		return nil
+	}
+	held, s, p := l.held(), l.as("s"), l.as("p")
+	trap := sql.Select{Columns: p.Copy(l.columns...), From: l.stored[TrapRole].As(p), Where: l.isTrapInPlay(p)}
+	quarantine := converter{scope: l.scope}.rows(l.stored[QuarantineRole], held, []sql.Name{escapedColumn, rulesColumn})
+	fault := sql.Case(each(sourceFaults(l.feed), func(name string) sql.Branch { return sql.When(l.lists(s.Col(rulesColumn), name), sql.Quoted(name)) })...)
+	quarantine.Columns = append(filter(quarantine.Columns, func(c sql.Column) bool { return c.Name != rulesColumn }),
+		fault.As(faultColumn), sql.If(l.lists(s.Col(rulesColumn), DuplicateRule), sql.Quoted(DuplicateRule)).As(rereadColumn))
+	table := l.scratchName(heldScratch)
+	return []Step{
+		l.declare("The rows that earlier batches held, with their types.", heldScratch, l.definitions(held)).
+			then(sql.Insert(table, trap), sql.Insert(table, quarantine)),
+		l.prepare(heldScratch),
+	}
+}
+
+// isTrapInPlay holds for each trapped row that the batch may change.
+func (l *Load) isTrapInPlay(alias sql.Alias) sql.Cond {
+	return sql.Or(sql.Bool(!l.Plan.LeavesTrap(l.d)), l.hasKey(l.table(unmatchedScratch), alias))
+}
+
+// isUnsent holds for a stored row that no arrival replaces.
+func (l *Load) isUnsent(alias sql.Alias, mayOutrank sql.Cond) sql.Cond {
+	// A journal with markers may have lost the stored version, and still send an older one.
+	outranks := sql.And(sql.Bool(l.feed.DeletedWhen != nil), mayOutrank, l.isNewer(alias, l.as("x")))
+	return sql.Not(l.hasKey(l.arrivals.from, alias, sql.Not(outranks)))
+}
+
+// stays holds for a stored row that is kept although the source no longer has it.
+func (l *Load) stays(alias sql.Alias) sql.Cond {
+	return sql.And(sql.Not(l.absenceDeletes(alias)), sql.Not(l.isNowExcluded(alias)))
+}
+
+// wasOmitted holds for a key whose row came from the source, but was left out of the batch.
+func (l *Load) wasOmitted(alias sql.Alias) sql.Cond {
+	x := l.as("x")
+	unmatched := sql.Any(l.table(unmatchedScratch).As(l.as("u")), l.sameKey(l.as("u"), x))
+	return sql.And(sql.Bool(l.Plan.Ingest == Filtered), l.hasKey(l.stored[RowsRole], alias, isLive(x), sql.Not(unmatched)))
+}
+
+func (l *Load) requeue(purpose string, from sql.Relation, columns []sql.Name, origin sql.Value, where ...sql.Cond) Step {
+	h := l.as("h")
+	rows := sql.Select{Columns: append(h.Copy(columns...), origin.As(requeuedColumn)), From: from.As(h), Where: sql.And(where...)}
+	return step(purpose, only(!rows.Where.IsFalse(), sql.Insert(l.scratchName(l.Rows().table), rows))...)
+}
+
+func (l *Load) requeueHeld() []Step {
+	if !l.requeues() {
+		return nil
+	}
+	h, held := l.as("h"), l.held()
+	layout := filter(held.layout(), func(name sql.Name) bool { return name != rereadColumn })
+	hasKey, isUnsent := l.storedRow(h).hasAll(l.feed.Key), l.isUnsent(h, sql.True)
+	keyless := func(rows sql.Relation, where sql.Cond) sql.Select {
+		return sql.Select{Columns: h.Copy(layout...), From: rows.As(h), Where: sql.And(sql.Not(hasKey), where)}
+	}
+	// A source row with no key cannot be asked for by its key, so a ReadKeys leaves such rows as they are.
+	keylessStays := sql.Or(sql.Bool(l.Plan.Read == ReadKeys), sql.Not(l.absenceDeletes(h)))
+	return slices.Concat(only(l.SeesExcluded(), l.prepare(nowExcluded)), only(l.Plan.isPartial(), l.prepare(unmatchedScratch)), []Step{
+		l.requeue("Held rows that the source still has, but did not send again.", held.from, layout, fromHeld, hasKey, isUnsent, l.isListed(h)),
+		l.requeue("Held rows that the source no longer has.", held.from, layout, fromHeld, hasKey, l.stays(h), isUnsent, sql.Not(l.wasOmitted(h))),
+		l.requeue("", sql.Derived(sql.Combine("EXCEPT", keyless(held.from, keylessStays), keyless(l.arrivals.from, sql.True))),
+			layout, fromHeld, sql.Bool(!keylessStays.IsFalse())),
+	})
+}
+
+func (l *Load) requeueLive() []Step {
+	if !l.requeues() {
+		return nil
+	}
+	h, doubted := l.as("h"), l.table(doubtedScratch)
+	isUnsent := l.isUnsent(h, sql.Equal(h.Col(passesColumn), zero))
+	return []Step{
+		l.requeue("Such live rows that the source still has, but did not send again.", doubted, l.columns, fromLive, isUnsent, l.isListed(h)),
+		l.requeue("Such live rows that the source no longer has.", doubted, l.columns, fromLive, l.stays(h), isUnsent),
+	}
+}
+
+// SeesExcluded reports whether the load must be told which stored keys have become excluded, because
+// their absence from the batch would not retire them.
+func (l *Load) SeesExcluded() bool { return KeepsAbsent(l.feed) && l.hasStored() }
+
+// NowExcluded takes those keys. No other key of an excluded row ever reaches the target.
+func (l *Load) NowExcluded() Inlet { return l.typedInlet(l.scratchName(nowExcluded), l.feed.Key) }
+
+// Unsent is a query for the stored rows, live or held, that the source has neither sent nor listed. It gives
+// their key, and the columns that the exclude half and a delete marker test.
+func (l *Load) Unsent() (query string, columns []*compiler.Column) {
+	t := l.as("t")
+	columns = union(l.feed, l.feed.Key, markerColumns(l.feed), prove.Columns(prove.Predicates(l.feed.Exclude.Clauses)...))
+	unsent := func(rows rowSet, where ...sql.Cond) sql.Select {
+		values := each(columns, func(c *compiler.Column) sql.Value {
+			return sql.Coalesce(l.d.Spell(c.Type, t.Col(l.name(c))), rows.raw(t, c))
+		})
+		return sql.Select{Columns: sql.Unnamed(values...), From: rows.from.As(t), Where: sql.And(sql.And(where...), sql.Not(l.isListed(t)))}
+	}
+	isInPlay := sql.Or(sql.Bool(!l.Plan.isPartial()), l.hasKey(l.table(unmatchedScratch), t))
+	return sql.Combine("UNION ALL",
+		unsent(rowSet{scope: l.scope, from: l.stored[RowsRole]}, isLive(t), isInPlay, sql.Not(l.hasKey(l.arrivals.from, t))),
+		unsent(l.held(), l.storedRow(t).hasAll(l.feed.Key), l.isUnsent(t, sql.True)),
+	).String(), columns
+}
+
+// KeyMatch finds, on the embedded engine, the keys that are in each of two lists.
+type KeyMatch struct {
+	Create Step
+	// Both lists take canonical keys.
+	Stored, Excluded Inlet
+	Query            string
+}
+
+// NewKeyMatch is for a feed's key.
+func NewKeyMatch(feed *compiler.Feed) KeyMatch {
+	s := scope{d: MustLookup("sqlite"), feed: feed}
+	columns := each(feed.Key, func(c *compiler.Column) dialect.Definition { return dialect.Definition{Name: s.name(c)} })
+	keysOf := func(table sql.Name) sql.Select {
+		return sql.Select{Columns: s.as("k").Copy(s.names(feed.Key)...), From: sql.Table(table).As(s.as("k"))}
+	}
+	return KeyMatch{
+		Create: step("", append(s.d.CreateScratch("stored", columns), s.d.CreateScratch("excluded", columns)...)...),
+		Stored: s.rawInlet("stored", feed.Key), Excluded: s.rawInlet("excluded", feed.Key),
+		Query: sql.Combine("INTERSECT", keysOf("stored"), keysOf("excluded")).String(),
+	}
+}

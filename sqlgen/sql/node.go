@@ -1,0 +1,186 @@
+// Package sql is the tree of the SQL that gatec writes. Values and conditions are distinct types, a condition
+// knows whether it can be null, and constants fold as the tree is built, so that no dead branch is printed.
+// Each node is a squirrel Sqlizer, and squirrel composes the statements. The package knows no dialect.
+package sql
+
+import "strings"
+
+// node is a piece of SQL that can lay itself out.
+type node interface {
+	// width is that of the node on one line.
+	width() int
+	print(p *printer)
+}
+
+// Part is anything that a template can hold.
+type Part interface{ tree() node }
+
+// expression gives a node the interface of squirrel. Literals are spelled into the text, so there are no arguments.
+type expression struct{ node node }
+
+func (e expression) tree() node { return e.node }
+
+// ToSql implements squirrel's Sqlizer.
+func (e expression) ToSql() (string, []any, error) { return render(e.node), nil, nil }
+
+func (e expression) String() string { return render(e.node) }
+
+// Word is SQL that the program itself holds, such as the name of a type.
+type Word string
+
+func (w Word) tree() node       { return w }
+func (w Word) width() int       { return len(w) }
+func (w Word) print(p *printer) { p.write(string(w)) }
+
+func totalWidth(nodes []node, between int) int {
+	total := between * max(len(nodes)-1, 0)
+	for _, n := range nodes {
+		total = min(total+n.width(), unbounded)
+	}
+	return total
+}
+
+// sequence prints its parts one after another.
+type sequence struct {
+	parts []node
+	size  int
+}
+
+func seq(parts ...node) node { return &sequence{parts, totalWidth(parts, 0)} }
+
+func (s *sequence) width() int { return s.size }
+
+func (s *sequence) print(p *printer) {
+	for _, part := range s.parts {
+		part.print(p)
+	}
+}
+
+// fill puts parts in a template, which must be a constant. A bare ? takes the next part, and ?2 the second.
+func fill(template string, parts []Part) node {
+	nodes := make([]node, 0, 2*len(parts)+1)
+	for next := 0; ; {
+		before, after, found := strings.Cut(template, "?")
+		if before != "" {
+			nodes = append(nodes, Word(before))
+		}
+		if !found {
+			return seq(nodes...)
+		}
+		if after != "" && '1' <= after[0] && after[0] <= '9' {
+			nodes, template = append(nodes, parts[after[0]-'1'].tree()), after[1:]
+		} else {
+			nodes, template = append(nodes, parts[next].tree()), after
+			next++
+		}
+	}
+}
+
+// list has items with a separator, on one line if they fit.
+type list struct {
+	items []node
+	// inLine stands between two items on a line. Where a line breaks, trailing ends it and leading starts the next.
+	inLine, trailing, leading string
+	// isStacked gives each item a line when they do not all fit. Lines are otherwise filled.
+	isStacked bool
+	size      int
+}
+
+func commas(items []node) *list {
+	return &list{items: items, inLine: ", ", trailing: ",", size: totalWidth(items, len(", "))}
+}
+
+func chain(items []node, operator string) *list {
+	inLine := " " + operator + " "
+	return &list{items: items, inLine: inLine, leading: inLine[1:], size: totalWidth(items, len(inLine))}
+}
+
+func (l *list) stacked(isStacked bool) *list {
+	l.isStacked = isStacked
+	return l
+}
+
+func (l *list) width() int { return l.size }
+
+func (l *list) print(p *printer) {
+	breaksAll := l.isStacked && !p.fits(l.size)
+	for i, item := range l.items {
+		switch {
+		case i == 0:
+		case breaksAll || !p.fits(len(l.inLine)+item.width()+1):
+			p.write(l.trailing)
+			p.newLine()
+			printLed(p, l.leading, item)
+			continue
+		default:
+			p.write(l.inLine)
+		}
+		item.print(p)
+	}
+}
+
+// printLed keeps an item's comment above the word that leads the item.
+func printLed(p *printer, leading string, item node) {
+	if note, isNoted := item.(*noted); isNoted {
+		p.write(note.comment)
+		p.newLine()
+		item = note.inner
+	}
+	p.write(leading)
+	item.print(p)
+}
+
+// group is a node between two words, which become lines of their own if it is long.
+type group struct {
+	open, close string
+	inner       node
+}
+
+func parens(inner node) node { return &group{"(", ")", inner} }
+
+func (g *group) width() int { return min(len(g.open)+g.inner.width()+len(g.close), unbounded) }
+
+func (g *group) print(p *printer) {
+	p.write(g.open)
+	if p.fits(g.inner.width() + len(g.close)) {
+		p.flat(func() { g.inner.print(p) })
+	} else {
+		p.indented(func() {
+			p.newLine()
+			g.inner.print(p)
+		})
+		p.newLine()
+	}
+	p.write(g.close)
+}
+
+// hanging indents the lines of a node after its first.
+type hanging struct{ node }
+
+func (h hanging) print(p *printer) { p.indented(func() { h.node.print(p) }) }
+
+// noted has a comment on the line above.
+type noted struct {
+	comment string
+	inner   node
+}
+
+func (*noted) width() int { return unbounded }
+
+func (n *noted) print(p *printer) { printLed(p, "", n) }
+
+// lines has each of its nodes on a new line, or all on one if they fit.
+func lines(nodes ...node) node {
+	return &list{items: nodes, inLine: " ", isStacked: true, size: totalWidth(nodes, 1)}
+}
+
+func nodesOf[T Part](parts []T) []node {
+	nodes := make([]node, len(parts))
+	for i, part := range parts {
+		nodes[i] = part.tree()
+	}
+	return nodes
+}
+
+// List is parts with commas between them, for a template.
+func List[T Part](parts ...T) Part { return expression{hanging{commas(nodesOf(parts))}} }

@@ -1,0 +1,185 @@
+package sql
+
+import (
+	"slices"
+	"strings"
+
+	sq "github.com/Masterminds/squirrel"
+)
+
+// Query is a Select, or several that a set operator joins.
+type Query interface {
+	query() node
+	String() string
+}
+
+// Relation is something that has rows: a table, or a query in parentheses.
+type Relation struct{ expression }
+
+// Table is the relation with a name.
+func Table(name Name) Relation { return Relation{expression{Word(name)}} }
+
+// Derived is the rows of a query.
+func Derived(q Query) Relation { return Relation{expression{parens(q.query())}} }
+
+// Relationf fills a template, as Valuef does, to give a table function.
+func Relationf(template string, parts ...Part) Relation {
+	return Relation{expression{fill(template, parts)}}
+}
+
+// As gives the relation an alias.
+func (r Relation) As(alias Alias) Relation {
+	return Relation{expression{seq(r.node, Word(" AS "+alias))}}
+}
+
+// Join adds a relation to a FROM.
+type Join struct{ expression }
+
+// JoinOn is a join of some kind, such as LEFT JOIN.
+func JoinOn(kind string, r Relation, on ...Cond) Join {
+	return Join{expression{seq(Word(kind+" "), r.node, Word(" ON "), hanging{And(on...).tree()})}}
+}
+
+// LeftJoin keeps the rows that have no match.
+func LeftJoin(r Relation, on ...Cond) Join { return JoinOn("LEFT JOIN", r, on...) }
+
+// InnerJoin keeps only those that have.
+func InnerJoin(r Relation, on ...Cond) Join { return JoinOn("JOIN", r, on...) }
+
+// CrossJoin pairs all rows.
+func CrossJoin(r Relation) Join { return Join{expression{seq(Word("CROSS JOIN "), r.node)}} }
+
+// Named is a common table expression.
+type Named struct {
+	Name  Name
+	Query Query
+}
+
+// Select is one SELECT. All but Columns may be left out.
+type Select struct {
+	With []Named
+	// Options stand straight after SELECT, as DISTINCT does.
+	Options []string
+	Columns []Column
+	From    Relation
+	Joins   []Join
+	Where   Cond
+	GroupBy []Value
+	Having  Cond
+	OrderBy []Value
+	// Suffix is a dialect's last clause, such as a LIMIT.
+	Suffix string
+}
+
+// Distinct is the Options of a SELECT DISTINCT.
+var Distinct = []string{"DISTINCT"}
+
+// Any holds if the relation has a row that meets the conditions.
+func Any(from Relation, where ...Cond) Cond {
+	q := Select{Columns: Unnamed(Int(1)), From: from, Where: And(where...)}
+	if q.Where.IsFalse() {
+		return False
+	}
+	return Exists(q)
+}
+
+// Scalar is the one value that an expression gives over a relation.
+func Scalar(v Value, from Relation, where ...Cond) Value {
+	return Subquery(Select{Columns: Unnamed(v), From: from, Where: And(where...)})
+}
+
+// Subquery is the value of a query that has one column and at most one row.
+func Subquery(q Query) Value { return valueOf(parens(q.query())) }
+
+func (s Select) String() string { return renderBroken(s.query()) }
+
+// ToSql implements squirrel's Sqlizer.
+func (s Select) ToSql() (string, []any, error) { return s.String(), nil, nil }
+
+// selection gives each computed column a line, and lets plain ones share.
+func selection(columns []Column) node {
+	var items []node
+	for start := 0; start < len(columns); {
+		end := start + 1
+		for columns[start].isPlain() && end < len(columns) && columns[end].isPlain() {
+			end++
+		}
+		items, start = append(items, commas(nodesOf(columns[start:end]))), end
+	}
+	if columns[0].Note != "" {
+		items[0] = seq(Word(""), &lineBreak{}, items[0])
+	}
+	return hanging{commas(items).stacked(true)}
+}
+
+type lineBreak struct{}
+
+func (*lineBreak) width() int       { return unbounded }
+func (*lineBreak) print(p *printer) { p.newLine() }
+
+func (s Select) query() node {
+	type builder = sq.SelectBuilder
+	st := &statement[builder]{start: builder(sq.StatementBuilder)}
+	if len(s.With) > 0 {
+		st.add("", withClause(s.With), func(b builder, c clause) builder { return b.PrefixExpr(c) })
+	}
+	st.add("SELECT ", selection(s.Columns), func(b builder, c clause) builder {
+		if len(s.Options) > 0 {
+			b = b.Options(s.Options...)
+		}
+		return b.Column(c)
+	})
+	if s.From.node != nil {
+		st.add("FROM ", s.From.node, func(b builder, c clause) builder { return b.From(c.String()) })
+	}
+	for _, join := range s.Joins {
+		st.add("", join.node, func(b builder, c clause) builder { return b.JoinClause(c) })
+	}
+	if !s.Where.IsTrue() {
+		st.add("WHERE ", hanging{s.Where.tree()}, func(b builder, c clause) builder { return b.Where(c) })
+	}
+	if len(s.GroupBy) > 0 {
+		st.add("GROUP BY ", List(s.GroupBy...).tree(), func(b builder, c clause) builder { return b.GroupBy(c.String()) })
+	}
+	if !s.Having.IsTrue() {
+		st.add("HAVING ", hanging{s.Having.tree()}, func(b builder, c clause) builder { return b.Having(c) })
+	}
+	if len(s.OrderBy) > 0 {
+		st.add("ORDER BY ", List(s.OrderBy...).tree(), func(b builder, c clause) builder { return b.OrderByClause(c) })
+	}
+	if s.Suffix != "" {
+		st.add("", Word(s.Suffix), func(b builder, c clause) builder { return b.SuffixExpr(c) })
+	}
+	return st
+}
+
+func withClause(queries []Named) node {
+	parts := []node{Word("WITH ")}
+	for i, named := range queries {
+		if i > 0 {
+			parts = append(parts, Word(", "))
+		}
+		parts = append(parts, Word(named.Name+" AS "), parens(named.Query.query()))
+	}
+	return seq(parts...)
+}
+
+type compound struct{ node }
+
+func (c compound) query() node    { return c.node }
+func (c compound) String() string { return renderBroken(c.node) }
+
+// Combine joins queries with UNION, UNION ALL, INTERSECT or EXCEPT. It leaves out the later ones that can have no row.
+func Combine(operator string, first Select, others ...Select) Query {
+	others = slices.DeleteFunc(slices.Clone(others), func(q Select) bool {
+		return q.Where.IsFalse() && !strings.HasPrefix(operator, "INTERSECT")
+	})
+	if len(others) == 0 {
+		return first
+	}
+	parts := []node{first.query()}
+	for _, q := range others {
+		parts = append(parts, &lineBreak{}, Word(operator), &lineBreak{}, q.query())
+	}
+	return compound{seq(parts...)}
+}

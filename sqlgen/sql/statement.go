@@ -1,0 +1,185 @@
+package sql
+
+import (
+	"strings"
+
+	sq "github.com/Masterminds/squirrel"
+)
+
+// squirrel writes a statement on one line, with a space before each keyword. A clause that should end its line
+// ends with this mark, and the printer takes the mark and that space for a line break.
+const clauseEnd = "\r"
+
+// statement is clauses for one of squirrel's builders to compose.
+type statement[Builder sq.Sqlizer] struct {
+	start   Builder
+	clauses []pendingClause[Builder]
+	size    int
+}
+
+type pendingClause[Builder any] struct {
+	keyword string
+	body    node
+	addTo   func(Builder, clause) Builder
+}
+
+// clause is a node as a Sqlizer, laid out for its place in a statement.
+type clause struct {
+	body           node
+	column, indent int
+	isFlat         bool
+	end            string
+}
+
+func (c clause) String() string {
+	p := printer{column: c.column, indent: c.indent, isFlat: c.isFlat}
+	p.text.Grow(min(c.body.width(), lineWidth*lineWidth) + len(c.end))
+	c.body.print(&p)
+	p.write(c.end)
+	return p.text.String()
+}
+
+func (c clause) ToSql() (string, []any, error) { return c.String(), nil, nil }
+
+// add takes the keyword that the builder will write, to know how much of the line that leaves.
+func (s *statement[Builder]) add(keyword string, body node, addTo func(Builder, clause) Builder) {
+	s.clauses = append(s.clauses, pendingClause[Builder]{keyword, body, addTo})
+	s.size = min(s.size+len(keyword)+body.width()+1, unbounded)
+}
+
+func (s *statement[Builder]) width() int { return s.size }
+
+func (s *statement[Builder]) print(p *printer) {
+	builder, isFlat := s.start, p.fits(s.size)
+	for i, pending := range s.clauses {
+		c := clause{body: pending.body, column: p.indent + len(pending.keyword), indent: p.indent, isFlat: isFlat}
+		if !isFlat && i < len(s.clauses)-1 {
+			c.end = clauseEnd
+		}
+		builder = pending.addTo(builder, c)
+	}
+	text, _, err := builder.ToSql()
+	if err != nil {
+		panic("an incomplete statement: " + err.Error())
+	}
+	if !isFlat {
+		text = strings.ReplaceAll(text, clauseEnd+" ", "\n"+strings.Repeat(" ", p.indent))
+	}
+	p.writeLines(text)
+}
+
+// renderBroken gives each clause of a query a line, even if all would fit on one.
+func renderBroken(n node) string {
+	p := printer{column: lineWidth}
+	n.print(&p)
+	return p.text.String()
+}
+
+// Statementf fills a template, as Valuef does, to give a statement that squirrel has no builder for.
+func Statementf(template string, parts ...Part) string { return render(fill(template, parts)) }
+
+// Below is a query on the lines after the start of such a statement.
+func Below(q Query) Part { return expression{seq(&lineBreak{}, q.query())} }
+
+// Insert adds a row for each row of a query, whose columns name those of the table.
+func Insert(table Name, rows Select) string {
+	names := NamesOf(rows.Columns)
+	values := make([]Value, len(names))
+	for i, c := range rows.Columns {
+		values[i] = c.Value
+	}
+	rows.Columns = Unnamed(values...)
+	return InsertQuery(table, names, rows)
+}
+
+// InsertQuery adds the rows of any query.
+func InsertQuery(table Name, columns []Name, rows Query) string {
+	return Statementf("INSERT INTO ? (?)?", table, List(columns...), Below(rows))
+}
+
+// InsertValues adds one row.
+func InsertValues(table Name, row ...Column) string {
+	builder, values := sq.Insert(string(table)), make([]any, len(row))
+	for i, c := range row {
+		builder, values[i] = builder.Columns(string(c.Name)), c.Value
+	}
+	text, _, _ := builder.Values(values...).ToSql() // It fails only without a table or values.
+	return text
+}
+
+// Update changes the rows of a table. The zero Relation stands for no FROM.
+func Update(table Relation, set []Column, from Relation, where ...Cond) string {
+	type builder = sq.UpdateBuilder
+	// The builder would keep all assignments on one line, so the others go along with the first one's value.
+	assignments := []node{set[0].Value.node}
+	for _, c := range set[1:] {
+		assignments = append(assignments, seq(Word(c.Name+" = "), c.Value.node))
+	}
+	st := &statement[builder]{start: builder(sq.StatementBuilder)}
+	st.add("UPDATE ", table.node, func(b builder, c clause) builder { return b.Table(c.String()) })
+	st.add("SET "+string(set[0].Name)+" = ", hanging{commas(assignments)}, func(b builder, c clause) builder {
+		return b.Set(string(set[0].Name), c)
+	})
+	if from.node != nil {
+		st.add("FROM ", from.node, func(b builder, c clause) builder { return b.From(c.String()) })
+	}
+	if all := And(where...); !all.IsTrue() {
+		st.add("WHERE ", hanging{all.tree()}, func(b builder, c clause) builder { return b.Where(c) })
+	}
+	return render(st)
+}
+
+// Delete removes the rows of a table that meet the conditions. A subquery refers to them by Alias(table).
+func Delete(table Name, where ...Cond) string {
+	type builder = sq.DeleteBuilder
+	st := &statement[builder]{start: builder(sq.StatementBuilder)}
+	st.add("DELETE FROM ", Word(table), func(b builder, c clause) builder { return b.From(c.String()) })
+	if all := And(where...); !all.IsTrue() {
+		st.add("WHERE ", hanging{all.tree()}, func(b builder, c clause) builder { return b.Where(c) })
+	}
+	return render(st)
+}
+
+// MergeClause is one WHEN of a MERGE.
+type MergeClause struct{ expression }
+
+// WhenMatchedUpdate assigns columns of the row that matched.
+func WhenMatchedUpdate(condition Cond, set []Column) MergeClause {
+	assignments := make([]node, len(set))
+	for i, c := range set {
+		assignments[i] = seq(Word(c.Name+" = "), c.Value.node)
+	}
+	return when("WHEN MATCHED", condition, seq(Word("UPDATE SET "), commas(assignments)))
+}
+
+// WhenMatchedDelete removes the row that matched.
+func WhenMatchedDelete(condition Cond) MergeClause {
+	return when("WHEN MATCHED", condition, Word("DELETE"))
+}
+
+// WhenNewInsert adds a row where none matched.
+func WhenNewInsert(condition Cond, row []Column) MergeClause {
+	values := make([]node, len(row))
+	for i, c := range row {
+		values[i] = c.Value.node
+	}
+	names := seq(Word("INSERT ("), commas(nodesOf(NamesOf(row))), Word(")"))
+	return when("WHEN NOT MATCHED", condition, lines(names, seq(Word("VALUES ("), commas(values), Word(")"))))
+}
+
+func when(keyword string, condition Cond, action node) MergeClause {
+	head := node(Word(keyword))
+	if !condition.IsTrue() {
+		head = seq(head, Word(" AND "), condition.operand(true))
+	}
+	return MergeClause{expression{hanging{seq(head, Word(" THEN "), action)}}}
+}
+
+// Merge changes a table from the rows of another in one statement.
+func Merge(table, using Relation, on Cond, clauses ...MergeClause) string {
+	parts := []node{Word("MERGE INTO "), table.node, &lineBreak{}, Word("USING "), using.node, Word(" ON "), hanging{on.tree()}}
+	for _, c := range clauses {
+		parts = append(parts, &lineBreak{}, c.node)
+	}
+	return render(seq(parts...))
+}

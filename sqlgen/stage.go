@@ -1,0 +1,156 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"gatec/compiler"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
+)
+
+// The built files take their rows from stages: tables that any tool can fill.
+
+// stages lists those that a feed has.
+func (t *Target) stages(plan Plan) []Role {
+	return slices.Concat([]Role{StageRole}, only(plan.Read == ReadChanges, KeysRole), only(KeepsAbsent(t.feed), ExcludedRole))
+}
+
+// Stage is what a copy into one of them fills. A field whose type is not its column's takes any text.
+func (t *Target) Stage(plan Plan, role Role) Inlet {
+	columns, extras := t.stageColumns(plan, role)
+	inlet := t.rawInlet(t.own(role), columns, extras...)
+	for i, c := range columns {
+		if role != ExcludedRole && plan.forms[c] != rawForm {
+			inlet.Fields[i].Type = c.Type
+		}
+	}
+	return inlet
+}
+
+func (t *Target) stageColumns(plan Plan, role Role) ([]*compiler.Column, []sql.Name) {
+	fault := only(plan.source.SendsFault(), faultColumn)
+	switch role {
+	case StageRole:
+		return t.feed.Columns, fault
+	case KeysRole:
+		return NarrowColumns(t.feed), fault
+	default:
+		return t.feed.Key, nil
+	}
+}
+
+func (t *Target) createStages(plan Plan) []Step {
+	purposes := map[Role]string{
+		StageRole:    "The rows of extract.sql go here. No value of the source can stop the copy.",
+		KeysRole:     "The rows of keys.sql go here.",
+		ExcludedRole: "The keys that both excluded.sql and stored.sql give go here.",
+	}
+	return each(t.stages(plan), func(role Role) Step {
+		columns, extras := t.stageColumns(plan, role)
+		definitions := t.arriving(plan, columns, extras)
+		if role == ExcludedRole {
+			definitions = each(columns, t.rawDefinition)
+		}
+		return step(purposes[role], t.d.CreateStage(t.own(role), definitions)...)
+	})
+}
+
+// stageScript makes the stages anew, so that nothing is left of an earlier copy or an earlier spec.
+func (l *Load) stageScript() []Step {
+	name := SourceName(l.feed)
+	isOther := sql.Any(sql.Table(l.memory), l.isMine, isTopic(SourceTopic), sql.Compare(contentColumn.Value(), "<>", l.d.Text(name)))
+	reason := sql.If(sql.And(isOther, sql.Not(l.hasNoRows()), sql.Not(l.hasOverride(AcceptSource))),
+		l.d.Text("another source table has filled the target; if "+name+" is meant to, add the override "+string(AcceptSource)))
+	check := []Step{l.compute("A target remembers the source table that fills it.", batchScratch, sql.Select{Columns: []sql.Column{reason.As(errorColumn)}}, nil)}
+	isChecked := sql.Or(sql.Bool(!l.d.Traits().OutlivesErrors), sql.Any(l.table(batchScratch)))
+	unmark := step("Until the copy has ended well, load.sql refuses the stage.",
+		sql.Delete(l.overrides, l.isMine, is(overrideColumn, string(stageIsWhole))))
+	drops := step("", each(l.stages(l.Plan), func(role Role) string { return "DROP TABLE IF EXISTS " + string(l.own(role)) })...)
+	apply := slices.Concat([]Step{l.remember(SourceTopic, name, isChecked), unmark, drops}, l.createStages(l.Plan))
+	return l.inTransaction(append(check, l.stopIf(batchScratch, check)), apply, false)
+}
+
+// MarkWhole is the statement that follows a copy which has ended well.
+func (t *Target) MarkWhole() string { return t.Grant(stageIsWhole) }
+
+func (l *Load) taken(role Role) scratch { return scratch(role) + takenScratch }
+
+// readStage gives a stage's rows. Where a load cannot keep writers out, it notes which rows it has read.
+func (l *Load) readStage(role Role) ([]Step, sql.Relation) {
+	stage := sql.Table(l.own(role))
+	s, x := l.as("s"), l.as("x")
+	switch {
+	case l.d.Traits().NumbersRows:
+		numbers := sql.Select{Columns: []sql.Column{s.Col(dialect.RowNumber).As(takenColumn)}, From: stage.As(s)}
+		rows := sql.Select{Columns: []sql.Column{s.All()}, From: stage.As(s), Where: l.isTaken(role, s)}
+		return []Step{l.compute("", l.taken(role), numbers, indexOn(takenColumn))}, sql.Derived(rows)
+	case l.Autocommits():
+		return []Step{l.compute("", l.taken(role), sql.Select{Columns: []sql.Column{x.All()}, From: stage.As(x)}, nil)}, l.table(l.taken(role))
+	default:
+		return nil, stage
+	}
+}
+
+const takenColumn sql.Name = "_gate_taken"
+
+// isTaken holds for a staged row that the load has read.
+func (l *Load) isTaken(role Role, alias sql.Alias) sql.Cond {
+	x := l.as("x")
+	switch {
+	case l.d.Traits().NumbersRows:
+		return sql.Any(l.table(l.taken(role)).As(x), sql.Equal(x.Col(takenColumn), alias.Col(dialect.RowNumber)))
+	case l.Autocommits():
+		return sql.Equal(sql.Scalar(sql.CountAll, l.table(l.taken(role))), sql.Scalar(sql.CountAll, sql.Table(l.own(role)).As(x)))
+	default:
+		return l.isJudged()
+	}
+}
+
+func (in Intake) fromStage() []Step {
+	l := in.load
+	if in.staysPut() {
+		return []Step{step("", l.d.PrepareScratch(l.Table(in.stage), l.byKey())...)}
+	}
+	steps, rows := l.readStage(in.stage)
+	return append(steps, in.convert("Convert what was staged in "+string(l.own(in.stage))+".", rows)...)
+}
+
+func (l *Load) excludedFromStage() []Step {
+	if !l.SeesExcluded() {
+		return nil
+	}
+	// These keys come from the target, so no format or zone applies to them.
+	steps, rows := l.readStage(ExcludedRole)
+	s := l.as("s")
+	keys := each(l.feed.Key, func(c *compiler.Column) sql.Column { return l.d.Parse(c.Type, s.Col(l.name(c))).As(l.name(c)) })
+	return append(steps, step("", sql.Insert(l.scratchName(nowExcluded), sql.Select{Columns: keys, From: rows.As(s)})))
+}
+
+func (l *Load) emptyStages() Step {
+	return step("", each(only(l.isScript(), l.stages(l.Plan)...), func(role Role) string {
+		return l.d.EmptyStage(l.own(role), l.isTaken(role, sql.Alias(l.own(role))))
+	})...)
+}
+
+// storedKeys gives each key that is live or held, spelled as Selection.Comparable spells it.
+func (t *Target) storedKeys() sql.Query {
+	k := t.as("k")
+	keysOf := func(table sql.Name, where sql.Cond) sql.Select {
+		return sql.Select{From: sql.Table(table).As(k), Where: where, Columns: each(t.feed.Key, func(c *compiler.Column) sql.Column {
+			key := k.Col(t.name(c))
+			if table == t.quarantine {
+				key = t.d.Parse(c.Type, key)
+			}
+			return t.d.Spell(c.Type, key).As(t.name(c))
+		})}
+	}
+	return sql.Combine("UNION ALL", keysOf(t.all, isLive(k)), keysOf(t.trap, sql.True), keysOf(t.quarantine, sql.True))
+}
+
+// excludedKeys gives the valid key of each excluded row, canonical as far as the engine spells it so.
+func (s *Source) excludedKeys() sql.Select {
+	q := s.ExcludedKeys().converted(s.feed.Key)
+	q.Columns = each(s.feed.Key, func(c *compiler.Column) sql.Column { return s.d.Spell(c.Type, s.row().value(c)).As(s.name(c)) })
+	q.Where = s.row().hasAll(s.feed.Key)
+	return q
+}

@@ -1,0 +1,42 @@
+-- Written by gatec build for feed labels, to run on its target (duckdb). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO "gatec_overrides" VALUES ('order', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET default_collation = 'C';
+BEGIN;
+
+-- A target remembers the source table that fills it.
+CREATE TEMPORARY TABLE "order__batch" AS
+SELECT CASE WHEN EXISTS (
+      SELECT 1
+      FROM "gatec_memory"
+      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`'
+    )
+    AND (
+      EXISTS (SELECT 1 FROM "order__all")
+      OR EXISTS (SELECT 1 FROM "order__trap")
+      OR EXISTS (SELECT 1 FROM "order__quarantine")
+    )
+    AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'order' AND override = 'accept-source')
+    THEN 'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SELECT error(s.error)
+FROM "order__batch" AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_memory" WHERE target = 'order' AND topic = 'source';
+INSERT INTO "gatec_memory" (target, topic, content)
+SELECT 'order', 'source', 'db: `Label List`' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM "gatec_overrides" WHERE target = 'order' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS "order__stage";
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS "order__stage" (
+  "CustId" VARCHAR,
+  "unit label" VARCHAR
+);
+DROP TABLE "order__batch";
+COMMIT;

@@ -1,0 +1,42 @@
+-- Written by gatec build for feed invoices, to run on its target (duckdb). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO "gatec_overrides" VALUES ('invoices', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET default_collation = 'C';
+BEGIN;
+
+-- A target remembers the source table that fills it.
+CREATE TEMPORARY TABLE "invoices__batch" AS
+SELECT CASE WHEN EXISTS (
+      SELECT 1
+      FROM "gatec_memory"
+      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices'
+    )
+    AND (
+      EXISTS (SELECT 1 FROM "invoices__all")
+      OR EXISTS (SELECT 1 FROM "invoices__trap")
+      OR EXISTS (SELECT 1 FROM "invoices__quarantine")
+    )
+    AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'accept-source')
+    THEN 'another source table has filled the target; if crm: crm_invoices is meant to, add the override accept-source' END AS error;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SELECT error(s.error)
+FROM "invoices__batch" AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_memory" WHERE target = 'invoices' AND topic = 'source';
+INSERT INTO "gatec_memory" (target, topic, content)
+SELECT 'invoices', 'source', 'crm: crm_invoices' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS "invoices__stage";
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS "invoices__stage" (
+  "id" VARCHAR,
+  "country" VARCHAR
+);
+DROP TABLE "invoices__batch";
+COMMIT;

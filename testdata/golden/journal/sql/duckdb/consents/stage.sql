@@ -1,0 +1,50 @@
+-- Written by gatec build for feed consents, to run on its target (duckdb). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO "gatec_overrides" VALUES ('consents', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET default_collation = 'C';
+BEGIN;
+
+-- A target remembers the source table that fills it.
+CREATE TEMPORARY TABLE "consents__batch" AS
+SELECT CASE WHEN EXISTS (
+      SELECT 1
+      FROM "gatec_memory"
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
+    )
+    AND (
+      EXISTS (SELECT 1 FROM "consents__all")
+      OR EXISTS (SELECT 1 FROM "consents__trap")
+      OR EXISTS (SELECT 1 FROM "consents__quarantine")
+    )
+    AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-source')
+    THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SELECT error(s.error)
+FROM "consents__batch" AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_memory" WHERE target = 'consents' AND topic = 'source';
+INSERT INTO "gatec_memory" (target, topic, content)
+SELECT 'consents', 'source', 'cdc: consent_changes' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS "consents__stage";
+DROP TABLE IF EXISTS "consents__excluded";
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS "consents__stage" (
+  "id" VARCHAR,
+  "agrees" VARCHAR,
+  "op" VARCHAR,
+  "day" VARCHAR
+);
+
+-- The keys that both excluded.sql and stored.sql give go here.
+CREATE TABLE IF NOT EXISTS "consents__excluded" (
+  "id" VARCHAR
+);
+DROP TABLE "consents__batch";
+COMMIT;
