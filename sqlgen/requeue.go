@@ -141,13 +141,14 @@ type KeyMatch struct {
 
 // NewKeyMatch is for a feed's key.
 func NewKeyMatch(feed *compiler.Feed) KeyMatch {
-	s := scope{d: MustLookup("sqlite"), feed: feed}
+	embedded := MustLookup("sqlite")
+	s := scope{d: embedded, feed: feed}
 	columns := each(feed.Key, func(c *compiler.Column) dialect.Definition { return dialect.Definition{Name: s.name(c)} })
 	keysOf := func(table sql.Name) sql.Select {
 		return sql.Select{Columns: s.as("k").Copy(s.names(feed.Key)...), From: sql.Table(table).As(s.as("k"))}
 	}
 	return KeyMatch{
-		Create: step("", append(s.d.CreateScratch("stored", columns), s.d.CreateScratch("excluded", columns)...)...),
+		Create: step("", append(embedded.CreateScratch("stored", columns), embedded.CreateScratch("excluded", columns)...)...),
 		Stored: s.rawInlet("stored", feed.Key), Excluded: s.rawInlet("excluded", feed.Key),
 		Query: sql.Combine("INTERSECT", keysOf("stored"), keysOf("excluded")).String(),
 	}

@@ -17,6 +17,12 @@ import (
 // Dialect is one engine's way of saying things.
 type Dialect = dialect.Dialect
 
+// Queries is a Dialect of which only the part that reads is used.
+type Queries = Dialect
+
+// YAMLMarker is Marker for a YAML file.
+const YAMLMarker = "# Written by gatec build"
+
 // Traits are what an engine can do.
 type Traits = dialect.Capabilities
 

@@ -16,8 +16,8 @@ import (
 	"gatec/sqlgen/sql"
 )
 
-// Dialect is one engine's way of saying things.
-type Dialect interface {
+// Queries is one engine's way of reading rows, which is all that an extract or a view needs.
+type Queries interface {
 	Name() string
 	Traits() Capabilities
 	// SourceLimits and TargetLimits say what of a feed the engine cannot do exactly.
@@ -30,6 +30,12 @@ type Dialect interface {
 	Strings
 	Comparison
 	Arithmetic
+	Reading
+}
+
+// Dialect is Queries for an engine in which gatec can also keep a target's tables.
+type Dialect interface {
+	Queries
 	Statements
 	Tables
 	Scratch
@@ -210,11 +216,22 @@ type Arithmetic interface {
 	Checked(number sql.Value) (safe sql.Value, overflows sql.Cond)
 }
 
-// Statements shapes queries and writes.
-type Statements interface {
+// Reading shapes queries, and makes files and views of them.
+type Reading interface {
 	Limit(q sql.Select, rows int) sql.Select
 	// Fence makes the engine compute a subquery's columns once, however often they are used.
 	Fence(q sql.Select) sql.Select
+	// QuerySettings are the fewest that a file needs to mean the same in any session.
+	QuerySettings() []string
+	// RequirePin makes a query fail, by statements before it or by a condition in it, if the table has changed.
+	RequirePin(pin Pin, message string) (before []string, where sql.Cond)
+	CreateSchema(table compiler.Table) []string
+	// CreateView is for a script, which does not know if the view is there, or with which columns.
+	CreateView(view View) []string
+}
+
+// Statements shapes the statements of a load.
+type Statements interface {
 	// Probe joins a table by looking up each row in its primary key.
 	Probe(table sql.Relation, alias sql.Alias, on sql.Cond) sql.Join
 	UpdateFrom(j Joined, set []sql.Column) string
@@ -248,7 +265,6 @@ type View struct {
 
 // Tables makes and changes what a target stores. Each Create and Ensure is safe to run again.
 type Tables interface {
-	CreateSchema(table compiler.Table) []string
 	CreateTable(name sql.Name, columns []Definition, primaryKey []sql.Name) []string
 	// EnsurePrimaryKey is for an engine that has KeysLater.
 	EnsurePrimaryKey(table sql.Name, key []sql.Name) []string
@@ -258,8 +274,6 @@ type Tables interface {
 	EnsureColumns(table sql.Name, columns []Definition) []string
 	AddColumn(table sql.Name, column Definition) string
 	Widen(table, column sql.Name, from, to value.Type) []string
-	// CreateView is for a script, which does not know if the view is there, or with which columns.
-	CreateView(view View) []string
 	// RemakeView replaces a view that is there, around statements that it would be in the way of.
 	RemakeView(view View, meanwhile []string) []string
 }
@@ -295,11 +309,8 @@ type Pin struct {
 
 // Scripts is what only the built files say.
 type Scripts interface {
-	// QuerySettings and LoadSettings are the fewest that a file needs to mean the same in any session.
-	QuerySettings() []string
+	// LoadSettings are QuerySettings for a file that writes.
 	LoadSettings() []string
-	// RequirePin makes a query fail, by statements before it or by a condition in it, if the table has changed.
-	RequirePin(pin Pin, message string) (before []string, where sql.Cond)
 	// StopIf fails with the text of the summary's error, if there is one.
 	StopIf(summary sql.Name, scratches []sql.Name) []string
 	CreateStage(name sql.Name, columns []Definition) []string
@@ -311,16 +322,30 @@ type Scripts interface {
 
 var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}, trino{}}
 
+// queriesOnly are the engines for which gatec writes no load.
+var queriesOnly = []Queries{snowflake{}}
+
 // Names lists the dialects.
 func Names() []string { return each(dialects, Dialect.Name) }
+
+// LookupQueries is Lookup for one who only reads.
+func LookupQueries(engine string) (Queries, error) {
+	if i := slices.Index(each(queriesOnly, Queries.Name), engine); i >= 0 {
+		return queriesOnly[i], nil
+	}
+	return Lookup(engine)
+}
 
 // Lookup finds the dialect of an engine. Files are read through the embedded SQLite.
 func Lookup(engine string) (Dialect, error) {
 	if compiler.IsFolder(engine) {
 		return sqlite{}, nil
 	}
-	if i := slices.Index(Names(), engine); i >= 0 {
+	if i := slices.Index(each(dialects, Dialect.Name), engine); i >= 0 {
 		return dialects[i], nil
+	}
+	if slices.Contains(each(queriesOnly, Queries.Name), engine) {
+		return nil, fmt.Errorf("gatec writes queries for %s, but no load", engine)
 	}
 	return nil, fmt.Errorf("there is no dialect %q; the dialects are %s", engine, strings.Join(Names(), ", "))
 }

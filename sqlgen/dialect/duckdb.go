@@ -66,7 +66,7 @@ func (d duckdb) Raw(t value.Type, typed sql.Value) sql.Value { return d.Cast(raw
 
 func (d duckdb) Widened(typed sql.Value, _, to value.Type) sql.Value { return d.Cast(to, typed) }
 
-func tryCast(d Dialect, t value.Type, raw sql.Value) sql.Value {
+func tryCast(d Queries, t value.Type, raw sql.Value) sql.Value {
 	return sql.Valuef("TRY_CAST(? AS ?)", raw, sql.Word(d.ColumnType(t, false)))
 }
 

@@ -105,7 +105,7 @@ func mysqlRaise(reason sql.Value) string {
 		sql.Statementf("SET SESSION sql_warnings = COALESCE(?, 'OFF')", reason)
 }
 
-func (d mysql) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
+func (d mysql) isAsPinned(pin Pin) sql.Cond {
 	holds := hasColumns(d, pin, sql.Table("information_schema.COLUMNS"), d.Exact(describedColumn(d, "COLUMN_TYPE")), d.describes(pin.Table))
 	if len(pin.UniqueKey) > 0 {
 		isInKey := sql.In(sql.Literal("COLUMN_NAME"), each(pin.UniqueKey, d.Text)...)
@@ -115,8 +115,12 @@ func (d mysql) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
 			GroupBy: []sql.Value{sql.Literal("INDEX_NAME")}, Having: sql.Equal(sql.Count(isInKey), sql.CountAll),
 		}))
 	}
+	return holds
+}
+
+func (d mysql) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
 	const reason = "@gatec_error"
-	return []string{sql.Statementf("SET ? = ?", sql.Word(reason), sql.IfElse(holds, sql.Null, d.Text(message))), mysqlRaise(sql.Literal(reason))},
+	return []string{sql.Statementf("SET ? = ?", sql.Word(reason), sql.IfElse(d.isAsPinned(pin), sql.Null, d.Text(message))), mysqlRaise(sql.Literal(reason))},
 		sql.IsNull(sql.Literal(reason))
 }
 

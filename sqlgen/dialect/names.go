@@ -12,7 +12,7 @@ import (
 )
 
 // TableName is a table's name as SQL spells it.
-func TableName(d Dialect, table compiler.Table) sql.Name {
+func TableName(d Queries, table compiler.Table) sql.Name {
 	return sql.Name(strings.Join(each(d.Qualify(table), func(part string) string { return string(d.Quote(part)) }), "."))
 }
 
@@ -22,7 +22,7 @@ func Beside(table compiler.Table, name string) compiler.Table {
 }
 
 // Fit joins the parts of a name. If that is too long, a hash of the middle stands in for the middle's end.
-func Fit(d Dialect, prefix, middle, suffix string) string {
+func Fit(d Queries, prefix, middle, suffix string) string {
 	const hashBytes = 5
 	room := d.Traits().MaxName - len(prefix) - len(suffix)
 	if len(middle) > room {
@@ -33,9 +33,9 @@ func Fit(d Dialect, prefix, middle, suffix string) string {
 }
 
 // Quoting gives a dialect's quoting to the package session.
-func Quoting(d Dialect) session.Names { return quoting{d} }
+func Quoting(d Queries) session.Names { return quoting{d} }
 
-type quoting struct{ d Dialect }
+type quoting struct{ d Queries }
 
 func (q quoting) Table(table compiler.Table) string { return string(TableName(q.d, table)) }
 func (q quoting) Name(name string) string           { return string(q.d.Quote(name)) }

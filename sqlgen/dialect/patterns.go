@@ -41,7 +41,7 @@ func decimalPattern(precision, scale int) string {
 }
 
 // parseBool takes text that is already in lower case.
-func parseBool(d Dialect, lowered sql.Value) sql.Value {
+func parseBool(d Queries, lowered sql.Value) sql.Value {
 	return sql.Case(
 		sql.When(sql.In(lowered, each(value.TrueWords, sql.Quoted)...), d.Literal(boolType, "true")),
 		sql.When(sql.In(lowered, each(value.FalseWords, sql.Quoted)...), d.Literal(boolType, "false")))

@@ -119,7 +119,7 @@ func standardLiteral(t value.Type, canonical string) sql.Value {
 func hexOf(text string) sql.Value { return sql.Quoted(hex.EncodeToString([]byte(text))) }
 
 // standardLike is LIKE with an escape character that no engine gives another meaning.
-func standardLike(d Dialect, s sql.Value, pattern []PatternPart) sql.Cond {
+func standardLike(d Queries, s sql.Value, pattern []PatternPart) sql.Cond {
 	escape := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 	var text strings.Builder
 	for _, part := range pattern {
@@ -129,7 +129,7 @@ func standardLike(d Dialect, s sql.Value, pattern []PatternPart) sql.Cond {
 }
 
 // standardNative is Native for a column whose catalog type is stored as gatec would store its values.
-func standardNative(d Dialect, c SourceColumn) (Native, bool) {
+func standardNative(d Queries, c SourceColumn) (Native, bool) {
 	stored, isKnown := d.StoredType(c.Catalog.Type)
 	native := Native{
 		Value: c.Reference, Bare: c.Reference, Fits: d.Fits(c.Type, c.Reference),
@@ -151,7 +151,7 @@ func Holds(wider, t value.Type) bool {
 }
 
 // inRange is Fits for an engine whose floats and times go beyond gatec's.
-func inRange(d Dialect, t value.Type, column sql.Value) sql.Cond {
+func inRange(d Queries, t value.Type, column sql.Value) sql.Cond {
 	switch t.Kind {
 	case value.Float:
 		return sql.Or(sql.Equal(column, zero), isModerate(column))

@@ -59,7 +59,7 @@ func tableBody(columns []Definition, primaryKey []sql.Name) string {
 func (standard) CreateSchema(compiler.Table) []string { return nil }
 
 // createSchema is CreateSchema for an engine that may say IF NOT EXISTS.
-func createSchema(d Dialect, table compiler.Table) []string {
+func createSchema(d Queries, table compiler.Table) []string {
 	if len(table) < 2 {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (standard) AddColumn(table sql.Name, column Definition) string {
 	return "ALTER TABLE " + string(table) + " ADD COLUMN " + column.String()
 }
 
-func replaceView(d Dialect, view View) string {
+func replaceView(d Queries, view View) string {
 	return sql.Statementf("CREATE OR REPLACE VIEW ? AS?", TableName(d, view.Table), sql.Below(view.Query))
 }
 
@@ -133,7 +133,7 @@ func raiseIf(function string, summary sql.Name) []string {
 }
 
 // hasColumns holds when a catalog's rows for a table, each spelled as its name, type and nullness, include the pinned ones.
-func hasColumns(d Dialect, pin Pin, catalog sql.Relation, spelled sql.Value, where sql.Cond) sql.Cond {
+func hasColumns(d Queries, pin Pin, catalog sql.Relation, spelled sql.Value, where sql.Cond) sql.Cond {
 	wanted := each(pin.Columns, func(c compiler.CatalogColumn) sql.Value {
 		if c.NotNull {
 			return d.Text(c.Name + " " + c.Type + notNullWords)
@@ -146,7 +146,7 @@ func hasColumns(d Dialect, pin Pin, catalog sql.Relation, spelled sql.Value, whe
 const notNullWords = " not null"
 
 // describedColumn spells a row of information_schema.columns for hasColumns.
-func describedColumn(d Dialect, typeColumn string) sql.Value {
+func describedColumn(d Queries, typeColumn string) sql.Value {
 	nullness := sql.IfElse(sql.Condf("is_nullable = 'NO'"), sql.Quoted(notNullWords), emptyString)
 	return d.Concat(sql.Literal("column_name"), sql.Quoted(" "), sql.Literal(typeColumn), nullness)
 }

@@ -10,9 +10,12 @@ import (
 
 // byKnownZone is ToUTC for an engine that knows zones. Engines differ on a time that is skipped or repeated, so
 // each answer must lead back to the local time, and the one by the offset of the day before comes first.
-func byKnownZone(d Dialect, local sql.Value, toUTC, toLocal func(sql.Value) sql.Value) sql.Value {
+func byKnownZone(d Queries, local sql.Value, toUTC, toLocal func(sql.Value) sql.Value) sql.Value {
 	day := sql.Literal("INTERVAL '1' DAY")
-	early, usual := sql.Operate("+", toUTC(sql.Operate("-", local, day)), day), toUTC(local)
+	return firstThatLeadsBack(d, local, sql.Operate("+", toUTC(sql.Operate("-", local, day)), day), toUTC(local), toLocal)
+}
+
+func firstThatLeadsBack(d Queries, local, early, usual sql.Value, toLocal func(sql.Value) sql.Value) sql.Value {
 	leadsBack := func(utc sql.Value) sql.Branch {
 		return sql.When(sql.Equal(toLocal(utc), local), utc)
 	}
@@ -30,7 +33,7 @@ func zoneName(zone *time.Location) sql.Value {
 
 // zoneWriter is what an engine needs for byWrittenZone.
 type zoneWriter interface {
-	Dialect
+	Queries
 	// epoch counts the seconds from 1970 to a time, as if that were in UTC.
 	epoch(timestamp sql.Value) sql.Value
 	// pick is the value before the first bound that is above a number, or the last, which has no bound.

@@ -1,0 +1,81 @@
+package dialect
+
+import "gatec/sqlgen/sql"
+
+// ForViews gives a dialect whose queries need no QuerySettings, as a view runs in its reader's session.
+// If its RequirePin still needs statements, a view cannot rely on a pin.
+func ForViews(d Queries) Queries {
+	for _, variant := range []Queries{postgresViews{}, mysqlViews{mysql{name: "mysql"}}, mysqlViews{mysql{name: "mariadb"}}} {
+		if variant.Name() == d.Name() {
+			return variant
+		}
+	}
+	return d
+}
+
+type postgresViews struct{ postgres }
+
+// Read spells a timestamptz in UTC, and any time whatever the DateStyle.
+func (d postgresViews) Read(c SourceColumn) sql.Value {
+	if !c.Type.Kind.IsTime() {
+		return d.postgres.Read(c)
+	}
+	c.Catalog = nil
+	iso := func(v sql.Value) sql.Value { return sql.Valuef("(to_json(?) #>> '{}')", v) }
+	isInstant := sql.Condf("pg_typeof(?) = 'timestamptz'::regtype AND ? NOT LIKE '%infinity'", c.Reference, iso(c.Reference))
+	utc := iso(sql.Valuef("?::timestamptz AT TIME ZONE 'UTC'", iso(c.Reference)))
+	return sql.IfElse(isInstant, d.Concat(sql.Valuef("replace(?, 'T', ' ')", utc), sql.Quoted("+00")), d.postgres.Read(c))
+}
+
+// CreateView keeps a reader's own conditions and functions from seeing the rows that the view leaves out.
+func (d postgresViews) CreateView(view View) []string {
+	return []string{sql.Statementf("CREATE OR REPLACE VIEW ? WITH (security_barrier) AS?", TableName(d, view.Table), sql.Below(view.Query))}
+}
+
+// mysqlViews must do without session variables. It must also allow for a reader who may see the view and not its
+// table, and from whom information_schema hides that table.
+type mysqlViews struct{ mysql }
+
+func isMySQLInstant(c SourceColumn) bool {
+	return c.Catalog != nil && mysqlBaseType(c.Catalog.Type) == "timestamp"
+}
+
+func (d mysqlViews) Native(c SourceColumn) (Native, bool) {
+	if isMySQLInstant(c) {
+		return Native{}, false
+	}
+	return d.mysql.Native(c)
+}
+
+// Read spells a TIMESTAMP in UTC. The server would show it in the session's zone.
+func (d mysqlViews) Read(c SourceColumn) sql.Value {
+	if !c.Type.Kind.IsTime() || c.Catalog != nil && !isMySQLInstant(c) {
+		return d.mysql.Read(c)
+	}
+	own, seconds := d.Raw(c.Type, c.Reference), sql.Call("UNIX_TIMESTAMP", c.Reference)
+	utc := sql.Valuef("(? + INTERVAL (? * 1000000) MICROSECOND)", d.Literal(timestampType, "1970-01-01 00:00:00"), seconds)
+	instant := sql.IfElse(sql.Compare(seconds, ">", zero), d.Concat(utc, sql.Quoted("+00")), own)
+	if c.Catalog != nil {
+		return instant
+	}
+	isDescribed := func(where sql.Cond) sql.Cond {
+		return sql.Any(sql.Table(mysqlCatalog), d.describes(c.Table), sql.Condf("COLUMN_NAME = ?", d.Text(c.From)), where)
+	}
+	isInUTC := sql.Condf("UNIX_TIMESTAMP('2020-01-01') = 1577836800 AND UNIX_TIMESTAMP('2020-07-01') = 1593561600")
+	isCertain := sql.Or(isDescribed(sql.True), sql.And(sql.Bool(!c.IsLocal), isInUTC))
+	return sql.Case(
+		sql.When(isDescribed(sql.Condf("DATA_TYPE = 'timestamp'")), instant),
+		sql.When(d.require(isCertain, "a time may be in any zone: run gatec pin, and build again"), own))
+}
+
+const mysqlCatalog sql.Name = "information_schema.COLUMNS"
+
+func (d mysqlViews) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
+	isHidden := sql.Not(sql.Any(sql.Table(mysqlCatalog), d.describes(pin.Table)))
+	return nil, d.require(sql.Or(d.isAsPinned(pin), isHidden), message)
+}
+
+// require is true, or else overflows. The error quotes the start of the expression, and so the message.
+func (d mysqlViews) require(condition sql.Cond, message string) sql.Cond {
+	return sql.Condf("? * ? + 18446744073709551615 > 0", d.ByteLength(d.Text(message)), sql.IfElse(condition, zero, one))
+}
