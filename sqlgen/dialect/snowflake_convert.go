@@ -82,8 +82,8 @@ func (d snowflake) Parse(t value.Type, raw sql.Value) sql.Value {
 	case value.Date:
 		return sql.If(matches(datePattern), sql.Valuef("TRY_TO_DATE(left(?, 10), ?)", raw, snowflakeDateFormat))
 	case value.Timestamp:
-		clock := sql.Valuef("replace(REGEXP_SUBSTR(?, ?), 'T', ' ')", raw, sql.Quoted("^.{10}([T ][0-9:.]{5,15})?"))
-		whole := d.Concat(clock, sql.Valuef("substr(?, length(?) + 1)", sql.Quoted(wholeTime), clock))
+		clock := sql.Valuef("REGEXP_REPLACE(substr(?, 12), '[Z+-].*', '')", raw)
+		whole := sql.Valuef("left(?1, 10) || ' ' || left(?2 || substr('00:00:00.000000', length(?2) + 1), 15)", raw, clock)
 		local := sql.Valuef("TRY_TO_TIMESTAMP_NTZ(?, ?)", whole, snowflakeTimeFormat)
 		return sql.Case(
 			sql.When(matches(zonelessTimePattern), local),
@@ -95,7 +95,7 @@ func (d snowflake) Parse(t value.Type, raw sql.Value) sql.Value {
 
 // secondsToUTC undoes the offset that a timestamp ends with.
 func (d snowflake) secondsToUTC(raw sql.Value) sql.Value {
-	offset := sql.Valuef("(REGEXP_SUBSTR(replace(substr(?, 17), 'Z', '+00'), '[+-].*') || ':00')", raw)
+	offset := sql.Valuef("(REGEXP_REPLACE(replace(substr(?, 17), 'Z', '+00'), '^[0-9:.]+', '') || ':00')", raw)
 	after := func(start string) sql.Value {
 		return tryCast(d, intType, d.Substring(offset, sql.Int(len(start)+1), sql.Int(2)))
 	}
