@@ -43,7 +43,8 @@ func trinoSubset() []string {
 	}
 	return []string{
 		"TestGatesAgreeWithTheProver", "TestHistoriesAgreeWithTheModel", "TestEachPair/from_trino", "TestEachPair/from_sqlite",
-		"TestTextConvertsAsInGo/timestamp", "TestRuleForms/numbers",
+		"TestGoldenSQLRuns/countries", "TestTextConvertsAsInGo/timestamp", "TestRuleForms/numbers",
 		"TestTrinoKeepsRowsInTheCluster", "TestTrinoMendsAfterAKill/log", "TestTrinoSourceTypes", "TestTrinoSourceHasOneSnapshot",
+		"TestTrinoRetiresByOneWholeRead",
 	}
 }

@@ -16,6 +16,8 @@ func TestHistoriesAgreeWithTheModel(t *testing.T) {
 		eachSeed(t, setting(t, "GATEC_HISTORIES", s.histories), func(t *testing.T, seed uint64) {
 			routes := s.routes()
 			h := history{rig: s.rig(t, routes[int(seed)%len(routes)]), world: newWorld(seed, s.enforcesKeys)}
+			// Not every engine's setup.sql can add a column.
+			h.world.canAddColumns = !h.route.isBuilt() || s.dialect != "sqlite" && s.dialect != "mysql"
 			h.play()
 		})
 	})
@@ -28,6 +30,8 @@ type history struct {
 	model *model
 	// versions has each row that the source has shown, by key and modified time.
 	versions map[string]string
+	// lastTick is the newest time that the source has shown.
+	lastTick string
 	diary    strings.Builder
 }
 
@@ -45,7 +49,9 @@ func (h *history) play() {
 	var options runner.Options
 	for range runs {
 		options.Full = h.hasHiddenEdit() || options.Full
-		if h.fill(w.rows); h.step(options) {
+		h.fill(w.rows)
+		if h.step(options) {
+			h.keepsPromises()
 			if w.oneIn(3) && !options.AcceptStale {
 				h.repeat()
 			}
@@ -62,26 +68,35 @@ func (h *history) play() {
 
 func (h *history) advance(options *runner.Options) {
 	w := h.world
+	if w.oneIn(2) {
+		w.editWithinTick()
+	}
 	for range 4 + w.random.IntN(10) {
 		w.change()
 	}
 	if w.oneIn(15) {
 		w.rows = w.rows[:w.random.IntN(min(3, len(w.rows)+1))]
 	}
-	if w.oneIn(3) {
+	if w.oneIn(2) {
+		tagColumn := w.tagColumn
 		w.changeSpec()
 		h.declare(w.spec())
-		fmt.Fprintf(&h.diary, "the spec now has %q, amount > %d else %s\n", w.halves, w.leastAmount, w.elseWord)
+		fmt.Fprintf(&h.diary, "the spec is now\n%s", w.spec())
+		if w.tagColumn != tagColumn {
+			h.model.replaceColumns(tagCell, h.feed)
+			options.AllowDeletes = true // The rig cannot read a column that a refused batch did not add.
+		}
 	}
 	if w.oneIn(12) {
 		*options = runner.Options{AcceptStale: true, AllowDeletes: true, Full: options.Full}
 	}
 }
 
-// hasHiddenEdit reports whether a row has changed and kept its modified time, which only a full run can see.
+// hasHiddenEdit reports whether a row has changed and kept a modified time whose tick was over. Only a full run sees that.
 func (h *history) hasHiddenEdit() (isHidden bool) {
-	versions := map[string][]string{}
+	versions, openTick := map[string][]string{}, h.lastTick
 	for _, cells := range h.world.rows {
+		h.lastTick = max(h.lastTick, timeOf(cells))
 		version := h.world.keyOf(cells) + show(pick(cells, h.feed.Modified))
 		versions[version] = append(versions[version], show(cells))
 	}
@@ -90,7 +105,8 @@ func (h *history) hasHiddenEdit() (isHidden bool) {
 		rows = slices.Compact(rows)
 		if len(rows) == 1 {
 			earlier, isSeen := h.versions[version]
-			isHidden, h.versions[version] = isHidden || isSeen && earlier != rows[0], rows[0]
+			isOver := timeOf(parseRow(rows[0])) < openTick
+			isHidden, h.versions[version] = isHidden || isSeen && isOver && earlier != rows[0], rows[0]
 		}
 	}
 	return isHidden
@@ -105,7 +121,7 @@ func (h *history) step(options runner.Options) bool {
 	fmt.Fprintf(&h.diary, "source, run with full %v, allow-deletes %v, accept-stale %v:\n  %s\n",
 		options.Full, options.AllowDeletes, options.AcceptStale, strings.Join(rows, "\n  "))
 	var want store.Batch
-	h.model, want = h.model.run(h.world.rows, options)
+	h.model, want = h.model.run(h.world.declaredRows(), options)
 	options.Choose = func(legal []sqlgen.Plan) []sqlgen.Plan { return legal[h.world.random.IntN(len(legal)):] }
 	got, err := h.load(options)
 	fmt.Fprintln(&h.diary, "plan", got.Plan)

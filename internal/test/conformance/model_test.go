@@ -343,6 +343,18 @@ func (b *modelBatch) settle(key string, isExcluded bool) {
 	b.after.stored[key] = stored
 }
 
+// replaceColumns keeps the first cells of each stored row, and gives it a null for each later column of the feed.
+func (m *model) replaceColumns(kept int, feed *compiler.Feed) {
+	replace := func(cells row) row { return slices.Concat(cells[:kept], make(row, len(feed.Columns)-kept)) }
+	for key, stored := range m.stored {
+		stored.cells = replace(stored.cells)
+		m.stored[key] = stored
+	}
+	for i := range m.held {
+		m.held[i].cells = replace(m.held[i].cells)
+	}
+}
+
 // tables shows the model as a rig shows its target.
 func (m *model) tables() (live, trap, quarantine []string) {
 	for _, stored := range m.stored {

@@ -238,6 +238,23 @@ func TestTrinoSourceHasOneSnapshot(t *testing.T) {
 	})
 }
 
+// Inside the cluster, the keys and the rows are read at two moments.
+func TestTrinoRetiresByOneWholeRead(t *testing.T) {
+	onTrino(t, func(t *testing.T, s site) {
+		rows := at("1|A|09:00:00", "2|A|10:00:00", "3|C|10:00:00", "4|A|10:00:00")
+		r := s.rig(t, byEngine).declare(timed("incremental")).createSource(asNative).has(rows...)
+		r.loads("4 extracted, 3 inserted, 1 trapped").has(rows[:3]...)
+		reads := 0
+		emptyBeforeRows := func() {
+			reads++
+			if reads == 2 {
+				r.has()
+			}
+		}
+		r.loadsWith(runner.Options{Progress: hooks{reading: emptyBeforeRows}}, "1 deleted").hasLive(rows[:2]...).hasTrapped(rows[2])
+	})
+}
+
 // A run on Trino is slow, so this puts most options into one feed, and compares each step with the embedded engine.
 func TestTrinoOptionsTogether(t *testing.T) {
 	spec := func(columns string) string {

@@ -16,15 +16,20 @@ type world struct {
 	random *rand.Rand
 
 	// These stay as they are.
-	deletes                                            string
 	isIncremental, isJournal, hasMarkers               bool
 	hasModified, hasTieBreaker, hasRegion, hasKeyIndex bool
+	canAddColumns                                      bool
 	types                                              typing
 
+	deletes string
 	// halves says of each known land whether it is excluded, included or, if empty, still to be decided.
 	halves      map[string]string
 	leastAmount int
-	elseWord    string
+	// These say what the rule about each column does, or are empty while there is none.
+	amountElse, noteElse string
+	requiresNote         bool
+	// tagColumn is the name under which the spec declares the source's last column, or empty. No name is used twice.
+	tagColumn string
 
 	amounts []string
 	rows    []row
@@ -44,6 +49,7 @@ const (
 	atCell
 	seqCell
 	opCell
+	tagCell
 )
 
 var lands = []string{"A", "B", "C", "a", "A "}
@@ -53,13 +59,14 @@ func oneOf[T any](random *rand.Rand, items ...T) T { return items[random.IntN(le
 func (w *world) oneIn(n int) bool { return w.random.IntN(n) == 0 }
 
 func newWorld(seed uint64, canIndexKey bool) *world {
-	w := &world{random: rand.New(rand.NewPCG(seed, 1)), halves: map[string]string{"A": "include", "B": "exclude", "C": "include"}, elseWord: "quarantine"}
-	w.amounts = []string{"-1.00", "2.50", "7.00", "999999.99"}
-	w.deletes = oneOf(w.random, "soft", "hard", "ignore", "soft within 30 days of created", "hard within 30 days of created")
-	w.isIncremental, w.isJournal, w.hasRegion, w.types = w.oneIn(2), w.oneIn(2), w.oneIn(2), typing(w.oneIn(2))
-	if w.hasMarkers = w.isJournal && w.oneIn(2); w.hasMarkers {
-		w.deletes = oneOf(w.random, "soft", "hard")
+	w := &world{
+		random: rand.New(rand.NewPCG(seed, 1)), halves: map[string]string{"A": "include", "B": "exclude", "C": "include"},
+		amountElse: "quarantine", noteElse: "flag", tagColumn: "tag",
 	}
+	w.amounts = []string{"-1.00", "2.50", "7.00", "999999.99"}
+	w.isIncremental, w.isJournal, w.hasRegion, w.types = w.oneIn(2), w.oneIn(2), w.oneIn(2), typing(w.oneIn(2))
+	w.hasMarkers = w.isJournal && w.oneIn(2)
+	w.chooseDeletes()
 	w.hasModified = w.isIncremental || w.isJournal || !w.oneIn(4)
 	w.hasTieBreaker = w.hasModified && w.oneIn(2)
 	w.hasKeyIndex = w.oneIn(2) && canIndexKey && w.types == asNative && !w.isJournal && !w.hasRegion
@@ -67,6 +74,13 @@ func newWorld(seed uint64, canIndexKey bool) *world {
 		w.insert()
 	}
 	return w
+}
+
+func (w *world) chooseDeletes() {
+	w.deletes = oneOf(w.random, "soft", "hard")
+	if !w.hasMarkers {
+		w.deletes = oneOf(w.random, w.deletes, w.deletes, "ignore", "ignore", w.deletes+" within 30 days of created")
+	}
 }
 
 func (w *world) spec() string {
@@ -83,7 +97,12 @@ func (w *world) spec() string {
 			fmt.Fprintf(&feed, "  "+format+"\n", arguments...)
 		}
 	}
-	say(true, "columns { region string  id int  land Land  amount decimal(8, 2)  note string?  created date  at timestamp  seq int  op string }")
+	say(true, "columns { region string  id int  land Land  amount decimal(8, 2)")
+	say(w.requiresNote, "note string")
+	say(!w.requiresNote, "note string?")
+	say(true, "created date  at timestamp  seq int  op string")
+	say(w.tagColumn != "", `%s string? from "tag"`, w.tagColumn)
+	say(true, "}")
 	say(w.hasRegion, "key region, id")
 	say(!w.hasRegion, "key id")
 	say(w.hasModified && !w.hasTieBreaker, "modified at")
@@ -95,17 +114,33 @@ func (w *world) spec() string {
 	for _, half := range []string{"exclude", "include"} {
 		say(true, "%s { when land in [%s] }", half, strings.Join(lists[half], ", "))
 	}
-	say(true, "rule enough: amount > %d else %s", w.leastAmount, w.elseWord)
-	say(true, "rule noted: note is not null else flag")
+	say(w.amountElse != "", "rule enough: amount > %d else %s", w.leastAmount, w.amountElse)
+	say(w.noteElse != "", "rule noted: note is not null else %s", w.noteElse)
 	return project("domain Land string { "+strings.Join(known, ", ")+" }", feed.String())
 }
 
 func (w *world) changeSpec() {
-	switch land := oneOf(w.random, lands...); w.random.IntN(5) {
+	switch land := oneOf(w.random, lands...); w.random.IntN(12) {
 	case 0:
 		w.leastAmount = oneOf(w.random, -10, 0, 3)
 	case 1:
-		w.elseWord = oneOf(w.random, "flag", "quarantine")
+		w.amountElse = oneOf(w.random, "flag", "quarantine", "")
+	case 2:
+		w.noteElse = oneOf(w.random, "flag", "quarantine", "")
+	case 3:
+		w.requiresNote = !w.requiresNote
+	case 4, 5:
+		w.clock++
+		w.tagColumn = ""
+		if w.canAddColumns && !w.oneIn(3) {
+			w.tagColumn = "tag" + strconv.Itoa(w.clock)
+		}
+	case 6, 7:
+		w.chooseDeletes()
+	case 8:
+		if len(w.halves) > 1 {
+			delete(w.halves, land)
+		}
 	default:
 		w.halves[land] = oneOf(w.random, "include", "include", "exclude", "")
 	}
@@ -125,7 +160,9 @@ func (w *world) stamp(cells row, isLate bool) {
 }
 
 func (w *world) edit(cells row) {
-	switch w.random.IntN(4) {
+	switch w.random.IntN(5) {
+	case 4:
+		cells[tagCell] = oneOf(w.random, value.Value{}, value.Of("t"), value.Of("u"))
 	case 0, 1:
 		cells[landCell] = value.Of(oneOf(w.random, append(lands, "A", "A", "C")...))
 	case 2:
@@ -156,7 +193,7 @@ func (w *world) write(cells row) {
 
 func (w *world) insert() {
 	created := oneOf(w.random, "2001-01-01", time.Now().UTC().AddDate(0, 0, -2).Format(time.DateOnly))
-	cells := parseRow(fmt.Sprintf("%s|%d|A|%s|n|%s|||U", oneOf(w.random, "k", "K"), w.random.IntN(24), oneOf(w.random, w.amounts[1:]...), created))
+	cells := parseRow(fmt.Sprintf("%s|%d|A|%s|n|%s|||U|t", oneOf(w.random, "k", "K"), w.random.IntN(24), oneOf(w.random, w.amounts[1:]...), created))
 	w.edit(cells)
 	w.stamp(cells, w.oneIn(4))
 	w.write(cells)
@@ -171,6 +208,33 @@ func (w *world) spoil(cells row) {
 	if cells[place] = (value.Value{}); w.types == asText && place != regionCell && place != landCell && w.oneIn(2) {
 		cells[place] = value.Value{State: value.Misfit, Text: oneOf(w.random, "1.005", "soon", "")}
 	}
+}
+
+// editWithinTick changes the newest row again, and leaves its time as it is.
+func (w *world) editWithinTick() {
+	if len(w.rows) == 0 {
+		return
+	}
+	times := each(w.rows, timeOf)
+	newest := slices.Index(times, slices.Max(times))
+	w.rows[newest] = slices.Clone(w.rows[newest])
+	w.edit(w.rows[newest])
+}
+
+// timeOf sorts as the times do, and is empty for a row that has none.
+func timeOf(cells row) string {
+	if cells[atCell].State != value.Valid {
+		return ""
+	}
+	return cells[atCell].Text
+}
+
+// declaredRows are the source's rows without the column that the spec may lack.
+func (w *world) declaredRows() []row {
+	if w.tagColumn != "" {
+		return w.rows
+	}
+	return each(w.rows, func(cells row) row { return cells[:tagCell] })
 }
 
 // change makes one change at the source.
