@@ -154,6 +154,10 @@ func (db *postgresDB) copyFrom(ctx context.Context, statement string, write func
 			err = buffered.Flush()
 		}
 		written <- err
+		if err != nil {
+			// The server is told why its COPY ends, and logs that. The cause may quote a cell of an excluded row.
+			err = errRowsEnded
+		}
 		writer.CloseWithError(err)
 	}()
 	_, err := db.conn.CopyFrom(ctx, reader, statement)
@@ -165,7 +169,10 @@ func (db *postgresDB) copyFrom(ctx context.Context, statement string, write func
 	return err
 }
 
-var errCopyEnded = errors.New("the target has stopped taking rows")
+var (
+	errCopyEnded = errors.New("the target has stopped taking rows")
+	errRowsEnded = errors.New("gatec could not read all the rows")
+)
 
 func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows) error {
 	escape := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
