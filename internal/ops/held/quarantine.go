@@ -21,15 +21,17 @@ func describeBuiltIn(rule string) string {
 		return "a required value is null"
 	case sqlgen.DuplicateRule:
 		return "the key comes more than once"
-	case "formula":
+	case sqlgen.OverflowRule:
+		return "a rule's arithmetic outgrows the target's numbers or times"
+	case compiler.FormulaRule:
 		return "a spreadsheet would run a value as a formula"
-	case "update":
+	case compiler.UpdateRule:
 		return "the row has changed since it was sent, and the file's layout holds updates"
-	case "short-row":
+	case sqlgen.ShortRowRule:
 		return "the line has fewer fields than the file's header"
-	case "lookup":
+	case sqlgen.LookupRule:
 		return "a lookup matches several rows"
-	case "expression":
+	case sqlgen.ExpressionRule:
 		return "a computed column cannot be worked out for the row"
 	default:
 		return ""
