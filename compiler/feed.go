@@ -115,6 +115,7 @@ func (f *feedCompiler) meaning() {
 	f.file = home
 	f.implyInclude()
 	f.checkHashedUses()
+	f.checkLog()
 	if (!f.has("exclude") || !f.has("include")) && (f.scope.strayHalf || f.scope.mayExist(f.feed.Name)) {
 		f.feed.Broken = true // A gap would only repeat the finding about the lost half.
 	}
@@ -131,7 +132,7 @@ func (f *feedCompiler) checkComplete() {
 	for _, pair := range [][3]string{
 		{"incremental", "modified", "modified COLUMN"}, {"journal", "modified", "modified COLUMN"}, {"sla", "modified", "modified COLUMN"}, {"full", "incremental", "incremental"},
 	} {
-		if f.has(pair[0]) && !f.has(pair[1]) {
+		if f.has(pair[0]) && !f.has(pair[1]) && !(pair[0] == "incremental" && f.feed.FromLog) {
 			f.errorAt(f.stated[pair[0]], finding.Undefined, "%s needs %s", quote(pair[0]), quote(pair[1])).help("add `%s`, or remove this statement", pair[2])
 		}
 	}

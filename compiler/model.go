@@ -133,6 +133,8 @@ type Feed struct {
 
 	Deletes     Deletes
 	Incremental bool
+	// FromLog is set, with Incremental, when the source's change log says which keys to read.
+	FromLog bool
 	// FullEvery and SLA are zero when the spec has none.
 	FullEvery, SLA time.Duration
 	Journal        bool

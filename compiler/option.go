@@ -43,7 +43,7 @@ func (f *feedCompiler) option(statement lang.Statement) {
 		}
 	case *lang.Incremental:
 		f.once(s, "incremental")
-		feed.Incremental = true
+		feed.Incremental, feed.FromLog = true, s.FromLog
 	case *lang.Full:
 		f.once(s, "full")
 		feed.FullEvery = f.duration(s.Every)

@@ -117,10 +117,10 @@ type (
 		Of     Name      `parser:"'of' @@)?"`
 	}
 
-	// Incremental is `incremental`.
+	// Incremental is `incremental` or `incremental from log`.
 	Incremental struct {
 		Extent
-		Keyword bool `parser:"@'incremental'"`
+		FromLog bool `parser:"'incremental' @('from' 'log')?"`
 	}
 
 	// Full is `full every DURATION`.

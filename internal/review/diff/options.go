@@ -34,6 +34,7 @@ func options() []option {
 		{"modified", Neutral, "", func(v version) string { return names(v.Modified) }},
 		{"deletes", Neutral, "", deletesOf},
 		{"incremental", Neutral, "", func(v version) string { return textIf(v.Incremental, "incremental") }},
+		{"change log", Neutral, sqlgen.SourceSide, func(v version) string { return textIf(v.FromLog, "from log") }},
 		{"full every", Neutral, "", func(v version) string { return period(v.FullEvery) }},
 		{"journal", Neutral, "", func(v version) string { return textIf(v.Journal, "journal") }},
 		{"sla", Neutral, "", func(v version) string { return period(v.SLA) }},
