@@ -27,8 +27,13 @@ type File struct {
 // Marker starts every generated file.
 const Marker = "-- Written by gatec build"
 
-// BuiltPlan is the plan of a feed's built files. It is typed if the lock has the source in that dialect.
-func BuiltPlan(feed *compiler.Feed, sourceDialect, targetDialect Dialect) Plan {
+// BuiltPlan is the plan of a feed's built files.
+func BuiltPlan(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect) Plan {
+	return Choose(builtSource(feed, sourceDialect), targetDialect, Situation{})[0]
+}
+
+// builtSource is typed if the lock has the source in that dialect.
+func builtSource(feed *compiler.Feed, sourceDialect Queries) *Source {
 	source := NewSource(feed, sourceDialect)
 	if pinned := feed.Source.Pinned; pinned != nil {
 		// MySQL and MariaDB share a driver and their files, so either name may stand in the lock.
@@ -37,14 +42,14 @@ func BuiltPlan(feed *compiler.Feed, sourceDialect, targetDialect Dialect) Plan {
 			source = source.WithCatalog(*pinned)
 		}
 	}
-	return Choose(source, targetDialect, Situation{})[0]
+	return source
 }
 
 // Files writes a feed's scripts. They depend on nothing but the feed, its pin and the dialects.
-func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
+func Files(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect) []File {
 	plan, target := BuiltPlan(feed, sourceDialect, targetDialect), NewTarget(feed, targetDialect)
 	source, load := plan.source, target.newScript(plan)
-	file := func(name string, side Side, d Dialect, about string, steps ...Step) File {
+	file := func(name string, side Side, d Queries, about string, steps ...Step) File {
 		header := fmt.Sprintf("%s for feed %s, to run on its %s (%s). Change the spec, not this file.\n%s", Marker[len("-- "):], feed.Name, side, d.Name(), about)
 		return File{name, side, Script(header, steps...)}
 	}
@@ -55,13 +60,18 @@ func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
 		return onTarget(name, about, step("", targetDialect.QuerySettings()...), step(" ", query))
 	}
 	sourceQuery := func(name, about string, q sql.Select) File {
+		settings := sourceDialect.QuerySettings()
+		if name == changesFile && source.catalog != nil {
+			// The watermark is compared with the column as it is, which may have a zone.
+			settings = SessionOf(sourceDialect).QuerySettings()
+		}
 		var check []string
 		if source.catalog != nil {
 			var holds sql.Cond
 			check, holds = sourceDialect.RequirePin(source.pin(), "the source has changed since gatec pin")
 			q.Where = sql.And(q.Where, holds.Because("Stop if the table is no longer as sources.lock has it."))
 		}
-		return file(name, SourceSide, sourceDialect, about, step("", slices.Concat(sourceDialect.QuerySettings(), check)...), step(" ", q.String()))
+		return file(name, SourceSide, sourceDialect, about, step("", slices.Concat(settings, check)...), step(" ", q.String()))
 	}
 	staged := func(rows Selection) sql.Select {
 		return rows.query(func(c *compiler.Column, own sql.Value) sql.Value {
@@ -87,7 +97,7 @@ func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
 				stageName(ExcludedRole)+".", source.excludedKeys()),
 			targetQuery("stored.sql", "The keys that the target has, live or held.", target.storedKeys().String()))
 	}
-	if !feed.Incremental {
+	if plan.Read != ReadChanges {
 		return files
 	}
 	changes := source.All()
@@ -95,8 +105,10 @@ func Files(feed *compiler.Feed, sourceDialect, targetDialect Dialect) []File {
 	return append(files,
 		sourceQuery("keys.sql", "For an incremental load, copy these rows into "+stageName(KeysRole)+", then run since.sql.", staged(source.Keys())),
 		onTarget("since.sql", "Gives the time for changes.sql.", load.sinceScript()...),
-		sourceQuery("changes.sql", "Stands in for extract.sql. Put the time from since.sql, as a literal in UTC, for "+SincePlaceholder+".", staged(changes)))
+		sourceQuery(changesFile, "Stands in for extract.sql. Put the time from since.sql, as a literal in UTC, for "+SincePlaceholder+".", staged(changes)))
 }
+
+const changesFile = "changes.sql"
 
 // SincePlaceholder stands for the watermark in changes.sql.
 const SincePlaceholder = ":since"

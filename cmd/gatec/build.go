@@ -7,9 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gatec/compiler"
 	"gatec/compiler/finding"
 	"gatec/internal/render"
 	"gatec/sqlgen"
+	"gatec/sqlgen/shell"
 	"gatec/sqlgen/sqlfiles"
 )
 
@@ -17,7 +19,8 @@ func newBuildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build [path]",
 		Short: "Write each feed's SQL",
-		Long: `Write DIR/FEED/setup.sql, extract.sql, load.sql and trap.sql, which run with no gatec present.
+		Long: `Write DIR/FEED/setup.sql, extract.sql, load.sql and trap.sql, which run with no gatec present,
+and run.sh, which does one load with them.
 With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
 		Example: `  gatec build --out sql
   gatec build --out sql --check
@@ -51,9 +54,22 @@ With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
 		if err != nil {
 			return err
 		}
+		noteMissingScripts(cmd, build, feeds)
 		return reportBuild(cmd, flags, build, files)
 	}
 	return cmd
+}
+
+func noteMissingScripts(cmd *cobra.Command, build sqlfiles.Build, feeds []*compiler.Feed) {
+	for _, feed := range feeds {
+		source, target, err := build.Dialects(feed)
+		if err != nil || build.Files != nil {
+			continue
+		}
+		if obstacle := shell.Obstacle(feed, source, target); obstacle != "" {
+			cmd.PrintErrf("note: %s has no run.sh: %s\n", render.Safe(feed.Name), obstacle)
+		}
+	}
 }
 
 func reportBuild(cmd *cobra.Command, flags *sharedFlags, build sqlfiles.Build, files []sqlfiles.File) (err error) {

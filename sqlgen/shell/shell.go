@@ -29,10 +29,10 @@ var parts embed.FS
 func Obstacle(feed *compiler.Feed, source sqlgen.Queries, target sqlgen.Dialect) string {
 	for _, name := range []string{source.Name(), target.Name()} {
 		if _, hasShell := engineOf(name); !hasShell {
-			return "run.sh cannot drive " + name
+			return "it cannot drive the shell of " + name
 		}
 	}
-	if feed.Hashes() {
+	if slices.ContainsFunc(feed.Columns, (*compiler.Column).IsHashed) {
 		return "a shell cannot compute hash"
 	}
 	return ""
@@ -93,7 +93,7 @@ func (s *script) partNames() (names []string) {
 	add("common", true)
 	add("binary", s.isBinary())
 	add("hex", s.usesHex())
-	add("since", s.feed.Incremental)
+	add("since", s.plan.Read == sqlgen.ReadChanges)
 	add("excluded", sqlgen.KeepsAbsent(s.feed))
 	for _, name := range []string{s.source.addressing, s.target.addressing, s.source.name, s.target.name} {
 		add(name, true)
@@ -173,7 +173,7 @@ func (s *script) grants() {
 
 func (s *script) fillStages() {
 	s.WriteString("\nfill_stages() {\n")
-	if s.feed.Incremental {
+	if s.plan.Read == sqlgen.ReadChanges {
 		s.WriteString("  local rows=extract.sql\n  if [ -z \"$is_full\" ]; then\n")
 		s.copy("    ", "keys.sql", sqlgen.KeysRole, sqlgen.NarrowColumns(s.feed))
 		s.WriteString("    find_since\n    rows=changes.sql\n  fi\n")

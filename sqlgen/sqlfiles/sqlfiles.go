@@ -15,6 +15,7 @@ import (
 	"gatec/compiler"
 	"gatec/internal/parallel"
 	"gatec/sqlgen"
+	"gatec/sqlgen/shell"
 )
 
 // State is how a file stood before the build.
@@ -41,6 +42,8 @@ type Build struct {
 	Dir string
 	// Dialect, if not nil, is used on both sides.
 	Dialect sqlgen.Dialect
+	// Files, if not nil, gives a feed's files in place of the scripts of a load.
+	Files func(*compiler.Feed) []sqlgen.File
 	// Check leaves the folder as it is.
 	Check bool
 	// Whole is set when the feeds are all of the project's, so that any other feed's files are orphans.
@@ -48,7 +51,7 @@ type Build struct {
 }
 
 // Dialects returns the dialects that a feed is built for.
-func (b Build) Dialects(feed *compiler.Feed) (source, target sqlgen.Dialect, err error) {
+func (b Build) Dialects(feed *compiler.Feed) (source sqlgen.Queries, target sqlgen.Dialect, err error) {
 	if b.Dialect != nil {
 		return b.Dialect, b.Dialect, nil
 	}
@@ -103,11 +106,18 @@ func folderName(feed *compiler.Feed) string {
 }
 
 func (b Build) feed(feed *compiler.Feed) ([]File, error) {
+	if b.Files != nil {
+		return b.sync(filepath.Join(b.Dir, folderName(feed)), b.Files(feed))
+	}
 	source, target, err := b.Dialects(feed)
 	if err != nil {
 		return nil, err
 	}
-	return b.sync(filepath.Join(b.Dir, folderName(feed)), sqlgen.Files(feed, source, target))
+	files := sqlgen.Files(feed, source, target)
+	if shell.Obstacle(feed, source, target) == "" {
+		files = append(files, sqlgen.File{Name: shell.Name, Text: shell.Script(feed, source, target)})
+	}
+	return b.sync(filepath.Join(b.Dir, folderName(feed)), files)
 }
 
 // list returns what a feed's folder holds, and makes it if that is allowed. A new one needs no reading.
@@ -148,7 +158,8 @@ func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) 
 		}
 	}
 	orphans, err := b.prune(dir, slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return e.IsDir() || filepath.Ext(e.Name()) != ".sql" || slices.ContainsFunc(wanted, func(f sqlgen.File) bool { return f.Name == e.Name() })
+		isWanted := slices.ContainsFunc(wanted, func(f sqlgen.File) bool { return f.Name == e.Name() })
+		return isWanted || e.IsDir() || markerOf(e.Name()) == ""
 	}))
 	if len(wanted) == 0 && len(orphans) > 0 && !b.Check {
 		_ = os.Remove(dir) // This fails, as it should, if anything else is in it.
@@ -156,9 +167,27 @@ func (b Build) sync(dir string, wanted []sqlgen.File) (files []File, err error) 
 	return append(files, orphans...), err
 }
 
+// markerOf is how a generated file of that name starts, or empty if build writes none like it.
+func markerOf(name string) string {
+	switch filepath.Ext(name) {
+	case ".sql":
+		return sqlgen.Marker
+	case ".yml":
+		return sqlgen.YAMLMarker
+	case ".sh":
+		return shell.Marker
+	default:
+		return ""
+	}
+}
+
 // write is os.WriteFile without a copy of the text. O_NONBLOCK means nothing to a file, and spares four system calls.
 func write(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o644) //nolint:gosec // As for its folder.
+	mode := fs.FileMode(0o644)
+	if filepath.Base(path) == shell.Name {
+		mode = 0o755
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, mode) //nolint:gosec // As for its folder.
 	if err != nil {
 		return err
 	}
@@ -182,7 +211,7 @@ func (b Build) prune(dir string, unwanted []fs.DirEntry) (orphans []File, err er
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.HasPrefix(text, []byte(sqlgen.Marker)) {
+		if !bytes.HasPrefix(text, []byte(markerOf(path))) {
 			continue
 		}
 		if orphans = append(orphans, File{path, Orphaned}); !b.Check {

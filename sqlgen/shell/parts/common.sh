@@ -9,7 +9,7 @@ Does one load, all or nothing. Exits 0 once it has committed, and 2 otherwise.
   --allow-held     let this load hold more rows than 'guard held' allows
   --accept-stale   let older versions replace newer ones, after a restore at the source
   --accept-source  let another source table fill the target
-  --wait TIME      how long to wait for each lock, as in 30s or 5m (default 1m)
+  --wait TIME      how long to wait for each lock, as in 30s or 5m (default 5m)
 END
 }
 
@@ -19,7 +19,7 @@ fail() {
 }
 
 read_flags() {
-  is_full='' overrides='' wait=1m
+  is_full='' overrides='' wait=5m
   while [ $# -gt 0 ]; do
     case $1 in
     --full) is_full=yes ;;
@@ -167,8 +167,8 @@ main() {
   is_loaded=yes
   printf '%s: ' "$feed"
   NAMES=$count_names awk -F '\t' '{
-    printf "batch %s (%s): %s extracted", $1, $2, $3
-    for (i = 1; i <= split(ENVIRON["NAMES"], names, " "); i++) if ($(i + 3) > 0) printf ", %s %s", $(i + 3), names[i]
+    printf "batch %s: %s extracted", $1, $2
+    for (i = 1; i <= split(ENVIRON["NAMES"], names, " "); i++) if ($(i + 2) > 0) printf ", %s %s", $(i + 2), names[i]
     print ""
   }' <<<"$answer"
 }

@@ -141,5 +141,6 @@ FROM (
         ), TIMESTAMP '0001-01-01 00:00:00'
       ) ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
 ) AS c;
+SET LOCAL enable_nestloop TO DEFAULT;
 DROP TABLE "orders__present", "orders__held", "orders__present__duplicates";
 COMMIT;
