@@ -11,7 +11,7 @@ func (snowflake) Native(SourceColumn) (Native, bool) { return Native{}, false }
 // That of a time has the session's format and zone, and by default only milliseconds. That of a float has ten digits.
 func (d snowflake) Read(c SourceColumn) sql.Value {
 	variant := sql.Call("TO_VARIANT", c.Reference)
-	// Regular expressions and TRANSLATE refuse a string that has a collation, so it gets none in place of a binary one.
+	// REGEXP_LIKE and IN refuse a string that has a collation, so it gets none in place of a binary one.
 	text := sql.Valuef("COLLATE(?, '')", d.Cast(stringType, c.Reference))
 	switch kind := c.Type.Kind; {
 	case kind == value.Bytes:

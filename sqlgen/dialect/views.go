@@ -1,6 +1,9 @@
 package dialect
 
-import "gatec/sqlgen/sql"
+import (
+	"gatec/compiler/value"
+	"gatec/sqlgen/sql"
+)
 
 // ForViews gives a dialect whose queries need no QuerySettings, as a view runs in its reader's session.
 // If its RequirePin still needs statements, a view cannot rely on a pin.
@@ -33,7 +36,7 @@ func (d postgresViews) CreateView(view View) []string {
 }
 
 // mysqlViews must do without session variables. It must also allow for a reader who may see the view and not its
-// table, and from whom information_schema hides that table.
+// table, from whom MySQL hides that table in information_schema.
 type mysqlViews struct{ mysql }
 
 func isMySQLInstant(c SourceColumn) bool {
@@ -44,7 +47,18 @@ func (d mysqlViews) Native(c SourceColumn) (Native, bool) {
 	if isMySQLInstant(c) {
 		return Native{}, false
 	}
-	return d.mysql.Native(c)
+	native, isNative := d.mysql.Native(c)
+	native.Fits = d.Fits(c.Type, c.Reference)
+	return native, isNative
+}
+
+// Fits also fails where a column has become wider, or text, which RequirePin cannot show to every reader.
+func (d mysqlViews) Fits(t value.Type, column sql.Value) sql.Cond {
+	if t.Kind.IsText() {
+		return d.mysql.Fits(t, column)
+	}
+	isTyped := sql.Or(sql.IsNull(column), sql.Condf("CHARSET(?) = 'binary'", column))
+	return sql.And(isTyped, sql.Equal(column, d.Cast(t, column)), d.mysql.Fits(t, column))
 }
 
 // Read spells a TIMESTAMP in UTC. The server would show it in the session's zone.
