@@ -126,7 +126,7 @@ func (c checker) subject(expr lang.Expr) (Operand, *Column) {
 		return operand, nil
 	}
 	column := read.Column
-	inexact := column.Type.Kind == value.Float || column.Type.Kind == value.Bytes
+	inexact := column.Type.Kind == value.Float || column.Type.Kind == value.Bytes || column.Type.IsDocument()
 	if c.setting == inGate && (inexact || column.Format != nil) {
 		why := describe(column)
 		if !inexact {
@@ -392,7 +392,7 @@ func (c checker) exists(e *lang.Exists, at lang.Range) Predicate {
 	case here.Connection != there.Connection:
 		c.errorf(e.Feed, finding.Type, "feed %s loads into connection %s, and this one into %s", quote(e.Feed.Text), quote(there.Connection.Name), quote(here.Connection.Name)).
 			see(there.Range, "its target is here").help("`exists` needs both targets on one connection")
-	case column.Type.Kind != otherColumn.Type.Kind || column.Type.Scale != otherColumn.Type.Scale || column.Type.Kind == value.Float:
+	case !column.Type.Joins(otherColumn.Type) || column.Type.Kind == value.Float:
 		c.errorAt(at, finding.Type, "%s, and in feed %s %s", describe(column), quote(e.Feed.Text), describe(otherColumn)).
 			see(otherColumn.Range, "the other column is declared here").help("`exists` needs two columns of one type, and not float")
 	default:

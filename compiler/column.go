@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -15,9 +16,9 @@ import (
 const ReservedPrefix = "_gate_"
 
 // sqlTypes are what people who know SQL write for each type.
-const sqlTypes = " text:string varchar:string char:string str:string uuid:string json:string enum:string time:string" +
+const sqlTypes = " text:string varchar:string char:string str:string jsonb:json guid:uuid enum:string time:string" +
 	" integer:int bigint:int smallint:int long:int numeric:decimal number:decimal money:decimal boolean:bool" +
-	" datetime:timestamp timestamptz:timestamp double:float real:float blob:bytes bytea:bytes binary:bytes "
+	" datetime:timestamp timestamptz:instant double:float real:float blob:bytes bytea:bytes binary:bytes "
 
 func (f *feedCompiler) declareColumns(s *lang.Columns) {
 	columns := make([]Column, len(s.Statements))
@@ -61,20 +62,56 @@ func (f *feedCompiler) declareColumns(s *lang.Columns) {
 }
 
 func (f *feedCompiler) columnType(column *Column, s *lang.Column) bool {
-	kind, builtIn := kindNamed(s.Type.Text)
-	column.Type.Kind = kind
-	if !builtIn {
-		if column.Domain = f.scope.domains[s.Type.Text]; column.Domain == nil {
-			f.unknownType(s)
+	// A domain may have the name of a type that is not a kind.
+	column.Domain = f.scope.domains[s.Type.Text]
+	_, isKind := kindNamed(s.Type.Text)
+	named := slices.IndexFunc(value.Named(), func(t value.Type) bool { return t.Name() == s.Type.Text })
+	switch {
+	case column.Domain != nil && !isKind:
+		column.Type = column.Domain.Type
+		if column.Domain.broken {
 			return false
 		}
-		if column.Type = column.Domain.Type; column.Domain.broken {
-			return false
-		}
+	case named >= 0:
+		column.Type, column.Domain = value.Named()[named], nil
+	default:
+		f.unknownType(s)
+		return false
 	}
-	if kind != value.Decimal {
-		if len(s.Parameters) > 0 {
-			f.errorf(s.Type, finding.Type, "%s takes no size", quote(s.Type.Text)).help("remove the parentheses; a rule can limit a string's `length`")
+	if !f.columnSize(column, s) {
+		return false
+	}
+	if s.Brackets == 0 {
+		return true
+	}
+	array, exists := value.ArrayOf(column.Type)
+	if !exists || column.Domain != nil {
+		f.errorf(s.Type, finding.Type, "there is no array of %s", quote(cmp.Or(domainName(column), column.Type.String()))).
+			help("an array holds string, int, decimal(p, s), float, bool, date or uuid; `string[]` takes any elements")
+		return false
+	}
+	column.Type = array
+	return true
+}
+
+func domainName(column *Column) string {
+	if column.Domain == nil {
+		return ""
+	}
+	return column.Domain.Name
+}
+
+func (f *feedCompiler) columnSize(column *Column, s *lang.Column) (isSound bool) {
+	if column.Type.Kind != value.Decimal {
+		switch {
+		case len(s.Parameters) == 0:
+		case s.Type.Text != value.String.String():
+			f.errorf(s.Type, finding.Type, "%s takes no size", quote(s.Type.Text)).help("remove the parentheses")
+		case len(s.Parameters) > 1:
+			f.errorf(s.Type, finding.Type, "a string has one size").help("write it like `string(40)`, for at most 40 characters")
+		default:
+			column.Type.Length, isSound = f.whole(s.Parameters[0], "a string's length", 1, value.MaxLength)
+			return isSound
 		}
 		return true
 	}
@@ -118,10 +155,10 @@ func (f *feedCompiler) unknownType(s *lang.Column) {
 		p.write(meant)
 		return
 	}
-	p.help("write string, int, decimal(p, s), bool, date, timestamp, float or bytes, or declare the domain").
+	p.help("write string, int, decimal(p, s), bool, date, timestamp, instant, float, bytes, uuid or json, or declare the domain").
 		suggest(s.Type.Text, func(yield func(string) bool) {
-			for kind := value.String; kind <= value.Bytes; kind++ {
-				if !yield(kind.String()) {
+			for _, t := range value.Named() {
+				if !yield(t.Name()) {
 					return
 				}
 			}
@@ -221,7 +258,8 @@ func (f *feedCompiler) columnList(names []lang.Name, use string, unfit ...value.
 			f.duplicate(f.file.Range(name), f.file.Range(first), "column "+quote(name.Text))
 			continue
 		}
-		if slices.Contains(unfit, column.Type.Kind) {
+		// A document has no one spelling, so like a float it tells no rows apart.
+		if slices.Contains(unfit, column.Type.Kind) || column.Type.IsDocument() {
 			f.errorf(name, finding.Type, "%s, so it cannot be part of %s", describe(column), use).
 				see(column.Range, "it is declared here").help("use an exact type, such as int, decimal or string")
 		}

@@ -42,8 +42,14 @@ func aType(t value.Type) string {
 		return "an int"
 	case t.Kind == value.Bytes:
 		return "bytes"
-	case t.Precision == 0:
-		return "a " + t.Kind.String()
+	case t.Form == value.JSON:
+		return "json"
+	case t.Form == value.Instant:
+		return "an instant"
+	case t.Form == value.Array:
+		return "an array"
+	case t.Precision == 0 && t.Length == 0:
+		return "a " + t.Name()
 	}
 	return "a " + t.String()
 }

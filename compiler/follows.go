@@ -101,7 +101,7 @@ func (f *feedCompiler) checkParentKey() {
 	for i, column := range follows.On {
 		key := parent.Key[i]
 		switch {
-		case column.Type.Kind != key.Type.Kind || column.Type.Scale != key.Type.Scale:
+		case !column.Type.Joins(key.Type):
 			f.errorAt(follows.Range, finding.Type, "%s, and in feed %s key %s",
 				describe(column), quote(parent.Name), describe(key)).
 				see(key.Range, "the parent's key is declared here").help("give both columns one type")

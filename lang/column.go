@@ -4,8 +4,10 @@ package lang
 type Column struct {
 	Extent
 	Name, Type Name
-	// Parameters are the precision and scale of a decimal.
-	Parameters   []Number
+	// Parameters are the precision and scale of a decimal, or the length of a string.
+	Parameters []Number
+	// Brackets is the offset of the `[]` that makes an array, or 0.
+	Brackets     int
 	TypeEnd      int
 	Nullable     bool
 	Private      bool
@@ -56,6 +58,12 @@ func (column *Column) parseType(c cursor) (err error) {
 		}
 		if !c.skip(")") {
 			return c.expected("`)`")
+		}
+	}
+	if c.skip("[") {
+		column.Brackets = c.previous().Start
+		if !c.skip("]") {
+			return c.expected("`]`")
 		}
 	}
 	column.TypeEnd = c.previous().End

@@ -67,8 +67,10 @@ type line struct {
 
 // formatter copies the tokens in their order, and asks the tree only where statements and blocks start.
 type formatter struct {
-	text    string
-	scanner scanner
+	// brackets is Column.Brackets of the last column.
+	brackets int
+	text     string
+	scanner  scanner
 	// next is the token to write. Last is the one before it; lastCode skips comments.
 	next, last, lastCode Token
 	lines                []line
@@ -129,6 +131,7 @@ func (f *formatter) statements(statements []Statement, indent int) {
 }
 
 func (f *formatter) statement(statement Statement, indent int) {
+	f.noteColumn(statement)
 	parent, ok := statement.(Parent)
 	if !ok || parent.Body().End == 0 {
 		f.phrase(statement.Bounds(), indent)
@@ -155,6 +158,7 @@ func (f *formatter) statement(statement Statement, indent int) {
 // tryOneLine writes a block's statement on the line at hand, unless a list in it would have to be wrapped.
 func (f *formatter) tryOneLine(block *Block, indent int) bool {
 	saved, head := *f, *f.line()
+	f.noteColumn(block.Statements[0])
 	f.phrase(Extent{f.next.Start, block.End - 1}, indent)
 	if len(f.lines) == len(saved.lines) {
 		return true
@@ -222,12 +226,23 @@ func (f *formatter) phrase(extent Extent, indent int) {
 			f.newLine(inner)
 		}
 		if isOpener(text) {
-			open = append(open, bracket{indent: f.line().indent, isList: text != "("})
+			open = append(open, bracket{indent: f.line().indent, isList: text != "(" && !f.startsArray()})
 		}
 		space := first || !afterSign && spaced(f.lastCode, text, afterKeyword)
+		space = space && !f.startsArray()
 		afterSign = text == "-" && (afterKeyword || !endsOperand(f.lastCode))
 		afterKeyword = text == "when" && (first || f.lastCode.Text == "gap" || f.lastCode.Text == "deleted") || text == "with" || text == "like" || text == "contains"
 		f.write(space)
+	}
+}
+
+// startsArray reports whether the next token is the bracket after a column's type.
+func (f *formatter) startsArray() bool { return f.brackets > 0 && f.next.Start == f.brackets }
+
+// noteColumn comes before a statement is written.
+func (f *formatter) noteColumn(statement Statement) {
+	if column, isColumn := statement.(*Column); isColumn {
+		f.brackets = column.Brackets
 	}
 }
 

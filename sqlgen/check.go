@@ -129,7 +129,7 @@ func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []dialect.Lim
 			switch p := p.(type) {
 			case *compiler.In:
 				for _, literal := range p.Values {
-					if p.Column.Type == stringType {
+					if p.Column.Type.Kind == value.String {
 						check(p.Range, literal.Text)
 					}
 				}

@@ -38,7 +38,7 @@ type conversion struct {
 
 // conversions lists what must happen to a column's values, in order.
 func (v converter) conversions(c *compiler.Column) (list []conversion) {
-	if c.Type.Kind.IsText() {
+	if !v.needsConverting(c) {
 		return nil
 	}
 	parse := func(t value.Type) conversion {
@@ -68,8 +68,9 @@ func (s scope) isLocal(c *compiler.Column) bool {
 	return c.Type.Kind == value.Timestamp && s.feed.Source.Zone != nil && c.Computed == nil
 }
 
+// needsConverting holds for a uuid too, as a gate must see it in lower case.
 func (v converter) needsConverting(c *compiler.Column) bool {
-	return !c.Type.Kind.IsText() && (v.forms[c] == rawForm || v.isLocal(c))
+	return (!c.Type.Kind.IsText() || c.Type.Form == value.UUID) && (v.forms[c] == rawForm || v.isLocal(c))
 }
 
 func (v converter) namesZone(c *compiler.Column, own sql.Value) sql.Cond {

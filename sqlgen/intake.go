@@ -80,7 +80,8 @@ func (in Intake) converter() converter { return converter{in.load.scope, in.load
 func (in Intake) staysPut() bool {
 	l := in.load
 	return (l.Plan.Encoding == Typed || l.Plan.Encoding == Binary) && in.stage == StageRole && !l.feed.Journal && !l.requeues() &&
-		!l.d.Traits().NeedsIndexes && !(l.isScript() && l.Autocommits()) && !slices.ContainsFunc(in.Columns, in.converter().needsConverting)
+		!l.d.Traits().NeedsIndexes && !(l.isScript() && l.Autocommits()) && !slices.ContainsFunc(in.Columns, in.converter().needsConverting) &&
+		!slices.ContainsFunc(in.Columns, in.converter().needsTyping)
 }
 
 // isReadInPlace reports whether the source's own query can stand for the rows. Only a table, in the load's own snapshot,
@@ -135,7 +136,7 @@ func (t *Target) arriving(plan Plan, columns []*compiler.Column, extras []sql.Na
 		if plan.forms[c] == rawForm {
 			return t.rawDefinition(c)
 		}
-		return dialect.Definition{Name: t.name(c), Type: t.d.ColumnType(c.Type, slices.Contains(t.feed.Key, c))}
+		return dialect.Definition{Name: t.name(c), Type: t.d.ColumnType(c.Type.Unrefined(), slices.Contains(t.feed.Key, c))}
 	})
 	return append(definitions, each(extras, func(name sql.Name) dialect.Definition { return t.define(name, value.String) })...)
 }
@@ -222,7 +223,7 @@ func (in Intake) Stored(role Role) string {
 			mayOmit = sql.Not(l.lists(t.Col(flagsColumn), HeldFlag))
 		}
 	}
-	q.Columns, q.OrderBy = sql.Unnamed(append(each(in.Columns, r.value), l.boolValue(mayOmit))...), r.order(l.feed.Key, false)
+	q.Columns, q.OrderBy = sql.Unnamed(append(each(in.Columns, r.exact), l.boolValue(mayOmit))...), r.order(l.feed.Key, false)
 	return q.String()
 }
 

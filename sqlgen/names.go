@@ -167,7 +167,7 @@ func IsRequired(feed *compiler.Feed, c *compiler.Column) bool {
 
 // KeyLimit is how many bytes a string or bytes column of a key may hold, or 0 for any number.
 func KeyLimit(d Dialect, feed *compiler.Feed, c *compiler.Column) int {
-	if !c.Type.Kind.IsText() || !slices.Contains(feed.Key, c) {
+	if !c.Type.Kind.IsText() || c.Type.Form == value.UUID || !slices.Contains(feed.Key, c) {
 		return 0
 	}
 	return d.Traits().MaxKey / len(filter(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind.IsText() }))

@@ -115,7 +115,8 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 	canFilter := situation.IsCurrent && isRowByRow && canSort
 	hasBinaryOrder := !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind == value.Decimal })
 	return slices.Concat(
-		only(isBinary && situation.IsNew && isRowByRow && source.HasUniqueKey() && !feed.Journal, plan(Direct, Binary)),
+		only(isBinary && situation.IsNew && isRowByRow && source.HasUniqueKey() && !feed.Journal &&
+			!slices.ContainsFunc(feed.Columns, source.needsTyping), plan(Direct, Binary)),
 		only(isBinary && canFilter && hasBinaryOrder, plan(Filtered, Binary)),
 		only(canFilter, plan(Filtered, Converted)),
 		only(isBinary, plan(Streamed, Binary)),

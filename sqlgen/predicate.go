@@ -22,7 +22,11 @@ func (c cell) valid() sql.Value { return sql.If(c.Fits, c.Value) }
 // typedCell is a value that is null unless it is valid.
 func (s scope) typedCell(c *compiler.Column, typed sql.Value, isNull sql.Cond) cell {
 	literal := func(canonical string) sql.Value { return s.d.Literal(c.Type, canonical) }
-	return cell{dialect.Native{Value: typed, Bare: typed, Literal: literal}, isNull}
+	native := dialect.Native{Value: typed, Bare: typed, Literal: literal}
+	if c.Type.IsStructured() {
+		native.Bare = s.d.Spell(c.Type, typed)
+	}
+	return cell{native, isNull}
 }
 
 // row turns predicates into SQL about one row of some table.
@@ -56,13 +60,21 @@ func (r row) exact(c *compiler.Column) sql.Value {
 	return r.value(c)
 }
 
+// sortable is exact, except that a uuid keeps its type. That has the order of its text, and may have an index.
+func (r row) sortable(c *compiler.Column) sql.Value {
+	if c.Type.Form == value.UUID {
+		return r.value(c)
+	}
+	return r.exact(c)
+}
+
 func (r row) grouping(columns []*compiler.Column) []sql.Value {
-	return each(columns, func(c *compiler.Column) sql.Value { return r.d.Grouping(c.Type, r.exact(c)) })
+	return each(columns, func(c *compiler.Column) sql.Value { return r.d.Grouping(c.Type, r.sortable(c)) })
 }
 
 func (r row) order(columns []*compiler.Column, descending bool) (terms []sql.Value) {
 	for _, c := range columns {
-		terms = append(terms, r.d.OrderBy(c.Type, r.exact(c), descending)...)
+		terms = append(terms, r.d.OrderBy(c.Type, r.sortable(c), descending)...)
 	}
 	return terms
 }

@@ -33,7 +33,7 @@ func (t *Target) fileOrder(alias sql.Alias) (terms []sql.Value) {
 		column := alias.Col(t.name(c))
 		terms = append(terms, sql.Flag(sql.NotNull(column)))
 		if c.Type.Kind == value.String {
-			column = t.d.Exact(column)
+			column = t.d.Exact(t.d.Spell(c.Type, column))
 		}
 		terms = append(terms, t.d.OrderBy(c.Type, column, false)...)
 	}

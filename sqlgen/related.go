@@ -82,7 +82,7 @@ func (l *Load) indexOnValues(feed *compiler.Feed, columns []*compiler.Column) []
 		term := dialect.IndexTerm{Column: l.name(c)}
 		if c.Type.Kind.IsText() {
 			share := l.d.Traits().MaxKey / texts
-			term.Prefix = min(share, cmp.Or(KeyLimit(l.d, feed, c), share))
+			term.Prefix = min(share, cmp.Or(KeyLimit(l.d, feed, c), share), cmp.Or(c.Type.MostCharacters(), share))
 		}
 		return term
 	})

@@ -31,7 +31,7 @@ type rowSet struct {
 func (s scope) mayBeInvalid(c *compiler.Column) bool {
 	switch c.Type.Kind {
 	case value.String:
-		return slices.Contains(s.feed.Key, c)
+		return slices.Contains(s.feed.Key, c) || !c.Type.TakesAnyText()
 	case value.Bytes:
 		return KeyLimit(s.d, s.feed, c) > 0
 	default:
@@ -128,8 +128,12 @@ func (v converter) rows(from sql.Relation, into rowSet, extras []sql.Name) sql.S
 	var values, raws []sql.Column
 	for _, c := range into.columns {
 		typed := v.row().value(c)
-		if v.d.Traits().Untyped && !v.needsConverting(c) {
+		switch {
+		case v.needsConverting(c):
+		case v.d.Traits().Untyped, v.needsTyping(c) && v.forms[c] == rawForm:
 			typed = v.d.Parse(c.Type, typed)
+		case v.needsTyping(c) && v.d.Traits().ParsesDocuments:
+			typed = v.d.Cast(c.Type, typed)
 		}
 		usable := v.fitsKey(c, typed)
 		if c.Type.Kind == value.String && slices.Contains(into.withRaw, c) && slices.Contains(extras, escapedColumn) {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // Canonical returns the one spelling of raw, or false if converting it would round, cut or invent anything.
@@ -14,7 +13,7 @@ import (
 func (t Type) Canonical(raw string) (string, bool) {
 	switch t.Kind {
 	case String:
-		return raw, utf8.ValidString(raw)
+		return t.canonicalString(raw)
 	case Int:
 		return canonicalInt(raw)
 	case Decimal:

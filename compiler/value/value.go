@@ -34,18 +34,30 @@ func (k Kind) IsTime() bool { return k == Date || k == Timestamp }
 // IsText reports whether k is String or Bytes, which need no converting.
 func (k Kind) IsText() bool { return k == String || k == Bytes }
 
-// Type is what a column holds. Only a Decimal has Precision and Scale.
+// Type is what a column holds. Only a Decimal, or an array of them, has Precision and Scale.
 type Type struct {
-	Kind             Kind
+	Kind Kind
+	Form Form
+	// ElementKind and ElementForm are those of an array's elements.
+	ElementKind      Kind
+	ElementForm      Form
 	Precision, Scale int
+	// Length, unless it is 0, is the most characters that a string may have.
+	Length int
 }
 
 // String spells t as a spec does.
 func (t Type) String() string {
-	if t.Kind == Decimal {
+	switch {
+	case t.Kind == Decimal:
 		return fmt.Sprintf("decimal(%d, %d)", t.Precision, t.Scale)
+	case t.Form == Array:
+		return t.Element().String() + "[]"
+	case t.Length > 0:
+		return fmt.Sprintf("string(%d)", t.Length)
+	default:
+		return t.Name()
 	}
-	return t.Kind.String()
 }
 
 // State tells a proper value from the two ways of lacking one.

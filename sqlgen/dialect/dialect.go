@@ -76,6 +76,8 @@ type Capabilities struct {
 	StoresNUL bool
 	// StoresInvalid is set when a typed column takes each value of the engine that fails Fits, such as infinity.
 	StoresInvalid bool
+	// ParsesDocuments is set when json and arrays have types of their own, which take only what DocumentTest does.
+	ParsesDocuments bool
 	// SendsText is set when a typed column of a result arrives as text that value.Type.Canonical reads, with no cast.
 	SendsText bool
 	// CopiesBinary is set when two sessions can exchange rows in the engine's own encoding.
@@ -183,6 +185,8 @@ type Strings interface {
 	Like(s sql.Value, pattern []PatternPart) sql.Cond
 	// HasPair holds when a character of one class stands straight before one of another. A class is as in A-Za-z.
 	HasPair(s sql.Value, first, second string) sql.Cond
+	// IsJSON holds for a valid document that the engine can keep. It never fails.
+	IsJSON(text sql.Value) sql.Cond
 	// Concat is null if any part is.
 	Concat(parts ...sql.Value) sql.Value
 	// CommaList joins the parts that are not null, and is null if all are.

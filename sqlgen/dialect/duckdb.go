@@ -50,7 +50,19 @@ func (d duckdb) Literal(t value.Type, canonical string) sql.Value {
 	}
 }
 
-func (duckdb) ColumnType(t value.Type, _ bool) string { return typeNamed(duckdbTypes[:], t) }
+func (duckdb) ColumnType(t value.Type, _ bool) string {
+	if t.Form == value.UUID || t.Form == value.JSON {
+		return strings.ToUpper(t.Name())
+	}
+	return typeNamed(duckdbTypes[:], t)
+}
+
+func (d duckdb) parseString(t value.Type, raw sql.Value) sql.Value {
+	if t.IsStructured() {
+		return tryCast(d, t, parseString(d, t, raw))
+	}
+	return parseString(d, t, raw)
+}
 
 func (d duckdb) Bounded(t value.Type, _ int) string { return d.ColumnType(t, true) }
 
@@ -75,6 +87,8 @@ func (d duckdb) Parse(t value.Type, raw sql.Value) sql.Value {
 	matches := func(pattern string) sql.Cond { return sql.Condf("regexp_full_match(?, ?)", raw, sql.Quoted(pattern)) }
 	typed := tryCast(d, t, raw)
 	switch t.Kind {
+	case value.String:
+		return d.parseString(t, raw)
 	case value.Int:
 		return sql.If(matches(decimalPattern(intDigits, 0)), typed)
 	case value.Decimal:
@@ -106,6 +120,9 @@ const zeroPattern = "[^1-9eE]*([eE].*)?"
 func (d duckdb) Fits(t value.Type, column sql.Value) sql.Cond { return inRange(d, t, column) }
 
 func (d duckdb) Spell(t value.Type, typed sql.Value) sql.Value {
+	if t.IsStructured() {
+		return d.Raw(t, typed)
+	}
 	switch t.Kind {
 	case value.String, value.Bytes:
 		return typed

@@ -84,10 +84,25 @@ func (d mysql) Literal(t value.Type, canonical string) sql.Value {
 	}
 }
 
-// ColumnType leaves the collation to the table.
-func (mysql) ColumnType(t value.Type, _ bool) string { return typeNamed(mysqlTypes[:], t) }
+// mysqlLongestVarchar keeps a few long columns from using up the 65,535 bytes that a row's varchars may have.
+const mysqlLongestVarchar = 512
+
+// ColumnType leaves the collation to the table. JSON is text, as MariaDB has it: MySQL's own type rounds long numbers.
+func (d mysql) ColumnType(t value.Type, _ bool) string {
+	switch {
+	case t.Form == value.UUID:
+		return "char(" + strconv.Itoa(value.UUIDLength) + ")"
+	case t.Length > 0 && t.Length <= mysqlLongestVarchar:
+		return d.Bounded(t, t.Length)
+	default:
+		return typeNamed(mysqlTypes[:], t)
+	}
+}
 
 func (mysql) Bounded(t value.Type, most int) string {
+	if t.Length > 0 {
+		most = min(most, t.Length)
+	}
 	if t.Kind == value.Bytes {
 		return "varbinary(" + strconv.Itoa(most) + ")"
 	}

@@ -37,7 +37,7 @@ func (d mysql) Read(c SourceColumn) sql.Value {
 	isUnknown, kind := c.Catalog == nil, c.Type.Kind
 	switch {
 	case kind == value.Bytes:
-	case isKnown && stored == stringType:
+	case isKnown && stored.Kind == value.String:
 		return asUTF8(column)
 	case c.IsLocal && isUnknown:
 		isInstant := sql.Any(sql.Table("information_schema.COLUMNS"), d.describes(c.Table),
@@ -101,6 +101,8 @@ func (d mysql) matches(raw sql.Value, pattern string) sql.Cond {
 
 func (d mysql) Parse(t value.Type, raw sql.Value) sql.Value {
 	switch t.Kind {
+	case value.String:
+		return parseString(d, t, raw)
 	case value.Int:
 		exact := d.parseDecimal(value.Type{Kind: value.Decimal, Precision: intDigits}, raw)
 		return sql.If(d.matches(raw, decimalPattern(intDigits, 0)), sql.If(fitsInt(exact), d.Cast(t, exact)))

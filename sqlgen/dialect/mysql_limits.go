@@ -46,7 +46,7 @@ func (d mysql) TargetLimits(feed *compiler.Feed) []Limit {
 		add(feed.Range, "split the feed", "in %s, the rules may use `unique` and `exists` %d times", d.name, mysqlLookups)
 	}
 	if most := mysqlColumns(feed); most < len(feed.Columns) {
-		add(feed.Columns[most].Range, "split the feed", "a row in %s has room for only the first %d of these %d columns", d.name, most, len(feed.Columns))
+		add(feed.Columns[most].Range, "split the feed, or declare some `string(n)` columns as `string`", "a row in %s has room for only the first %d of these %d columns", d.name, most, len(feed.Columns))
 	}
 	return found
 }
@@ -56,15 +56,27 @@ func (d mysql) TargetLimits(feed *compiler.Feed) []Limit {
 func mysqlColumns(feed *compiler.Feed) int {
 	const text, widestNumber, usualNumber, ownColumns = 42, 18, 8, 500
 	room := 8126 - ownColumns - len(feed.Key)*text
+	// A varchar has up to four bytes for a character. A short one stays in the page, and all count towards a second limit.
+	const longestInPage, bytesPerCharacter = 255, 4
+	varcharRoom := 65535 - ownColumns - 2*bytesPerCharacter*mysqlLongestVarchar
 	for i, c := range feed.Columns {
 		room -= text
-		switch {
+		varcharRoom -= text
+		switch size := bytesPerCharacter * c.Type.MostCharacters(); {
+		case size > bytesPerCharacter*mysqlLongestVarchar:
+			room -= text
+		case size > longestInPage:
+			room, varcharRoom = room-text, varcharRoom-size
+		case size > 0:
+			room, varcharRoom = room-size, varcharRoom-size
+		case c.Type.IsDocument():
+			room -= text
 		case c.Type.Kind == value.Decimal:
 			room -= widestNumber
 		case !c.Type.Kind.IsText():
 			room -= usualNumber
 		}
-		if room < 0 {
+		if room < 0 || varcharRoom < 0 {
 			return i
 		}
 	}

@@ -20,7 +20,7 @@ func (postgres) Name() string { return "postgres" }
 func (postgres) Traits() Capabilities {
 	return Capabilities{
 		MaxName: 63, MaxKey: 2000, MaxRow: 7400,
-		StoresInvalid: true, SendsText: true, CopiesBinary: true, KeysLater: true,
+		StoresInvalid: true, SendsText: true, ParsesDocuments: true, CopiesBinary: true, KeysLater: true,
 	}
 }
 
@@ -29,13 +29,21 @@ var postgresTypes = [...]string{
 	value.Timestamp: "timestamp", value.Float: "double precision", value.Bytes: "bytea",
 }
 
-func (postgres) StoredType(catalogType string) (value.Type, bool) {
+func (d postgres) StoredType(catalogType string) (value.Type, bool) {
 	name, _, _ := strings.Cut(catalogType, "(")
 	switch {
 	case strings.HasSuffix(catalogType, "]"):
-		return value.Type{}, false
+		element, isKnown := d.StoredType(strings.TrimSuffix(catalogType, "[]"))
+		array, exists := value.ArrayOf(element)
+		return array, isKnown && exists
 	case name == "character varying":
-		return stringType, true
+		return sizedString(catalogType), true
+	case name == "uuid":
+		return value.UUIDType, true
+	case name == "jsonb":
+		return value.JSONType, true
+	case strings.HasPrefix(name, "timestamp") && strings.HasSuffix(catalogType, "with time zone"):
+		return value.InstantType, true
 	case name == "integer", name == "smallint":
 		return intType, true
 	case strings.HasPrefix(name, "timestamp"):
@@ -78,11 +86,11 @@ func (d postgres) Literal(t value.Type, canonical string) sql.Value {
 	}
 }
 
-func (postgres) ColumnType(t value.Type, isKey bool) string {
-	if t.Kind == value.String && isKey {
-		return `text COLLATE "C"`
+func (d postgres) ColumnType(t value.Type, isKey bool) string {
+	if t.Kind == value.String && !t.IsStructured() && isKey {
+		return d.typeName(t) + ` COLLATE "C"`
 	}
-	return typeNamed(postgresTypes[:], t)
+	return d.typeName(t)
 }
 
 func (d postgres) Bounded(t value.Type, _ int) string { return d.ColumnType(t, true) }
@@ -91,8 +99,16 @@ func (d postgres) RawType(t value.Type) string { return d.ColumnType(rawKind(t),
 
 func (d postgres) Native(c SourceColumn) (Native, bool) {
 	native, isNative := standardNative(d, c)
-	switch catalogType := c.Catalog.Type; {
-	case c.Type.Kind == value.Timestamp && !c.IsLocal && strings.HasPrefix(catalogType, "timestamp") && strings.HasSuffix(catalogType, "with time zone"):
+	stored, _ := d.StoredType(c.Catalog.Type)
+	switch {
+	case stored.IsStructured():
+		// A column of arrays may hold some of several dimensions, which are not valid.
+		native.Value = d.Raw(c.Type, c.Reference)
+		native.Bare = d.Exact(native.Value)
+		return native, stored == c.Type && stored.Form != value.Array
+	case stored.Form == value.Instant && c.IsLocal:
+		return native, false
+	case stored.Form == value.Instant && c.Type.Kind == value.Timestamp:
 		native.Literal = func(canonical string) sql.Value { return sql.Valuef("TIMESTAMPTZ ?", sql.Quoted(canonical+"+00")) }
 		native.Value = sql.Valuef("(? AT TIME ZONE 'UTC')", c.Reference)
 		native.Fits = sql.Between(c.Reference, native.Literal(FirstTime), native.Literal(lastTime))
@@ -100,7 +116,7 @@ func (d postgres) Native(c SourceColumn) (Native, bool) {
 	case c.Catalog.Inexact:
 		native.Bare = d.Exact(c.Reference)
 	}
-	if stored, _ := d.StoredType(c.Catalog.Type); stored != c.Type || c.Type.Kind == value.Int && c.Catalog.Type != "bigint" {
+	if stored.Unrefined() != c.Type.Unrefined() || c.Type.Kind == value.Int && c.Catalog.Type != "bigint" {
 		native.Value = d.Cast(c.Type, c.Reference)
 	}
 	return native, isNative
@@ -111,10 +127,11 @@ func (d postgres) Native(c SourceColumn) (Native, bool) {
 func (d postgres) Read(c SourceColumn) sql.Value {
 	raw := d.Raw(c.Type, c.Reference)
 	isOneOf := func(types ...string) sql.Cond {
-		if c.Catalog != nil {
+		if c.Catalog != nil && !d.mayBeDomain(c.Catalog.Type) {
 			return sql.Bool(slices.Contains(types, c.Catalog.Type))
 		}
-		return sql.Condf("pg_typeof(?) = ANY (?::regtype[])", c.Reference, sql.Quoted("{"+strings.Join(types, ",")+"}"))
+		// COALESCE gives a domain's value its base type.
+		return sql.Condf("pg_typeof(COALESCE(?, NULL)) = ANY (?::regtype[])", c.Reference, sql.Quoted("{"+strings.Join(types, ",")+"}"))
 	}
 	switch {
 	case c.Type.Kind.IsNumber():
@@ -123,7 +140,7 @@ func (d postgres) Read(c SourceColumn) sql.Value {
 		return sql.Case(
 			sql.When(hasExponent, sql.Valuef("?::numeric::text", raw)),
 			sql.When(isOneOf("money"), sql.Valuef("?::money::numeric::text", raw)), sql.Else(raw))
-	case c.Type.Kind.IsTime() && c.Catalog == nil:
+	case c.Type.Kind.IsTime() && (c.Catalog == nil || d.mayBeDomain(c.Catalog.Type)):
 		// gatec sets DateStyle, but whoever runs the files may have any. JSON always has ISO 8601.
 		isMisspelt := sql.And(isOneOf("date", "timestamp", "timestamptz"), sql.Condf("current_setting('DateStyle') NOT LIKE 'ISO%'"))
 		return sql.IfElse(isMisspelt, sql.Valuef("to_json(?) #>> '{}'", c.Reference), raw)
@@ -132,7 +149,16 @@ func (d postgres) Read(c SourceColumn) sql.Value {
 	}
 }
 
+func (d postgres) mayBeDomain(catalogType string) bool {
+	_, isKnown := d.StoredType(catalogType)
+	return !isKnown && !slices.Contains([]string{"real", "money", "numeric"}, catalogType)
+}
+
+// Cast neither cuts a string, nor reads a time in the session's zone. Storing the value gives it the rest of its type.
 func (d postgres) Cast(t value.Type, v sql.Value) sql.Value {
+	if !t.IsStructured() {
+		t = t.Unrefined()
+	}
 	return sql.Valuef("?::?", v, sql.Word(d.ColumnType(t, false)))
 }
 
@@ -141,11 +167,13 @@ func (d postgres) Raw(t value.Type, typed sql.Value) sql.Value { return d.Cast(r
 func (d postgres) Widened(typed sql.Value, _, to value.Type) sql.Value { return d.Cast(to, typed) }
 
 func (d postgres) Parse(t value.Type, raw sql.Value) sql.Value {
-	matches := func(pattern string) sql.Cond { return sql.Condf("? ~ ?", d.Exact(raw), sql.Quoted("^"+pattern+"$")) }
+	matches := func(pattern string) sql.Cond { return d.matches(raw, pattern) }
 	// Thousands of zeros would match, and overflow numeric.
 	isNumber := func(pattern string) sql.Cond { return sql.And(sql.Condf("length(?) < 1000", raw), matches(pattern)) }
 	exact := sql.Valuef("?::numeric", raw)
 	switch t.Kind {
+	case value.String:
+		return d.parseString(t, raw)
 	case value.Int:
 		return sql.If(isNumber(decimalPattern(intDigits, 0)), sql.If(fitsInt(exact), d.Cast(t, exact)))
 	case value.Decimal:
@@ -174,6 +202,13 @@ func (d postgres) Fits(t value.Type, column sql.Value) sql.Cond {
 }
 
 func (d postgres) Spell(t value.Type, typed sql.Value) sql.Value {
+	switch {
+	case t.IsStructured():
+		return d.Raw(t, typed)
+	case t.Form == value.Instant:
+		// The constant takes the value's type, so this is in UTC whether or not that has a zone.
+		typed = sql.Valuef("TIMESTAMP '2000-01-01' + (? - '2000-01-01 00:00+00')", typed)
+	}
 	switch t.Kind {
 	case value.String, value.Bytes:
 		return typed

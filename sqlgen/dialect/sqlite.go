@@ -35,6 +35,14 @@ var sqliteTypes = [...]string{
 }
 
 func (sqlite) StoredType(catalogType string) (value.Type, bool) {
+	switch {
+	case catalogType == "UUID_TEXT":
+		return value.UUIDType, true
+	case catalogType == "JSON_TEXT":
+		return value.JSONType, true
+	case strings.HasPrefix(catalogType, "VARCHAR("):
+		return sizedString(catalogType), true
+	}
 	return namedType(sqliteTypes[:], strings.Replace(catalogType, "_TEXT", "", 1))
 }
 
@@ -65,10 +73,16 @@ func (d sqlite) Literal(t value.Type, canonical string) sql.Value {
 
 func (sqlite) ColumnType(t value.Type, _ bool) string {
 	name := typeNamed(sqliteTypes[:], t)
-	if isWideDecimal(t) {
+	switch {
+	case isWideDecimal(t):
 		return strings.Replace(name, "(", "_TEXT(", 1)
+	case t.Form == value.UUID, t.Form == value.JSON:
+		return strings.ToUpper(t.Name()) + "_TEXT"
+	case t.Length > 0:
+		return "VARCHAR(" + strconv.Itoa(t.Length) + ")"
+	default:
+		return name
 	}
-	return name
 }
 
 func (d sqlite) Bounded(t value.Type, _ int) string { return d.ColumnType(t, true) }

@@ -24,7 +24,7 @@ func (d sqlite) Parse(t value.Type, raw sql.Value) sql.Value {
 	case value.Bytes:
 		return sql.Cast(raw, "BLOB")
 	default:
-		return d.Raw(t, raw)
+		return parseString(d, t, d.Raw(t, raw))
 	}
 }
 

@@ -145,8 +145,10 @@ func Holds(wider, t value.Type) bool {
 		return wider.Precision-wider.Scale >= intDigits
 	case wider.Kind == value.Decimal && t.Kind == value.Decimal:
 		return wider.Scale >= t.Scale && wider.Precision-wider.Scale >= t.Precision-t.Scale
+	case wider.Kind == value.String && t.Kind == value.String:
+		return holdsString(wider, t)
 	default:
-		return wider == t || wider.Kind == value.Timestamp && t.Kind == value.Date
+		return wider == t || wider.Kind == value.Timestamp && t.Kind.IsTime()
 	}
 }
 

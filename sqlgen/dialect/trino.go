@@ -124,6 +124,8 @@ func (d trino) Parse(t value.Type, raw sql.Value) sql.Value {
 	matches := func(pattern string) sql.Cond { return sql.Condf("regexp_like(?, ?)", raw, d.Text(`\A`+pattern+`\z`)) }
 	typed := tryCast(d, t, raw)
 	switch t.Kind {
+	case value.String:
+		return parseString(d, t, raw)
 	case value.Int:
 		return sql.If(matches(decimalPattern(intDigits, 0)), tryCast(d, t, tryCast(d, value.Type{Kind: value.Decimal, Precision: intDigits}, raw)))
 	case value.Decimal:
@@ -224,4 +226,8 @@ func (trino) ExactNumber(t value.Type, typed sql.Value) (sql.Value, int) {
 
 func (trino) Checked(number sql.Value) (sql.Value, sql.Cond) {
 	return sql.Call("TRY", number), sql.IsNull(sql.Valuef("TRY(? IS NULL)", number))
+}
+
+func (trino) IsJSON(text sql.Value) sql.Cond {
+	return sql.NotNull(sql.Call("TRY", sql.Call("json_parse", text)))
 }

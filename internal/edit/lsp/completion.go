@@ -76,8 +76,8 @@ func (c *cursor) candidates() (items []declaration) {
 		add(protocol.CompletionItemKindKeyword, "private", "from", "format")
 		return items
 	case c.in("columns") && last != "from" && last != ".":
-		for kind := value.String; kind <= value.Bytes; kind++ {
-			add(protocol.CompletionItemKindKeyword, kind.String())
+		for _, t := range value.Named() {
+			add(protocol.CompletionItemKindKeyword, t.Name())
 		}
 	}
 	for _, d := range c.visible() {

@@ -121,7 +121,7 @@ func TestCompletion(t *testing.T) {
 		{"when amount < 0", "when country in |", "Served"},
 		{"when amount < 0", "wh|", "when owner deployed"},
 		{"when amount < 0", "# when |", ""},
-		{"id      int", "id      Cou|", "string int decimal bool date timestamp float bytes Country"},
+		{"id      int", "id      Cou|", "string int decimal bool date timestamp float bytes instant uuid json Country"},
 		{"source crm: invoices", "source c|", "crm"},
 		{"after positive:", "after pos|:", "positive small"},
 		{"amount > 0 else", "exists(id in invoices.|) else", "id country amount"},

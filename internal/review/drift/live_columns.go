@@ -59,7 +59,7 @@ func (l *Live) noteAdded(feed *compiler.Feed, catalog compiler.Catalog) {
 
 func (l *Live) noteRetyped(ctx context.Context, feed *compiler.Feed, source *connector.Source) error {
 	typed := slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool {
-		return c.Type.Kind.IsText()
+		return c.Type.Kind.IsText() && c.Type.Form != value.UUID
 	})
 	if len(typed) == 0 {
 		return nil

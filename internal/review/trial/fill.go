@@ -2,6 +2,7 @@ package trial
 
 import (
 	"slices"
+	"strings"
 
 	"gatec/compiler"
 	"gatec/compiler/prove"
@@ -35,7 +36,10 @@ func Fill(feed *compiler.Feed, given Given) []value.Value {
 		region, answer := space.SearchRegion(space.And(outcomes[outcome], fitting), space.WellFormed())
 		if answer == prove.Found {
 			for _, cell := range region.Example() {
-				row[feed.Column(cell.Column).Index] = cell.Value
+				// The prover's word for any other string may be no uuid, or too long.
+				if c := feed.Column(cell.Column); cell.Value.State != value.Misfit || c.Type.Kind != value.String {
+					row[c.Index] = cell.Value
+				}
 			}
 			break
 		}
@@ -50,6 +54,10 @@ func filler(c *compiler.Column) value.Value {
 	switch {
 	case c.Domain != nil && len(c.Domain.Values) > 0:
 		return value.Of(c.Domain.Values[0].Text)
+	case c.Type.Form == value.UUID:
+		return value.Of(strings.ReplaceAll(value.UUIDShape, "_", "0"))
+	case c.Type.Form == value.Array:
+		return value.Of("{}")
 	case c.Type.Kind.IsTime():
 		return c.Type.Read("2000-01-01")
 	default:

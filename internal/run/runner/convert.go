@@ -30,6 +30,8 @@ type convertedColumn struct {
 	limit int
 	// rawField is where an invalid value goes, or 0 if each value goes into the column's own field as it came.
 	rawField int
+	// takes is set for a string that must be checked, and is then sent as it came.
+	takes func(text string) bool
 }
 
 // longestInline is the most that a value takes within its row. A longer one is stored apart, behind a shorter pointer.
@@ -39,7 +41,13 @@ func newRowConverter(feed *compiler.Feed, target connector.DB, intake sqlgen.Int
 	inlet, rawFields := intake.Inlet()
 	v := &rowConverter{inlet: inlet, target: target, row: make(connector.Row, len(inlet.Fields))}
 	for _, c := range intake.Columns {
-		v.columns = append(v.columns, convertedColumn{c, slices.Contains(feed.Key, c), sqlgen.KeyLimit(target.Dialect(), feed, c), rawFields[c]})
+		column := convertedColumn{
+			Column: c, isKey: slices.Contains(feed.Key, c), limit: sqlgen.KeyLimit(target.Dialect(), feed, c), rawField: rawFields[c],
+		}
+		if column.rawField != 0 && (c.Type.IsDocument() || c.Type.Length > 0) {
+			column.takes = sqlgen.TextTest(target.Dialect(), c.Type)
+		}
+		v.columns = append(v.columns, column)
 	}
 	if most := target.Dialect().Traits().MaxRow; len(v.columns)*longestInline > most {
 		v.mostBytes = most
@@ -68,7 +76,9 @@ func (v *rowConverter) convert(source connector.Row) connector.Row {
 
 func (v *rowConverter) convertCell(place int, text string) {
 	c, fits := &v.columns[place], true
-	if c.rawField != 0 && !c.Type.Kind.IsText() {
+	if c.takes != nil {
+		fits = c.takes(text)
+	} else if c.rawField != 0 && !c.Type.TakesAnyText() {
 		if canonical, ok := c.Type.Canonical(text); ok {
 			v.row[place] = value.Of(canonical)
 			return
@@ -113,7 +123,7 @@ func (v *rowConverter) foldIfTooWide() {
 	var folded []string
 	var first *value.Value
 	for i, c := range v.columns {
-		if cell := &v.row[i]; !c.isKey && c.Type.Kind == value.String && cell.State != value.Null {
+		if cell := &v.row[i]; !c.isKey && c.Type == (value.Type{Kind: value.String}) && cell.State != value.Null {
 			folded, *cell = append(folded, c.Name+" = "+strconv.Quote(cell.Text)), value.Value{}
 			if first == nil {
 				first = cell
