@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,15 +26,16 @@ const (
 
 // Check reports what the engines that a feed's connections declare cannot hold exactly.
 func Check(feed *compiler.Feed) []finding.Finding {
-	source, target, err := Dialects(feed)
-	if err != nil {
+	source, sourceErr := LookupQueries(feed.Source.Connection.Engine)
+	target, targetErr := LookupQueries(feed.Target.Connection.Engine)
+	if err := cmp.Or(sourceErr, targetErr); err != nil {
 		return report(feed, []dialect.Limit{limit(feed.Range, err.Error(), "")})
 	}
 	return CheckFor(feed, source, target)
 }
 
 // CheckFor is Check for the engines that a run or a build has chosen.
-func CheckFor(feed *compiler.Feed, source, target Dialect) []finding.Finding {
+func CheckFor(feed *compiler.Feed, source, target Queries) []finding.Finding {
 	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.TargetLimits(feed), source.SourceLimits(feed))
 	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
 		limits = append(limits, limit(feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"))
@@ -55,7 +57,7 @@ func report(feed *compiler.Feed, limits []dialect.Limit) []finding.Finding {
 	})
 }
 
-func nameLimits(feed *compiler.Feed, target Dialect) (limits []dialect.Limit) {
+func nameLimits(feed *compiler.Feed, target Queries) (limits []dialect.Limit) {
 	plain := func(at lang.Range, names ...string) {
 		if strings.ContainsFunc(strings.Join(names, ""), unicode.IsControl) {
 			limits = append(limits, limit(at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"))
@@ -118,7 +120,7 @@ func repeatingDepth(o compiler.Operand, divides bool) (depth int) {
 	return depth
 }
 
-func nulLimits(d Dialect, predicates []compiler.Predicate) (limits []dialect.Limit) {
+func nulLimits(d Queries, predicates []compiler.Predicate) (limits []dialect.Limit) {
 	check := func(at lang.Range, text string) {
 		if strings.ContainsRune(text, 0) {
 			limits = append(limits, limit(at, d.Name()+" cannot hold a zero byte in a string", "take the value out; a row that has it is quarantined"))

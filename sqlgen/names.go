@@ -62,7 +62,7 @@ var (
 
 // scope is a feed in a dialect, which is all that most SQL depends on.
 type scope struct {
-	d    Dialect
+	d    Queries
 	feed *compiler.Feed
 	// stores, if not nil, says whether the database's encoding has a text.
 	stores func(string) bool
@@ -166,7 +166,7 @@ func IsRequired(feed *compiler.Feed, c *compiler.Column) bool {
 }
 
 // KeyLimit is how many bytes a string or bytes column of a key may hold, or 0 for any number.
-func KeyLimit(d Dialect, feed *compiler.Feed, c *compiler.Column) int {
+func KeyLimit(d Queries, feed *compiler.Feed, c *compiler.Column) int {
 	if !c.Type.Kind.IsText() || c.Type.Form == value.UUID || !slices.Contains(feed.Key, c) {
 		return 0
 	}

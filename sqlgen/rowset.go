@@ -23,6 +23,8 @@ type rowSet struct {
 	isUnchecked bool
 	forms       map[*compiler.Column]form
 	neverNull   []*compiler.Column
+	// isInexact is set when its strings compare as the source's do, and not byte for byte.
+	isInexact bool
 	// extras are those of _gate_fault, _gate_escaped and _gate_requeued that it has.
 	extras []sql.Name
 }
@@ -88,7 +90,11 @@ func (r rowSet) row(alias sql.Alias) row {
 	return row{scope: r.scope, cell: func(c *compiler.Column) cell {
 		column := alias.Col(r.name(c))
 		isNull := sql.And(sql.Bool(!slices.Contains(r.neverNull, c)), sql.IsNull(column), sql.IsNull(r.raw(alias, c)))
-		return r.typedCell(c, column, isNull)
+		result := r.typedCell(c, column, isNull)
+		if r.isInexact && c.Type.Kind == value.String {
+			result.Bare = r.d.Exact(column)
+		}
+		return result
 	}}
 }
 

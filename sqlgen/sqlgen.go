@@ -32,6 +32,9 @@ func Names() []string { return dialect.Names() }
 // Lookup finds the dialect of an engine.
 func Lookup(engine string) (Dialect, error) { return dialect.Lookup(engine) }
 
+// LookupQueries is Lookup for one who only reads.
+func LookupQueries(engine string) (Queries, error) { return Lookup(engine) }
+
 // MustLookup is Lookup for a name that the program itself holds.
 func MustLookup(engine string) Dialect {
 	d, err := Lookup(engine)
@@ -42,8 +45,8 @@ func MustLookup(engine string) Dialect {
 }
 
 // Dialects finds the dialects that a feed's connections declare.
-func Dialects(feed *compiler.Feed) (source, target Dialect, err error) {
-	if source, err = Lookup(feed.Source.Connection.Engine); err == nil {
+func Dialects(feed *compiler.Feed) (source Queries, target Dialect, err error) {
+	if source, err = LookupQueries(feed.Source.Connection.Engine); err == nil {
 		target, err = Lookup(feed.Target.Connection.Engine)
 	}
 	return source, target, err
@@ -74,10 +77,10 @@ func Commit(d Dialect) Step { return step("", SessionOf(d).Commit()...) }
 func Rollback(d Dialect) Step { return step("", SessionOf(d).Rollback()...) }
 
 // TableName is a table's name as SQL spells it.
-func TableName(d Dialect, table compiler.Table) string { return string(dialect.TableName(d, table)) }
+func TableName(d Queries, table compiler.Table) string { return string(dialect.TableName(d, table)) }
 
 // Quote spells a column's name.
-func Quote(d Dialect, name string) string { return string(d.Quote(name)) }
+func Quote(d Queries, name string) string { return string(d.Quote(name)) }
 
 // Holds reports whether every value of one type is a value of a wider one.
 func Holds(wider, t value.Type) bool { return dialect.Holds(wider, t) }
