@@ -120,6 +120,9 @@ func (e Postgres) TryLock(target compiler.Table) string {
 	return "SELECT pg_try_advisory_lock(" + e.lockKey(target) + ")"
 }
 
+// UnlockAll frees the locks of TryLock.
+func (Postgres) UnlockAll() string { return "SELECT pg_advisory_unlock_all()" }
+
 // LimitWaits bounds each wait for a lock.
 func (Postgres) LimitWaits(limit time.Duration) string {
 	const longest = 1<<31 - 1

@@ -93,7 +93,7 @@ type identity struct {
 // openers has an entry for each scheme of URL that names a database.
 var openers = map[string]func(context.Context, *identity) (DB, error){
 	address.SQLite:   openSQLite,
-	address.Postgres: openPostgres,
+	address.Postgres: openPooledPostgres,
 	address.Trino:    openTrino,
 	address.MySQL:    openMySQL,
 }

@@ -22,6 +22,12 @@ type postgresDB struct {
 	conn     *pgconn.PgConn
 	config   *pgconn.Config
 	encoding *postgresEncoding
+	// answers are those of Prefetch.
+	answers map[string][]Row
+
+	// pool may be nil.
+	pool                         *Pool
+	hasLock, hasFailed, isClosed bool
 }
 
 const (
@@ -63,6 +69,7 @@ func (*postgresDB) Dialect() sqlgen.Dialect { return sqlgen.MustLookup("postgres
 
 // send runs one exchange with the server. That calls answered once no more locks are to be waited for.
 func (db *postgresDB) send(ctx context.Context, sql string, exchange func(sql string, answered func()) error) error {
+	db.answers = nil
 	sql, err := db.encoding.encode(sql)
 	if err != nil {
 		return db.blame(ctx, err)
@@ -101,6 +108,9 @@ func endsPostgres(statement string) bool {
 
 func (db *postgresDB) Query(ctx context.Context, query string) Rows {
 	return func(visit func(Row) error) error {
+		if isKnown, err := db.replay(query, visit); isKnown {
+			return err
+		}
 		caller := visitor{visit: visit}
 		err := db.send(ctx, query, func(sql string, answered func()) error {
 			ctx, cancel := context.WithCancel(ctx)
@@ -202,6 +212,7 @@ func (db *postgresDB) Insert(ctx context.Context, inlet sqlgen.Inlet, rows Rows)
 }
 
 func (db *postgresDB) TryLock(ctx context.Context, target compiler.Table) (bool, error) {
+	db.hasLock = true
 	return lockByQuery(ctx, db, postgresSQL().TryLock(target))
 }
 
@@ -215,6 +226,17 @@ func (db *postgresDB) Stores(text string) bool {
 func (*postgresDB) StoresBytes(size int) bool { return size <= postgresLargestValue/2 }
 
 func (db *postgresDB) Close() error {
+	if db.isClosed {
+		return nil
+	}
+	db.isClosed = true
+	if db.pool != nil && db.pool.keep(db) {
+		return nil
+	}
+	return db.hangUp()
+}
+
+func (db *postgresDB) hangUp() error {
 	db.encoding.close()
 	return hangUpPostgres(db.conn)
 }

@@ -30,6 +30,7 @@ func hasSQLState(err error, states ...string) bool {
 }
 
 func (db *postgresDB) explain(ctx context.Context, err error, wait Wait) error {
+	db.hasFailed = db.hasFailed || err != nil || ctx.Err() != nil
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return db.blame(ctx, err)
