@@ -43,7 +43,9 @@ func (mysql) StoredType(catalogType string) (value.Type, bool) {
 		return boolType, true
 	}
 	switch mysqlBaseType(catalogType) {
-	case "char", "varchar", "tinytext", "text", "mediumtext", "longtext", "enum", "set":
+	case "char", "varchar":
+		return sizedString(catalogType), true
+	case "tinytext", "text", "mediumtext", "longtext", "enum", "set":
 		return stringType, true
 	case "tinyint", "smallint", "mediumint", "int", "bigint":
 		return intType, true

@@ -99,7 +99,7 @@ func (t *Target) NarrowView(ctx context.Context, found Existing) error {
 
 // storedType is the type that a column has now, which its declared type must hold.
 func (t *Target) storedType(table sqlgen.Stored, column compiler.CatalogColumn, c *compiler.Column) (value.Type, error) {
-	stored, isKnown := t.DB.Dialect().StoredType(column.Type)
+	stored, isKnown := t.SQL.StoredType(c, column.Type)
 	switch {
 	case !table.Typed || isKnown && stored == c.Type:
 		return c.Type, nil
