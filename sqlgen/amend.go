@@ -71,11 +71,8 @@ func (l *Load) amendments(work scratch) sql.Query {
 
 // unreplaced gives the fate and flags of each live row whose key is in the work table, and that is not written over.
 func (l *Load) unreplaced(work scratch) sql.Select {
-	w, d := l.as("w"), l.as("d")
-	q := sql.Select{
-		From: l.table(work).As(w), Joins: []sql.Join{sql.LeftJoin(l.table(doubtedScratch).As(d), l.sameKey(d, w))},
-		Where: sql.Equal(w.Col(storedColumn), storedLive),
-	}
+	w := l.as("w")
+	q := sql.Select{From: l.table(work).As(w), Where: sql.Equal(w.Col(storedColumn), storedLive)}
 	some := func(c sql.Cond) sql.Cond { return c }
 	their := func(v sql.Value) sql.Value { return v }
 	isReplaced := hasOutcome(w, append([]outcome{updated}, only(l.feed.DeletedWhen != nil, deleting)...)...)
@@ -92,8 +89,11 @@ func (l *Load) unreplaced(work scratch) sql.Select {
 	if l.feed.Journal {
 		sentRules = sql.If(isUnchanged, sentRules)
 	}
-	flags := sql.IfElse(some(isUnchanged), their(sentRules), l.commaList(their(d.Col(rulesColumn)), sql.If(some(isHeld), sql.Quoted(HeldFlag))))
-	fate := sql.IfElse(sql.And(some(sql.Equal(d.Col(passesColumn), zero)), sql.Not(some(isUnchanged))), evictedFate, reflaggedFate)
-	q.Columns = append(w.Copy(l.key...), their(d.Col(flagsColumn)).As(oldFlagsColumn), fate.As(fateColumn), flags.As(flagsColumn))
+	flags := sql.If(sql.And(some(isHeld), sql.Or(sql.Bool(!l.mayHaveDuplicates()), sql.Not(some(isUnchanged)))), sql.Quoted(HeldFlag))
+	if l.hasFlagRules() {
+		flags = sql.IfElse(some(isUnchanged), their(sentRules), l.commaList(their(w.Col(dueFlagsColumn)), flags))
+	}
+	fate := sql.IfElse(sql.And(some(sql.Equal(w.Col(passesColumn), zero)), sql.Not(some(isUnchanged))), evictedFate, reflaggedFate)
+	q.Columns = append(w.Copy(l.key...), their(w.Col(oldFlagsColumn)).As(oldFlagsColumn), fate.As(fateColumn), l.text(flags).As(flagsColumn))
 	return q
 }

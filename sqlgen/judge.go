@@ -35,6 +35,8 @@ const (
 	storedColumn   sql.Name = "_gate_stored"
 	behindColumn   sql.Name = "_gate_behind"
 	oldFlagsColumn sql.Name = "_gate_old_flags"
+	dueFlagsColumn sql.Name = "_gate_due_flags"
+	sameColumn     sql.Name = "_gate_same"
 	passesColumn   sql.Name = "_gate_passes"
 	trappedSince   sql.Name = "_gate_trapped_since"
 	rejectedSince  sql.Name = "_gate_quarantined_since"
@@ -75,7 +77,7 @@ func (l *Load) ifIndexed(index []dialect.IndexTerm) []dialect.IndexTerm {
 func (l *Load) judgeRows(omitted Omitted) ([]Step, verdict) {
 	steps := l.findParents()
 	if l.hasStored() {
-		steps = slices.Concat(steps, l.requeueHeld(), l.copyCompared(omitted), l.findRepeats(), []Step{l.findDoubted()}, l.requeueLive())
+		steps = slices.Concat(steps, l.requeueHeld(), l.copyCompared(omitted), l.findRepeats(), l.findDoubted(), l.requeueLive())
 	}
 	steps = append(steps, l.dedupe()...)
 	if len(uniques(l.feed)) > 0 {
@@ -109,27 +111,6 @@ func (l *Load) copyCompared(omitted Omitted) []Step {
 	keys := sql.Combine("UNION", keysOf(l.table(unmatchedScratch)), keysOf(l.arrivals.from))
 	columns := t.Copy(append(slices.Clone(l.columns), flagsColumn, deletedAtColumn)...)
 	return []Step{l.compute("", comparedScratch, sql.Select{Columns: columns, From: sql.Derived(keys).As(k), Joins: []sql.Join{join}}, l.byKey())}
-}
-
-// findDoubted judges the live rows by today's spec, and keeps those that are not clean or have a flag.
-func (l *Load) findDoubted() Step {
-	s, c := l.as("s"), l.as("c")
-	context := l.otherRows(true, false)
-	context.where = isLive(s)
-	checked, v := l.check(rowSet{scope: l.scope, from: l.compared(), columns: l.feed.Columns, neverNull: l.feed.Key}, context)
-	kept := l.key
-	if l.requeues() {
-		kept = l.columns
-	}
-	return l.compute("Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.", doubtedScratch, sql.Select{
-		Columns: append(c.Copy(append(slices.Clone(kept), flagsColumn)...), l.text(v.flags()).As(rulesColumn), sql.Flag(v.passes()).As(passesColumn)),
-		From:    sql.Derived(checked).As(c), Where: sql.Or(sql.Not(v.isClean()), sql.NotNull(c.Col(flagsColumn))),
-	}, l.byKey())
-}
-
-// isEvicted holds when a row of the doubted table, which may be missing, is one that today's spec does not let be live.
-func isEvicted(d sql.Alias) sql.Cond {
-	return sql.Equal(sql.Coalesce(d.Col(passesColumn), one), zero).Definite()
 }
 
 // dedupe leaves one version of each key in a journal, and finds the keys that still come more than once.
@@ -175,7 +156,7 @@ func (l *Load) leavesOutInserts() sql.Cond {
 // verdicts gives the rows of the work table.
 func (l *Load) verdicts(withClashes bool) (sql.Select, verdict) {
 	const checkedRows, judgedRows, crowdedColumn sql.Name = "_gate_checked", "_gate_judged", "_gate_crowded"
-	s, c, t, d, j := l.as("s"), l.as("c"), l.as("t"), l.as("d"), l.as("j")
+	s, c, d, j := l.as("s"), l.as("c"), l.as("d"), l.as("j")
 	context, isCrowded := l.otherRows(false, withClashes), sql.False
 	if l.mayHaveDuplicates() {
 		context.joins = append(context.joins, sql.LeftJoin(l.table(duplicatesScratch).As(d), l.sameKey(d, s)))
@@ -186,39 +167,28 @@ func (l *Load) verdicts(withClashes bool) (sql.Select, verdict) {
 		context.isSingle = sql.Not(sql.And(isCrowded, sql.Compare(d.Col(timedColumn), ">", one).Definite(), l.hasTime(s)))
 	}
 	checked, v := l.check(l.rows, context)
-	judged := sql.Select{Columns: []sql.Column{c.All()}, From: sql.Table(checkedRows).As(c)}
-	hasLive, isBehind, yields := sql.False, sql.False, sql.False
 	isNotable := sql.And(sql.Bool(!v.breaks(compiler.Flag).IsFalse()), sql.NotNull(j.Col(rulesColumn)))
 	if l.feed.Journal {
 		checked.Columns = append(checked.Columns, sql.Flag(isCrowded).As(crowdedColumn))
 		isNotable = sql.Or(isNotable, sql.IsSet(j.Col(crowdedColumn)))
 	}
-	if l.hasStored() {
-		isStored := sql.NotNull(t.Col(l.key[0]))
-		// A retired row yields to any version that the source has, unless it is the tombstone of a marker. So does an evicted one.
-		hasLive, yields = sql.And(isStored, isLive(t)), sql.And(sql.Bool(l.feed.DeletedWhen == nil), isEvicted(d))
-		isBehind = sql.And(sql.Or(isLive(t), sql.Bool(l.feed.DeletedWhen != nil)), l.isNewer(t, c), sql.Not(l.facts.has(AcceptStale)))
-		judged.Joins = []sql.Join{sql.LeftJoin(l.compared().As(t), l.sameKey(t, c)), sql.LeftJoin(l.table(doubtedScratch).As(d), l.sameKey(d, c))}
-		judged.Columns = append(judged.Columns, d.Col(flagsColumn).As(oldFlagsColumn), d.Col(passesColumn).As(passesColumn),
-			sql.Case(sql.When(hasLive, storedLive), sql.When(isStored, storedRetired)).As(storedColumn))
-		judged.Columns = append(judged.Columns, only(!isBehind.IsFalse(), sql.Flag(isBehind).As(behindColumn))...)
-		isNotable = sql.Or(isNotable, sql.NotNull(j.Col(passesColumn)))
-	}
+	stored := l.joinStored(&checked)
+	isNotable = sql.Or(isNotable, sql.NotNull(l.ofStored(j, oldFlagsColumn)))
 	wasSent := sql.IsNull(l.rows.extra(c, requeuedColumn))
 	result := sql.Case(
 		quarantined.when(v.isFaulty()),
-		idle.when(v.isMarker, sql.Not(hasLive)),
-		stale.when(v.isMarker, isBehind),
+		idle.when(v.isMarker, sql.Not(stored.isLive)),
+		stale.when(v.isMarker, stored.isNewer),
 		deleting.when(v.isMarker),
 		trapped.when(sql.Not(v.isIncluded)),
 		// Nobody could mend a stored row that stopped every batch.
 		failed.when(v.breaks(compiler.Fail), wasSent),
 		quarantined.when(sql.Or(v.breaks(compiler.Quarantine), sql.And(v.breaks(compiler.Fail), sql.Not(wasSent)))),
-		stale.when(isBehind, sql.Not(yields)),
-		inserted.when(sql.Not(hasLive)),
-		unchanged.when(l.areSame(t, c, l.outsideKey(l.feed.Columns))),
+		stale.when(stored.isNewer, stored.holdsOn),
+		inserted.when(sql.Not(stored.isLive)),
+		unchanged.when(stored.isSame),
 		updated.when())
-	judged.Columns = append(judged.Columns, l.text(result).As(outcomeColumn), l.text(v.broken()).As(rulesColumn))
+	judged := sql.Select{Columns: []sql.Column{c.All(), l.text(result).As(outcomeColumn), l.text(v.broken()).As(rulesColumn)}, From: sql.Table(checkedRows).As(c)}
 	usual := sql.IfElse(l.leavesOutInserts(), inserted.value(), unchanged.value())
 	work := sql.Select{
 		With:    []sql.Named{{Name: checkedRows, Query: checked}, {Name: judgedRows, Query: judged}},
@@ -260,6 +230,10 @@ func (l *Load) rejects() sql.Select {
 	spelled := sql.Select{From: l.table(workScratch).As(w), Where: hasOutcome(w, quarantined), Columns: append(columns,
 		w.Col(rulesColumn).As(rulesColumn), l.text(l.rows.extra(w, escapedColumn)).As(escapedColumn), l.rows.keyText(w).As(keyTextColumn),
 		sql.Coalesce(l.ofStored(w, rejectedSince), l.facts.startedAt).As(sinceColumn))}
+	if len(l.key) == 1 && len(l.nullableKey()) == 0 && !l.mayHaveDuplicates() {
+		spelled.Columns = append(spelled.Columns, one.As(copyColumn))
+		return spelled
+	}
 	number := sql.Over("ROW_NUMBER()", []sql.Value{q.Col(keyTextColumn)}, q.Cols(l.columns))
 	return sql.Select{Columns: []sql.Column{q.All(), number.As(copyColumn)}, From: sql.Derived(spelled).As(q)}
 }

@@ -100,11 +100,17 @@ func (t *Target) NewLoad(plan Plan, batch Batch) *Load {
 func (t *Target) newScript(plan Plan) *Load {
 	l := t.newLoad(plan, Batch{LackKey: []Role{RowsRole}})
 	fact := func(name sql.Name) sql.Value { return sql.Scalar(name.Value(), l.table(batchScratch)) }
-	l.facts = facts{number: fact(batchColumn), startedAt: fact(startedColumn), isFirst: sql.IsSet(fact(firstColumn)), has: t.hasOverride}
+	l.facts = facts{number: fact(batchColumn), startedAt: fact(startedColumn), isFirst: sql.IsSet(fact(firstColumn))}
+	l.facts.has = func(o Override) sql.Cond {
+		if o == AcceptStale { // Asked of each row.
+			return sql.IsSet(fact(acceptsStaleColumn))
+		}
+		return t.hasOverride(o)
+	}
 	return l
 }
 
-const firstColumn sql.Name = "is_first"
+const firstColumn, acceptsStaleColumn sql.Name = "is_first", "accepts_stale"
 
 func (t *Target) newLoad(plan Plan, batch Batch) *Load {
 	l := &Load{Target: t, Plan: plan, batch: batch, stored: map[Role]sql.Relation{}}
@@ -214,6 +220,7 @@ func (l *Load) script() []Step {
 	facts := sql.Select{Columns: []sql.Column{
 		l.nextBatch().As(batchColumn), l.d.Now().As(startedColumn), sql.Flag(l.hasNoRows()).As(firstColumn),
 	}}
+	facts.Columns = append(facts.Columns, only(len(l.feed.Modified) > 0, sql.Flag(l.hasOverride(AcceptStale)).As(acceptsStaleColumn))...)
 	judge := slices.Concat(l.finishScript(), []Step{l.compute("What holds for the whole batch.", batchScratch, facts, nil)}, l.Open())
 	if l.Plan.Read == ReadChanges {
 		judge = append(judge, l.Keys().fromStage()...)

@@ -138,7 +138,7 @@ func (t *Target) ofLastLoad(v sql.Value) sql.Value {
 
 // hasSameSpec holds when the last load judged rows as this one would.
 func (t *Target) hasSameSpec() sql.Cond {
-	return sql.Equal(t.ofLastLoad(fingerprintColumn.Value()), sql.Quoted(t.Fingerprint()))
+	return sql.Equal(sql.Coalesce(t.ofLastLoad(fingerprintColumn.Value()), sql.Quoted("")), sql.Quoted(t.Fingerprint())).Definite()
 }
 
 func (t *Target) logRow(row ...sql.Column) []sql.Column {

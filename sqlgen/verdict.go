@@ -57,10 +57,21 @@ func (t *Target) check(rows rowSet, context checkContext) (sql.Select, verdict) 
 		q.Columns = append(q.Columns, sql.Flag(question).As(name).Noted(t.note(note)))
 		return sql.IsSet(c.Col(name))
 	}
+	v := t.decide(rows, s, context, ask)
+	v.sourceFault = rows.extra(c, faultColumn)
+	return q, v
+}
+
+// checkInPlace is the verdict on rows that stand alone, for a query that reads it only once.
+func (t *Target) checkInPlace(rows rowSet, alias sql.Alias) verdict {
+	return t.decide(rows, alias, checkContext{}, func(_ sql.Name, _ string, question sql.Cond) sql.Cond { return question })
+}
+
+func (t *Target) decide(rows rowSet, s sql.Alias, context checkContext, ask func(name sql.Name, note string, question sql.Cond) sql.Cond) verdict {
 	var overflows []sql.Cond
 	r := rows.row(s)
 	r.answer, r.failures = func(p compiler.Predicate) sql.Cond { return context.answers[p] }, &overflows
-	v := verdict{scope: t.scope, sourceFault: rows.extra(c, faultColumn)}
+	v := verdict{scope: t.scope, sourceFault: sql.Null}
 	v.isIncluded = ask("_gate_included", "The include half.", sql.And(t.admits(r), context.hasParent))
 	keeps := map[*compiler.Rule]sql.Cond{}
 	for i, rule := range t.feed.Rules {
@@ -89,7 +100,7 @@ func (t *Target) check(rows rowSet, context checkContext) (sql.Select, verdict) 
 		{name: DuplicateRule, isBroken: ask(duplicateColumn, "", sql.Not(context.isSingle))},
 	}
 	v.isMarker = ask("_gate_marker", "", r.isMarker(false))
-	return q, v
+	return v
 }
 
 const duplicateColumn sql.Name = "_gate_duplicate"

@@ -88,7 +88,7 @@ func In(v Value, items ...Value) Cond {
 	case 1:
 		return Equal(v, items[0])
 	default:
-		return either(v.node, " IN ", " NOT IN ", parens(commas(nodesOf(items))))
+		return either(v.node, " IN ", " NOT IN ", enclosed(commas(nodesOf(items))))
 	}
 }
 
@@ -126,7 +126,7 @@ func IsSet(flag Value) Cond {
 
 // Exists holds if the query has a row.
 func Exists(q Query) Cond {
-	return either(Word(""), "EXISTS ", "NOT EXISTS ", parens(q.query())).Definite()
+	return either(Word(""), "EXISTS ", "NOT EXISTS ", enclosed(q.query())).Definite()
 }
 
 // And holds when all of the terms do.
@@ -200,9 +200,6 @@ func (c Cond) tree() node {
 	return c.bare()
 }
 
-// narrowTerm is the widest term that shares a line with others in a long junction.
-const narrowTerm = 28
-
 func (c Cond) bare() node {
 	switch c.form {
 	case alwaysForm:
@@ -212,16 +209,15 @@ func (c Cond) bare() node {
 	case testForm:
 		return c.test
 	}
-	operator, isStacked := "AND", false
+	operator := "AND"
 	if c.form == orForm {
 		operator = "OR"
 	}
 	terms := make([]node, len(c.terms))
 	for i, term := range c.terms {
 		terms[i] = term.operand(i == 0)
-		isStacked = isStacked || terms[i].width() > narrowTerm
 	}
-	return chain(balanced(terms, operator), operator).stacked(isStacked)
+	return chain(balanced(terms, operator), operator)
 }
 
 // operand is the condition as a term of a junction. The first has no line of its own for a comment to stand above.
@@ -231,7 +227,7 @@ func (c Cond) operand(isFirst bool) node {
 	}
 	n := c.bare()
 	if c.form == andForm || c.form == orForm {
-		n = parens(n)
+		n = enclosed(n)
 	}
 	if c.because != "" {
 		n = &noted{Comment(c.because), n}

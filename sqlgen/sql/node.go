@@ -51,9 +51,25 @@ func seq(parts ...node) node { return &sequence{parts, totalWidth(parts, 0)} }
 func (s *sequence) width() int { return s.size }
 
 func (s *sequence) print(p *printer) {
-	for _, part := range s.parts {
-		part.print(p)
+	for i, part := range s.parts {
+		if word, isWord := part.(Word); isWord {
+			word.print(p)
+		} else {
+			p.reserving(s.wordsAfter(i, p.reserved), part)
+		}
 	}
+}
+
+// wordsAfter is the width of the words that come straight after a part.
+func (s *sequence) wordsAfter(i, outside int) (width int) {
+	for _, part := range s.parts[i+1:] {
+		word, isWord := part.(Word)
+		if !isWord {
+			return width
+		}
+		width += len(word)
+	}
+	return width + outside
 }
 
 // fill puts parts in a template, which must be a constant. A bare ? takes the next part, and ?2 the second.
@@ -104,10 +120,17 @@ func (l *list) width() int { return l.size }
 
 func (l *list) print(p *printer) {
 	breaksAll := l.isStacked && !p.fits(l.size)
+	outside := p.reserved
 	for i, item := range l.items {
+		if p.reserved = len(l.trailing); i == len(l.items)-1 {
+			p.reserved = outside
+		}
+		_, isWord := item.(Word)
 		switch {
+		case i == 0 && isWord && item.width() > 0 && p.column > lineWidth/2 && !p.fits(item.width()):
+			p.newLine()
 		case i == 0:
-		case breaksAll || !p.fits(len(l.inLine)+item.width()+1):
+		case breaksAll || !p.fits(len(l.inLine)+item.width()):
 			p.write(l.trailing)
 			p.newLine()
 			printLed(p, l.leading, item)
@@ -147,12 +170,15 @@ func (g *group) print(p *printer) {
 	} else {
 		p.indented(func() {
 			p.newLine()
-			g.inner.print(p)
+			p.reserving(0, g.inner)
 		})
 		p.newLine()
 	}
 	p.write(g.close)
 }
+
+// enclosed is a node in parentheses that stay on its first and last lines.
+func enclosed(inner node) node { return seq(Word("("), hanging{inner}, Word(")")) }
 
 // hanging indents the lines of a node after its first.
 type hanging struct{ node }

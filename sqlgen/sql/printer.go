@@ -6,7 +6,7 @@ import (
 )
 
 // lineWidth is where the printer prefers to end a line.
-const lineWidth = 110
+const lineWidth = 120
 
 // unbounded is the width of a node that never fits on one line.
 const unbounded = 1 << 30
@@ -15,8 +15,12 @@ const unbounded = 1 << 30
 type printer struct {
 	text           strings.Builder
 	column, indent int
+	// reserved is the width of the words that must follow the node on its last line.
+	reserved int
 	// isFlat is set inside a node that is known to fit on the line.
 	isFlat bool
+	// isBroken gives each clause of the outermost statement a line.
+	isBroken bool
 }
 
 func (p *printer) write(text string) {
@@ -40,7 +44,14 @@ func (p *printer) newLine() {
 	p.column = p.indent
 }
 
-func (p *printer) fits(width int) bool { return p.isFlat || p.column+width <= lineWidth }
+func (p *printer) fits(width int) bool { return p.isFlat || p.column+width+p.reserved <= lineWidth }
+
+func (p *printer) reserving(width int, n node) {
+	was := p.reserved
+	p.reserved = width
+	n.print(p)
+	p.reserved = was
+}
 
 func (p *printer) indented(print func()) {
 	p.indent += 2

@@ -37,7 +37,10 @@ type Join struct{ expression }
 
 // JoinOn is a join of some kind, such as LEFT JOIN.
 func JoinOn(kind string, r Relation, on ...Cond) Join {
-	return Join{expression{seq(Word(kind+" "), r.node, Word(" ON "), hanging{And(on...).tree()})}}
+	test := And(on...).tree()
+	return Join{expression{seq(Word(kind+" "), r.node, hanging{&list{
+		items: []node{Word(""), seq(Word("ON "), test)}, inLine: " ", size: len(" ON ") + test.width(),
+	}})}}
 }
 
 // LeftJoin keeps the rows that have no match.
@@ -89,19 +92,19 @@ func Scalar(v Value, from Relation, where ...Cond) Value {
 }
 
 // Subquery is the value of a query that has one column and at most one row.
-func Subquery(q Query) Value { return valueOf(parens(q.query())) }
+func Subquery(q Query) Value { return valueOf(enclosed(q.query())) }
 
 func (s Select) String() string { return renderBroken(s.query()) }
 
 // ToSql implements squirrel's Sqlizer.
 func (s Select) ToSql() (string, []any, error) { return s.String(), nil, nil }
 
-// selection gives each computed column a line, and lets plain ones share.
+// selection gives each long column a line, and lets the others share.
 func selection(columns []Column) node {
 	var items []node
 	for start := 0; start < len(columns); {
 		end := start + 1
-		for columns[start].isPlain() && end < len(columns) && columns[end].isPlain() {
+		for columns[start].sharesLine() && end < len(columns) && columns[end].sharesLine() {
 			end++
 		}
 		items, start = append(items, commas(nodesOf(columns[start:end]))), end

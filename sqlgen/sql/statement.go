@@ -27,12 +27,13 @@ type pendingClause[Builder any] struct {
 type clause struct {
 	body           node
 	column, indent int
+	reserved       int
 	isFlat         bool
 	end            string
 }
 
 func (c clause) String() string {
-	p := printer{column: c.column, indent: c.indent, isFlat: c.isFlat}
+	p := printer{column: c.column, indent: c.indent, reserved: c.reserved, isFlat: c.isFlat}
 	p.text.Grow(min(c.body.width(), lineWidth*lineWidth) + len(c.end))
 	c.body.print(&p)
 	p.write(c.end)
@@ -49,11 +50,25 @@ func (s *statement[Builder]) add(keyword string, body node, addTo func(Builder, 
 
 func (s *statement[Builder]) width() int { return s.size }
 
+// goesOn reports whether the next clause stays on the line of this one, as in SELECT 1 FROM t.
+func (s *statement[Builder]) goesOn(p *printer, i int) bool {
+	const shortList = 12
+	this, next := s.clauses[i], s.clauses[i+1]
+	return i == 0 && this.keyword == "SELECT " && next.keyword == "FROM " && this.body.width() <= shortList &&
+		p.column > p.indent && p.column+len("SELECT  FROM ")+this.body.width()+next.body.width() <= lineWidth
+}
+
 func (s *statement[Builder]) print(p *printer) {
-	builder, isFlat := s.start, p.fits(s.size)
+	builder, isFlat := s.start, p.fits(s.size) && !(p.isBroken && p.column == 0)
 	for i, pending := range s.clauses {
 		c := clause{body: pending.body, column: p.indent + len(pending.keyword), indent: p.indent, isFlat: isFlat}
-		if !isFlat && i < len(s.clauses)-1 {
+		if i == len(s.clauses)-1 {
+			c.reserved = p.reserved
+		}
+		if i == 0 {
+			c.column = p.column + len(pending.keyword)
+		}
+		if !isFlat && i < len(s.clauses)-1 && !s.goesOn(p, i) {
 			c.end = clauseEnd
 		}
 		builder = pending.addTo(builder, c)
@@ -70,7 +85,7 @@ func (s *statement[Builder]) print(p *printer) {
 
 // renderBroken gives each clause of a query a line, even if all would fit on one.
 func renderBroken(n node) string {
-	p := printer{column: lineWidth}
+	p := printer{isBroken: true}
 	n.print(&p)
 	return p.text.String()
 }
@@ -130,10 +145,13 @@ func Update(table Relation, set []Column, from Relation, where ...Cond) string {
 }
 
 // Delete removes the rows of a table that meet the conditions. A subquery refers to them by Alias(table).
-func Delete(table Name, where ...Cond) string {
+func Delete(table Name, where ...Cond) string { return DeleteAs(Table(table), where...) }
+
+// DeleteAs takes a table with an alias, which not every engine allows.
+func DeleteAs(table Relation, where ...Cond) string {
 	type builder = sq.DeleteBuilder
 	st := &statement[builder]{start: builder(sq.StatementBuilder)}
-	st.add("DELETE FROM ", Word(table), func(b builder, c clause) builder { return b.From(c.String()) })
+	st.add("DELETE FROM ", table.node, func(b builder, c clause) builder { return b.From(c.String()) })
 	if all := And(where...); !all.IsTrue() {
 		st.add("WHERE ", hanging{all.tree()}, func(b builder, c clause) builder { return b.Where(c) })
 	}

@@ -77,7 +77,7 @@ func Quoted(text string) Value { return Literal("'" + strings.ReplaceAll(text, "
 
 // Call applies a function.
 func Call(function string, arguments ...Value) Value {
-	return valueOf(seq(Word(function), parens(commas(nodesOf(arguments)))))
+	return valueOf(seq(Word(function), enclosed(commas(nodesOf(arguments)))))
 }
 
 // Cast converts a value to a type.
@@ -106,7 +106,7 @@ func Operate(operator string, values ...Value) Value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	return valueOf(parens(chain(balanced(nodesOf(values), operator), operator)))
+	return valueOf(enclosed(chain(balanced(nodesOf(values), operator), operator)))
 }
 
 // longestChain keeps a run of one operator well inside every engine's limit on the depth of an expression.
@@ -220,7 +220,7 @@ func (b *branch) width() int { return min(len("WHEN  THEN ")+b.when.width()+b.th
 func (b *branch) print(p *printer) {
 	p.write("WHEN ")
 	p.indented(func() {
-		b.when.print(p)
+		p.reserving(0, b.when)
 		if p.fits(len(" THEN ")+b.then.width()) || p.column <= p.indent+1 {
 			p.write(" ")
 		} else {
@@ -241,18 +241,21 @@ func (c *caseNode) width() int { return min(len("CASE  END")+c.size, unbounded) 
 func (c *caseNode) print(p *printer) {
 	_, isSecondBranch := c.parts[min(1, len(c.parts)-1)].(*branch)
 	if p.fits(c.width()) || len(c.parts) == 1 || !isSecondBranch {
-		p.write("CASE ")
-		c.parts[0].print(p)
+		// A short ELSE stays with its THEN.
+		if first, isOnly := c.parts[0].(*branch); isOnly && c.size-first.width() <= narrowColumn/2 {
+			ending := &branch{first.when, seq(first.then, &list{items: append([]node{Word("")}, c.parts[1:]...), inLine: " ", size: c.size - first.width()})}
+			seq(Word("CASE "), ending, Word(" END")).print(p)
+			return
+		}
 		rest := &list{items: append([]node{Word("")}, c.parts[1:]...), inLine: " "}
-		hanging{rest}.print(p)
-		p.write(" END")
+		seq(Word("CASE "), c.parts[0], hanging{rest}, Word(" END")).print(p)
 		return
 	}
 	p.write("CASE")
 	p.indented(func() {
 		for _, part := range c.parts {
 			p.newLine()
-			part.print(p)
+			p.reserving(0, part)
 		}
 	})
 	p.newLine()
@@ -295,7 +298,12 @@ func NamesOf(columns []Column) []Name {
 	return names
 }
 
-func (c Column) isPlain() bool { return c.Note == "" && (c.Name == "" || c.Name == c.Value.column) }
+// narrowColumn is the widest computed column that shares a line with others.
+const narrowColumn = 40
+
+func (c Column) sharesLine() bool {
+	return c.Note == "" && (c.Name == "" || c.Name == c.Value.column || c.tree().width() <= narrowColumn)
+}
 
 func (c Column) tree() node {
 	n := c.Value.node
