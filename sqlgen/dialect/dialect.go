@@ -98,8 +98,6 @@ type Capabilities struct {
 	OutlivesErrors bool
 	// Distributed is set when a table may be far too large to sort on the one node that sends its rows.
 	Distributed bool
-	// AliasesDelete is set when DELETE FROM takes an alias for its table.
-	AliasesDelete bool
 	// ColumnsHideAliases is set when t.id, in a subquery whose table has a column t, is taken for a field of that column.
 	ColumnsHideAliases bool
 }

@@ -17,7 +17,7 @@ type duckdb struct{ standard }
 func (duckdb) Name() string { return "duckdb" }
 
 func (duckdb) Traits() Capabilities {
-	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true, AliasesDelete: true}
+	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true}
 }
 
 var duckdbTypes = [...]string{

@@ -20,7 +20,7 @@ func (postgres) Name() string { return "postgres" }
 func (postgres) Traits() Capabilities {
 	return Capabilities{
 		MaxName: 63, MaxKey: 2000, MaxRow: 7400,
-		StoresInvalid: true, SendsText: true, ParsesDocuments: true, CopiesBinary: true, KeysLater: true, AliasesDelete: true,
+		StoresInvalid: true, SendsText: true, ParsesDocuments: true, CopiesBinary: true, KeysLater: true,
 	}
 }
 

@@ -26,7 +26,7 @@ func isWideDecimal(t value.Type) bool {
 func (sqlite) Name() string { return "sqlite" }
 
 func (sqlite) Traits() Capabilities {
-	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true, Untyped: true, Embedded: true, NeedsIndexes: true, OutlivesErrors: true, AliasesDelete: true}
+	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true, Untyped: true, Embedded: true, NeedsIndexes: true, OutlivesErrors: true}
 }
 
 var sqliteTypes = [...]string{

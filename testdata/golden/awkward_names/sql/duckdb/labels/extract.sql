@@ -8,6 +8,5 @@ SELECT CAST(s."CustId" AS VARCHAR) AS "CustId", CAST(s."select" AS VARCHAR) AS "
 FROM "Label List" AS s
 WHERE (
     -- it's -- not */ ours
-    (CAST(s."select" AS VARCHAR) COLLATE "C") IS NULL
-    OR (CAST(s."select" AS VARCHAR) COLLATE "C") NOT IN ('why?', '')
+    (CAST(s."select" AS VARCHAR) COLLATE "C") IS NULL OR (CAST(s."select" AS VARCHAR) COLLATE "C") NOT IN ('why?', '')
   );

@@ -15,8 +15,7 @@ target_settings="SET default_collation = 'C';"
 lock() { to_target ""; }
 begin='BEGIN;'
 own_begin='BEGIN;'
-commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released,
-  deleted
+commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released, deleted
 FROM \"gatec_batches\"
 WHERE target = 'order'
 ORDER BY batch DESC

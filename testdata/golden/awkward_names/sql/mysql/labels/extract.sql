@@ -19,6 +19,5 @@ WHERE (
     -- it's -- not */ ours
     CONVERT(CONCAT(COALESCE(s.`select`)) USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ IS NULL
     OR CONVERT(CONCAT(COALESCE(s.`select`)) USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ NOT IN (
-      'why?', ''
-    )
+      'why?', '')
   );

@@ -24,16 +24,10 @@ DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.order')), 224)), 31
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_1298b1b2517a_order__batch`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_1298b1b2517a_order__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM `gatec_memory`
-      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM `order__all`)
-      OR EXISTS (SELECT 1 FROM `order__trap`)
-      OR EXISTS (SELECT 1 FROM `order__quarantine`)
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`')
+    AND (EXISTS (SELECT 1 FROM `order__all`) OR EXISTS (SELECT 1 FROM `order__trap`)
+      OR EXISTS (SELECT 1 FROM `order__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'order' AND override = 'accept-source')
     THEN 'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error;
 

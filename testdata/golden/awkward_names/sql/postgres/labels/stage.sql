@@ -14,16 +14,10 @@ SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.order'
 
 -- A target remembers the source table that fills it.
 CREATE UNLOGGED TABLE "order__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "order__all")
-      OR EXISTS (SELECT 1 FROM "order__trap")
-      OR EXISTS (SELECT 1 FROM "order__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`')
+    AND (EXISTS (SELECT 1 FROM "order__all") OR EXISTS (SELECT 1 FROM "order__trap")
+      OR EXISTS (SELECT 1 FROM "order__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'order' AND override = 'accept-source')
     THEN 'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error;
 

@@ -5,6 +5,5 @@ SELECT CAST(s."CustId" AS TEXT) AS "CustId", CAST(s."select" AS TEXT) AS "unit l
 FROM "Label List" AS s
 WHERE (
     -- it's -- not */ ours
-    CAST(s."select" AS TEXT) COLLATE BINARY IS NULL
-    OR CAST(s."select" AS TEXT) COLLATE BINARY NOT IN ('why?', '')
+    CAST(s."select" AS TEXT) COLLATE BINARY IS NULL OR CAST(s."select" AS TEXT) COLLATE BINARY NOT IN ('why?', '')
   );

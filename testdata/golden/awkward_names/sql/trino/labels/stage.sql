@@ -21,16 +21,10 @@ THEN fail('another load of this target is at work') END;
 -- A target remembers the source table that fills it.
 DROP TABLE IF EXISTS "gatec_3eeb7e96e5_order__batch";
 CREATE TABLE "gatec_3eeb7e96e5_order__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "order__all")
-      OR EXISTS (SELECT 1 FROM "order__trap")
-      OR EXISTS (SELECT 1 FROM "order__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'order' AND topic = 'source' AND content <> 'db: `Label List`')
+    AND (EXISTS (SELECT 1 FROM "order__all") OR EXISTS (SELECT 1 FROM "order__trap")
+      OR EXISTS (SELECT 1 FROM "order__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'order' AND override = 'accept-source')
     THEN 'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error;
 

@@ -8,6 +8,5 @@ SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."country" AS VARCHAR) AS "country
 FROM "crm_invoices" AS s
 WHERE (
     -- taxed by another system
-    (CAST(s."country" AS VARCHAR) COLLATE "C") IS NULL
-    OR (CAST(s."country" AS VARCHAR) COLLATE "C") <> 'Scotland'
+    (CAST(s."country" AS VARCHAR) COLLATE "C") IS NULL OR (CAST(s."country" AS VARCHAR) COLLATE "C") <> 'Scotland'
   );

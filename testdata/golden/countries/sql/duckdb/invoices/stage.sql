@@ -8,16 +8,10 @@ BEGIN;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "invoices__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "invoices__all")
-      OR EXISTS (SELECT 1 FROM "invoices__trap")
-      OR EXISTS (SELECT 1 FROM "invoices__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices')
+    AND (EXISTS (SELECT 1 FROM "invoices__all") OR EXISTS (SELECT 1 FROM "invoices__trap")
+      OR EXISTS (SELECT 1 FROM "invoices__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'accept-source')
     THEN 'another source table has filled the target; if crm: crm_invoices is meant to, add the override accept-source' END AS error;
 

@@ -26,8 +26,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__batch` (_gate_row b
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'invoices') AS batch,
   UTC_TIMESTAMP(6) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM `invoices__all`)
-    AND NOT EXISTS (SELECT 1 FROM `invoices__trap`)
+  CASE WHEN NOT EXISTS (SELECT 1 FROM `invoices__all`) AND NOT EXISTS (SELECT 1 FROM `invoices__trap`)
     AND NOT EXISTS (SELECT 1 FROM `invoices__quarantine`) THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
@@ -61,32 +60,11 @@ FROM (
   FROM (
     SELECT s.*
     FROM `invoices__stage` AS s
-    WHERE EXISTS (
-        SELECT 1 FROM `_gate_44ab3537c908_invoices__stage__taken` AS x WHERE x._gate_taken = s._gate_row
-      )
+    WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__stage__taken` AS x WHERE x._gate_taken = s._gate_row)
   ) AS s
   LIMIT 18446744073709551615
 ) AS s;
 ALTER TABLE `_gate_44ab3537c908_invoices__rows` ADD INDEX (`id`);
-
--- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__doubted`;
-CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__doubted` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT c.`id`, c._gate_flags,
-  CAST(NULL AS CHAR) AS _gate_rules,
-  CASE WHEN c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
-FROM (
-  SELECT s.*,
-    -- The include half.
-    CASE WHEN (
-        -- on the UK return
-        s.`country` IN ('England', 'Wales')
-      ) THEN 1 ELSE 0 END AS _gate_included
-  FROM `invoices__all` AS s
-  WHERE s._gate_deleted_at IS NULL
-) AS c
-WHERE c._gate_included = 0 OR c._gate_flags IS NOT NULL;
 
 -- The keys that come more than once.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__duplicates`;
@@ -111,32 +89,32 @@ WITH _gate_checked AS (
       ) THEN 1 ELSE 0 END AS _gate_included,
     CASE WHEN s.`_gate_raw_id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s.`id` IS NULL AND s.`_gate_raw_id` IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t.`id` IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN t.`country` <=> s.`country` THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN (
+        -- on the UK return
+        t.`country` IN ('England', 'Wales')
+      ) THEN 1 ELSE 0 END AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM `_gate_44ab3537c908_invoices__rows` AS s
   LEFT JOIN `_gate_44ab3537c908_invoices__duplicates` AS d ON d.`id` = s.`id`
+  LEFT JOIN `invoices__all` AS t ON t.`id` = s.`id`
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t.`id` IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN t.`country` <=> c.`country` THEN 'unchanged'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
     CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END
-      ), '') END AS _gate_rules
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN `invoices__all` AS t ON t.`id` = c.`id`
-  LEFT JOIN `_gate_44ab3537c908_invoices__doubted` AS d ON d.`id` = c.`id`
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -145,8 +123,7 @@ LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM `invoices__quarantine` AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j.`id` AS CHAR), j.`_gate_raw_id`), 'null'), 1, 200)
 WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 1
-    THEN 'inserted' ELSE 'unchanged' END
-  OR j._gate_passes IS NOT NULL;
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__amended`;
@@ -155,16 +132,13 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__amended` (_gate_row
 SELECT a.`id`, a._gate_fate, a._gate_flags
 FROM (
   SELECT w.`id`,
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END AS _gate_flags
   FROM `_gate_44ab3537c908_invoices__work` AS w
-  LEFT JOIN `_gate_44ab3537c908_invoices__doubted` AS d ON d.`id` = w.`id`
   WHERE w._gate_stored = 'live'
   GROUP BY w.`id`
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -183,8 +157,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__rejects` (_gate_row
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`country`) AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
-    w.`country`, w._gate_rules,
-    CAST(NULL AS CHAR) AS _gate_escaped,
+    w.`country`, w._gate_rules, CAST(NULL AS CHAR) AS _gate_escaped,
     substr(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_44ab3537c908_invoices__batch`)) AS _gate_since
   FROM `_gate_44ab3537c908_invoices__work` AS w
@@ -197,52 +170,34 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__summary` (_gate_row
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`) AS batch,
   (SELECT started_at FROM `_gate_44ab3537c908_invoices__batch`) AS started_at,
-  CAST('ok' AS CHAR) AS status,
-  CAST('full' AS CHAR) AS mode,
+  CAST('ok' AS CHAR) AS status, CAST('full' AS CHAR) AS mode,
   CAST('c8d64674e88cb35e' AS CHAR) AS fingerprint,
   CASE WHEN (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM `gatec_batches`
+    OR COALESCE((SELECT fingerprint FROM `gatec_batches`
         WHERE target = 'invoices' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'c8d64674e88cb35e' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'c8d64674e88cb35e' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS stale,
-  c.trapped, c.quarantined, n.deleted,
-  0 AS flagged,
-  c.released,
+  0 AS stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released,
   CAST(NULL AS DATETIME(6)) AS earliest_modified,
-  c.trapped AS in_trap,
-  c.quarantined AS in_quarantine,
-  0 AS discarded,
-  CONCAT(
-    '{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
-    CAST(c.broke_3 AS CHAR), '}'
-  ) AS violations,
+  c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
+  CONCAT('{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
+    CAST(c.broke_3 AS CHAR), '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM `gatec_feeds`
-        WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-      AND NOT EXISTS (
-        SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'allow-deletes'
-      ) THEN CONCAT(
-        'the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
-        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
+        WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'allow-deletes')
+      THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
+        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(*) AS judged,
@@ -252,10 +207,9 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) AS updated,
     COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) AS unchanged,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0))
+      THEN 1 END) AS released,
     COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
     COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0 THEN 1 END) AS broke_2,
     COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3
@@ -274,7 +228,7 @@ SET @gatec_error = (SELECT error FROM `_gate_44ab3537c908_invoices__summary`);
 SELECT @gatec_error AS error FROM DUAL WHERE @gatec_error IS NOT NULL;
 -- Without the scratch tables, no later statement can run, even if the shell goes on after an error.
 SET @gatec_tidy = CASE WHEN @gatec_error IS NOT NULL
-  THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`, `_gate_44ab3537c908_invoices__rows`, `_gate_44ab3537c908_invoices__stage__taken`, `_gate_44ab3537c908_invoices__doubted`, `_gate_44ab3537c908_invoices__duplicates`, `_gate_44ab3537c908_invoices__work`, `_gate_44ab3537c908_invoices__amended`, `_gate_44ab3537c908_invoices__rejects`, `_gate_44ab3537c908_invoices__summary`'
+  THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`, `_gate_44ab3537c908_invoices__rows`, `_gate_44ab3537c908_invoices__stage__taken`, `_gate_44ab3537c908_invoices__duplicates`, `_gate_44ab3537c908_invoices__work`, `_gate_44ab3537c908_invoices__amended`, `_gate_44ab3537c908_invoices__rejects`, `_gate_44ab3537c908_invoices__summary`'
   ELSE 'DO 0' END;
 PREPARE gatec_tidy FROM @gatec_tidy;
 EXECUTE gatec_tidy;
@@ -287,8 +241,7 @@ START TRANSACTION;
 INSERT INTO `invoices__all` (`id`, `country`, _gate_batch)
 SELECT w.`id`, w.`country`, (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`)
 FROM `_gate_44ab3537c908_invoices__rows` AS w
-WHERE (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 1
-  AND w.`id` IS NOT NULL
+WHERE (SELECT is_first FROM `_gate_44ab3537c908_invoices__batch`) = 1 AND w.`id` IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__work` AS x WHERE x.`id` = w.`id`);
 
 -- Load the new rows.
@@ -315,36 +268,24 @@ WHERE t.`id` = w.`id` AND w._gate_fate = 'reflagged';
 -- Make the trap hold what this batch trapped.
 DELETE FROM `invoices__trap`
 WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_44ab3537c908_invoices__work` AS w
-    WHERE w.`id` = `invoices__trap`.`id`
-      AND w._gate_outcome = 'trapped'
-      AND w.`country` <=> `invoices__trap`.`country`
-  );
+  AND NOT EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__work` AS w
+    WHERE w.`id` = `invoices__trap`.`id` AND w._gate_outcome = 'trapped' AND w.`country` <=> `invoices__trap`.`country`);
 INSERT INTO `invoices__trap` (`id`, `country`, _gate_batch, _gate_since)
 SELECT w.`id`, w.`country`, (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM `_gate_44ab3537c908_invoices__batch`))
 FROM `_gate_44ab3537c908_invoices__work` AS w
 LEFT JOIN `invoices__trap` AS t ON t.`id` = w.`id`
-WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`)
-  AND t.`id` IS NULL;
+WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`) AND t.`id` IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM `invoices__quarantine`
 WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_44ab3537c908_invoices__rejects` AS w
-    WHERE w._gate_key = `invoices__quarantine`._gate_key
-      AND w._gate_copy = `invoices__quarantine`._gate_copy
+  AND NOT EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__rejects` AS w
+    WHERE w._gate_key = `invoices__quarantine`._gate_key AND w._gate_copy = `invoices__quarantine`._gate_copy
       AND (w.`id`, w.`country`, w._gate_rules, w._gate_escaped) <=> (`invoices__quarantine`.`id`,
-        `invoices__quarantine`.`country`, `invoices__quarantine`._gate_rules,
-        `invoices__quarantine`._gate_escaped)
-  );
-INSERT INTO `invoices__quarantine` (_gate_key, _gate_copy, `id`, `country`, _gate_rules, _gate_escaped,
-  _gate_batch, _gate_since)
+        `invoices__quarantine`.`country`, `invoices__quarantine`._gate_rules, `invoices__quarantine`._gate_escaped));
+INSERT INTO `invoices__quarantine` (_gate_key, _gate_copy, `id`, `country`, _gate_rules, _gate_escaped, _gate_batch,
+  _gate_since)
 SELECT w._gate_key, w._gate_copy, w.`id`, w.`country`, w._gate_rules, w._gate_escaped,
   (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`), w._gate_since
 FROM `_gate_44ab3537c908_invoices__rejects` AS w
@@ -352,21 +293,18 @@ LEFT JOIN `invoices__quarantine` AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`) AND t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'invoices', 'invoices', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
+INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'invoices', 'invoices', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
 FROM `_gate_44ab3537c908_invoices__summary` AS s;
 DELETE FROM `gatec_overrides`
 WHERE target = 'invoices' AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`);
 DELETE FROM `invoices__stage`
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_44ab3537c908_invoices__stage__taken` AS x
-    WHERE x._gate_taken = `invoices__stage`._gate_row
-  );
+WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__stage__taken` AS x
+    WHERE x._gate_taken = `invoices__stage`._gate_row);
 COMMIT;
-DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`, `_gate_44ab3537c908_invoices__rows`, `_gate_44ab3537c908_invoices__stage__taken`, `_gate_44ab3537c908_invoices__doubted`, `_gate_44ab3537c908_invoices__duplicates`, `_gate_44ab3537c908_invoices__work`, `_gate_44ab3537c908_invoices__amended`, `_gate_44ab3537c908_invoices__rejects`, `_gate_44ab3537c908_invoices__summary`;
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`, `_gate_44ab3537c908_invoices__rows`, `_gate_44ab3537c908_invoices__stage__taken`, `_gate_44ab3537c908_invoices__duplicates`, `_gate_44ab3537c908_invoices__work`, `_gate_44ab3537c908_invoices__amended`, `_gate_44ab3537c908_invoices__rejects`, `_gate_44ab3537c908_invoices__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)));

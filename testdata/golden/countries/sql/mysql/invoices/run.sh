@@ -38,8 +38,7 @@ SET SESSION sql_safe_updates = 0, unique_checks = 1;"
 lock() { to_target "SELECT COALESCE(GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)), $wait), 0);"; }
 begin=''
 own_begin=''
-commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released,
-  deleted
+commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released, deleted
 FROM \`gatec_batches\`
 WHERE target = 'invoices'
 ORDER BY batch DESC

@@ -24,16 +24,10 @@ DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)),
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM `gatec_memory`
-      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM `invoices__all`)
-      OR EXISTS (SELECT 1 FROM `invoices__trap`)
-      OR EXISTS (SELECT 1 FROM `invoices__quarantine`)
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices')
+    AND (EXISTS (SELECT 1 FROM `invoices__all`) OR EXISTS (SELECT 1 FROM `invoices__trap`)
+      OR EXISTS (SELECT 1 FROM `invoices__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'accept-source')
     THEN 'another source table has filled the target; if crm: crm_invoices is meant to, add the override accept-source' END AS error;
 
@@ -51,9 +45,7 @@ DEALLOCATE PREPARE gatec_tidy;
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
 DELETE FROM `gatec_memory`
-WHERE target = 'invoices'
-  AND topic = 'source'
-  AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__batch`);
+WHERE target = 'invoices' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__batch`);
 INSERT INTO `gatec_memory` (target, topic, content)
 SELECT 'invoices', 'source', 'crm: crm_invoices'
 FROM (SELECT 1 AS one) AS o

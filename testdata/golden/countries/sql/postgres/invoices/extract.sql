@@ -2,9 +2,9 @@
 -- The rows that are not excluded. run.sh copies them into invoices__stage by column name.
 
 SELECT CASE
-    WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+    WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
       THEN s."id"::text::numeric::text
-    WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+    WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
     ELSE s."id"::text
   END AS "id",
   s."country"::text AS "country"

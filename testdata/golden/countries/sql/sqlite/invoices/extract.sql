@@ -5,6 +5,5 @@ SELECT s."id", CAST(s."country" AS TEXT) AS "country"
 FROM "crm_invoices" AS s
 WHERE (
     -- taxed by another system
-    CAST(s."country" AS TEXT) COLLATE BINARY IS NULL
-    OR CAST(s."country" AS TEXT) COLLATE BINARY <> 'Scotland'
+    CAST(s."country" AS TEXT) COLLATE BINARY IS NULL OR CAST(s."country" AS TEXT) COLLATE BINARY <> 'Scotland'
   );

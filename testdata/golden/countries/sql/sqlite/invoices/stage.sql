@@ -6,16 +6,10 @@ BEGIN IMMEDIATE;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "invoices__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "invoices__all")
-      OR EXISTS (SELECT 1 FROM "invoices__trap")
-      OR EXISTS (SELECT 1 FROM "invoices__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices')
+    AND (EXISTS (SELECT 1 FROM "invoices__all") OR EXISTS (SELECT 1 FROM "invoices__trap")
+      OR EXISTS (SELECT 1 FROM "invoices__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'accept-source')
     THEN 'another source table has filled the target; if crm: crm_invoices is meant to, add the override accept-source' END AS error;
 
@@ -26,8 +20,7 @@ WHERE error IS NOT NULL;
 CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL));
 INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM "invoices__batch";
 DROP TABLE gatec_stop;
-DELETE FROM "gatec_memory"
-WHERE target = 'invoices' AND topic = 'source' AND EXISTS (SELECT 1 FROM "invoices__batch");
+DELETE FROM "gatec_memory" WHERE target = 'invoices' AND topic = 'source' AND EXISTS (SELECT 1 FROM "invoices__batch");
 INSERT INTO "gatec_memory" (target, topic, content)
 SELECT 'invoices', 'source', 'crm: crm_invoices'
 FROM (SELECT 1 AS one) AS o

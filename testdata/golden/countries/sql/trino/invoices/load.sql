@@ -70,120 +70,73 @@ ALTER TABLE IF EXISTS "gatec_491dabd42b_invoices__work" ADD COLUMN IF NOT EXISTS
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'invoices' AS feed,
-    'invoices' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'invoices' AS feed, 'invoices' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_491dabd42b_invoices__summary" AS s
   WHERE s.error IS NULL
-    AND (
-      EXISTS (
-        SELECT 1
-        FROM "invoices__all" AS t
-        WHERE t._gate_batch = (SELECT batch FROM "gatec_491dabd42b_invoices__summary")
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_491dabd42b_invoices__amended" AS x
+    AND (EXISTS (SELECT 1 FROM "invoices__all" AS t
+        WHERE t._gate_batch = (SELECT batch FROM "gatec_491dabd42b_invoices__summary"))
+      OR EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__amended" AS x
         LEFT JOIN "invoices__all" AS t ON t."id" = x."id"
-        WHERE t."id" IS NULL
-          OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags)
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_491dabd42b_invoices__work" AS x
+        WHERE t."id" IS NULL OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags))
+      OR EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__work" AS x
         LEFT JOIN "invoices__all" AS t ON t."id" = x."id"
-        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL
-      )
-    )
+        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL))
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "invoices__trap"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__work" AS w
-    WHERE w."id" = "invoices__trap"."id"
-      AND w._gate_outcome = 'trapped'
-      AND w."country" IS NOT DISTINCT FROM "invoices__trap"."country"
-  );
+WHERE EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__work" AS w
+    WHERE w."id" = "invoices__trap"."id" AND w._gate_outcome = 'trapped'
+      AND w."country" IS NOT DISTINCT FROM "invoices__trap"."country");
 INSERT INTO "invoices__trap" ("id", "country", _gate_batch, _gate_since)
 SELECT w."id", w."country", (SELECT batch FROM "gatec_491dabd42b_invoices__summary"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_491dabd42b_invoices__summary"))
 FROM "gatec_491dabd42b_invoices__work" AS w
 LEFT JOIN "invoices__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+  AND EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "invoices__quarantine"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__rejects" AS w
-    WHERE w._gate_key = "invoices__quarantine"._gate_key
-      AND w._gate_copy = "invoices__quarantine"._gate_copy
+WHERE EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__rejects" AS w
+    WHERE w._gate_key = "invoices__quarantine"._gate_key AND w._gate_copy = "invoices__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "invoices__quarantine"."id"
       AND w."country" IS NOT DISTINCT FROM "invoices__quarantine"."country"
       AND w._gate_rules IS NOT DISTINCT FROM "invoices__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "invoices__quarantine"._gate_escaped
-  );
-INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped,
-  _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "invoices__quarantine"._gate_escaped);
+INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped, _gate_batch,
+  _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."country", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_491dabd42b_invoices__summary"), w._gate_since
 FROM "gatec_491dabd42b_invoices__rejects" AS w
 LEFT JOIN "invoices__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+WHERE EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'invoices' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t._gate_key IS NULL;
 
 -- That is all about the last load.
@@ -197,8 +150,7 @@ DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__batch";
 CREATE TABLE "gatec_491dabd42b_invoices__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'invoices') AS batch,
   CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "invoices__all")
-    AND NOT EXISTS (SELECT 1 FROM "invoices__trap")
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "invoices__all") AND NOT EXISTS (SELECT 1 FROM "invoices__trap")
     AND NOT EXISTS (SELECT 1 FROM "invoices__quarantine") THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
@@ -223,32 +175,10 @@ FROM (
   FROM "gatec_491dabd42b_invoices__stage__taken" AS s
 ) AS s;
 
--- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
-DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__doubted";
-CREATE TABLE "gatec_491dabd42b_invoices__doubted" AS
-SELECT c."id", c._gate_flags,
-  CAST(NULL AS varchar) AS _gate_rules,
-  CASE WHEN c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
-FROM (
-  SELECT s.*,
-    -- The include half.
-    CASE WHEN (
-        -- on the UK return
-        s."country" IN ('England', 'Wales')
-      ) THEN 1 ELSE 0 END AS _gate_included
-  FROM "invoices__all" AS s
-  WHERE s._gate_deleted_at IS NULL
-) AS c
-WHERE c._gate_included = 0 OR c._gate_flags IS NOT NULL;
-
 -- The keys that come more than once.
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__duplicates";
 CREATE TABLE "gatec_491dabd42b_invoices__duplicates" AS
-SELECT r."id"
-FROM "gatec_491dabd42b_invoices__rows" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
+SELECT r."id" FROM "gatec_491dabd42b_invoices__rows" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
 
 -- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__work";
@@ -262,32 +192,32 @@ WITH _gate_checked AS (
       ) THEN 1 ELSE 0 END AS _gate_included,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN t."country" IS NOT DISTINCT FROM s."country" THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN (
+        -- on the UK return
+        t."country" IN ('England', 'Wales')
+      ) THEN 1 ELSE 0 END AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM "gatec_491dabd42b_invoices__rows" AS s
   LEFT JOIN "gatec_491dabd42b_invoices__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "invoices__all" AS t ON t."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN t."country" IS NOT DISTINCT FROM c."country" THEN 'unchanged'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
     CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END
-      ), '') END AS _gate_rules
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "invoices__all" AS t ON t."id" = c."id"
-  LEFT JOIN "gatec_491dabd42b_invoices__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -296,8 +226,7 @@ LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "invoices__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j."id" AS varchar), j."_gate_raw_id"), 'null'), 1, 200)
 WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1
-    THEN 'inserted' ELSE 'unchanged' END
-  OR j._gate_passes IS NOT NULL;
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__amended";
@@ -305,16 +234,13 @@ CREATE TABLE "gatec_491dabd42b_invoices__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END AS _gate_flags
   FROM "gatec_491dabd42b_invoices__work" AS w
-  LEFT JOIN "gatec_491dabd42b_invoices__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -332,8 +258,7 @@ CREATE TABLE "gatec_491dabd42b_invoices__rejects" AS
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w."id" AS varchar), w."_gate_raw_id") AS "id",
-    w."country", w._gate_rules,
-    CAST(NULL AS varchar) AS _gate_escaped,
+    w."country", w._gate_rules, CAST(NULL AS varchar) AS _gate_escaped,
     substr(COALESCE(COALESCE(CAST(w."id" AS varchar), w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "gatec_491dabd42b_invoices__batch")) AS _gate_since
   FROM "gatec_491dabd42b_invoices__work" AS w
@@ -345,52 +270,34 @@ DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__summary";
 CREATE TABLE "gatec_491dabd42b_invoices__summary" AS
 SELECT (SELECT batch FROM "gatec_491dabd42b_invoices__batch") AS batch,
   (SELECT started_at FROM "gatec_491dabd42b_invoices__batch") AS started_at,
-  CAST('ok' AS varchar) AS status,
-  CAST('full' AS varchar) AS mode,
+  CAST('ok' AS varchar) AS status, CAST('full' AS varchar) AS mode,
   CAST('c8d64674e88cb35e' AS varchar) AS fingerprint,
   CASE WHEN (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'invoices' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'c8d64674e88cb35e' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'c8d64674e88cb35e' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS stale,
-  c.trapped, c.quarantined, n.deleted,
-  0 AS flagged,
-  c.released,
+  0 AS stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released,
   CAST(NULL AS timestamp(6)) AS earliest_modified,
-  c.trapped AS in_trap,
-  c.quarantined AS in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS varchar) || '}'
-  ) AS violations,
+  c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS varchar) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || CAST(n.deleted AS varchar) || ' of ' || CAST(n.live AS varchar)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || CAST(n.deleted AS varchar) || ' of ' || CAST(n.live AS varchar)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(*) AS judged,
@@ -400,10 +307,9 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) AS updated,
     COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) AS unchanged,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3
@@ -424,21 +330,17 @@ WHERE s.error IS NOT NULL;
 INSERT INTO "invoices__all" ("id", "country", _gate_batch, _gate_flags, _gate_deleted_at)
 SELECT w."id", w."country",
   (SELECT batch FROM "gatec_491dabd42b_invoices__batch") AS _gate_batch,
-  NULL AS _gate_flags,
-  NULL AS _gate_deleted_at
+  NULL AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_491dabd42b_invoices__rows" AS w
-WHERE (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__work" AS x WHERE x."id" = w."id")
   AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1
 UNION ALL
 SELECT w."id", w."country",
   (SELECT batch FROM "gatec_491dabd42b_invoices__batch") AS _gate_batch,
-  w._gate_rules AS _gate_flags,
-  NULL AS _gate_deleted_at
+  w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_491dabd42b_invoices__work" AS w
-WHERE w._gate_outcome = 'inserted'
-  AND w._gate_stored IS NULL
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
   AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 1;
 
 -- A later batch changes the target here, all at once.
@@ -446,12 +348,9 @@ MERGE INTO "invoices__all" AS t
 USING (
   SELECT w."id", w."country",
     (SELECT batch FROM "gatec_491dabd42b_invoices__batch") AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    NULL AS _gate_deleted_at,
-    0 AS _gate_change
+    w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at, 0 AS _gate_change
   FROM "gatec_491dabd42b_invoices__work" AS w
-  WHERE w._gate_outcome = 'inserted'
-    AND w._gate_stored IS NULL
+  WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
     AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 0
   UNION ALL
   SELECT w."id", w."country",
@@ -460,12 +359,10 @@ USING (
     CAST(NULL AS timestamp(6)) AS _gate_deleted_at,
     1 AS _gate_change
   FROM "gatec_491dabd42b_invoices__work" AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated')
-    AND w._gate_stored IS NOT NULL
+  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL
     AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "country",
+  SELECT w."id", NULL AS "country",
     (SELECT batch FROM "gatec_491dabd42b_invoices__batch") AS _gate_batch,
     NULL AS _gate_flags,
     (SELECT started_at FROM "gatec_491dabd42b_invoices__batch") AS _gate_deleted_at,
@@ -473,12 +370,7 @@ USING (
   FROM "gatec_491dabd42b_invoices__amended" AS w
   WHERE w._gate_fate <> 'reflagged' AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "country",
-    NULL AS _gate_batch,
-    w._gate_flags,
-    NULL AS _gate_deleted_at,
-    3 AS _gate_change
+  SELECT w."id", NULL AS "country", NULL AS _gate_batch, w._gate_flags, NULL AS _gate_deleted_at, 3 AS _gate_change
   FROM "gatec_491dabd42b_invoices__amended" AS w
   WHERE w._gate_fate = 'reflagged' AND (SELECT is_first FROM "gatec_491dabd42b_invoices__batch") = 0
 ) AS c ON t."id" = c."id"
@@ -486,44 +378,36 @@ WHEN NOT MATCHED AND c._gate_change = 0 THEN INSERT ("id", "country", _gate_batc
   VALUES (c."id", c."country", c._gate_batch, c._gate_flags)
 WHEN MATCHED AND c._gate_change = 1 THEN UPDATE SET "country" = c."country", _gate_batch = c._gate_batch,
   _gate_flags = c._gate_flags, _gate_deleted_at = c._gate_deleted_at
-WHEN MATCHED AND c._gate_change = 2 THEN UPDATE SET _gate_batch = c._gate_batch,
-  _gate_deleted_at = c._gate_deleted_at
+WHEN MATCHED AND c._gate_change = 2 THEN UPDATE SET _gate_batch = c._gate_batch, _gate_deleted_at = c._gate_deleted_at
 WHEN MATCHED AND c._gate_change = 3 THEN UPDATE SET _gate_flags = c._gate_flags;
 
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'invoices' AS feed,
-    'invoices' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'invoices' AS feed, 'invoices' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_491dabd42b_invoices__summary" AS s
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "invoices__trap"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__work" AS w
-    WHERE w."id" = "invoices__trap"."id"
-      AND w._gate_outcome = 'trapped'
-      AND w."country" IS NOT DISTINCT FROM "invoices__trap"."country"
-  );
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__work" AS w
+    WHERE w."id" = "invoices__trap"."id" AND w._gate_outcome = 'trapped'
+      AND w."country" IS NOT DISTINCT FROM "invoices__trap"."country");
 INSERT INTO "invoices__trap" ("id", "country", _gate_batch, _gate_since)
 SELECT w."id", w."country", (SELECT batch FROM "gatec_491dabd42b_invoices__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_491dabd42b_invoices__batch"))
@@ -533,18 +417,14 @@ WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "invoices__quarantine"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_491dabd42b_invoices__rejects" AS w
-    WHERE w._gate_key = "invoices__quarantine"._gate_key
-      AND w._gate_copy = "invoices__quarantine"._gate_copy
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_491dabd42b_invoices__rejects" AS w
+    WHERE w._gate_key = "invoices__quarantine"._gate_key AND w._gate_copy = "invoices__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "invoices__quarantine"."id"
       AND w."country" IS NOT DISTINCT FROM "invoices__quarantine"."country"
       AND w._gate_rules IS NOT DISTINCT FROM "invoices__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "invoices__quarantine"._gate_escaped
-  );
-INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped,
-  _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "invoices__quarantine"._gate_escaped);
+INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped, _gate_batch,
+  _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."country", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_491dabd42b_invoices__batch"), w._gate_since
 FROM "gatec_491dabd42b_invoices__rejects" AS w
@@ -552,15 +432,12 @@ LEFT JOIN "invoices__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE t._gate_key IS NULL;
 DELETE FROM "gatec_overrides" WHERE target = 'invoices';
 DELETE FROM "invoices__stage"
-WHERE (SELECT COUNT(*) FROM "gatec_491dabd42b_invoices__stage__taken") = (
-    SELECT COUNT(*) FROM "invoices__stage" AS x
-  );
+WHERE (SELECT COUNT(*) FROM "gatec_491dabd42b_invoices__stage__taken") = (SELECT COUNT(*) FROM "invoices__stage" AS x);
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__summary";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__rejects";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__amended";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__work";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__duplicates";
-DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__doubted";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__stage__taken";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__rows";
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__batch";

@@ -21,16 +21,10 @@ THEN fail('another load of this target is at work') END;
 -- A target remembers the source table that fills it.
 DROP TABLE IF EXISTS "gatec_491dabd42b_invoices__batch";
 CREATE TABLE "gatec_491dabd42b_invoices__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "invoices__all")
-      OR EXISTS (SELECT 1 FROM "invoices__trap")
-      OR EXISTS (SELECT 1 FROM "invoices__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'invoices' AND topic = 'source' AND content <> 'crm: crm_invoices')
+    AND (EXISTS (SELECT 1 FROM "invoices__all") OR EXISTS (SELECT 1 FROM "invoices__trap")
+      OR EXISTS (SELECT 1 FROM "invoices__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'accept-source')
     THEN 'another source table has filled the target; if crm: crm_invoices is meant to, add the override accept-source' END AS error;
 

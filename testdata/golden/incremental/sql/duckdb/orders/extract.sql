@@ -4,9 +4,7 @@
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
-SELECT CAST(s."id" AS VARCHAR) AS "id",
-  CAST(s."status" AS VARCHAR) AS "status",
+SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."status" AS VARCHAR) AS "status",
   CAST(s."updated_at" AS VARCHAR) AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL
-  OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';
+WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';

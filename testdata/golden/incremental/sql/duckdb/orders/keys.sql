@@ -6,5 +6,4 @@ SET TimeZone = 'UTC';
 
 SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."updated_at" AS VARCHAR) AS "updated_at"
 FROM "erp_orders" AS s
-WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL
-  OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';
+WHERE (CAST(s."status" AS VARCHAR) COLLATE "C") IS NULL OR (CAST(s."status" AS VARCHAR) COLLATE "C") <> 'draft';

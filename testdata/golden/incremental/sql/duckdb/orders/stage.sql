@@ -8,16 +8,10 @@ BEGIN;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "orders__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "orders__all")
-      OR EXISTS (SELECT 1 FROM "orders__trap")
-      OR EXISTS (SELECT 1 FROM "orders__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders')
+    AND (EXISTS (SELECT 1 FROM "orders__all") OR EXISTS (SELECT 1 FROM "orders__trap")
+      OR EXISTS (SELECT 1 FROM "orders__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-source')
     THEN 'another source table has filled the target; if erp: erp_orders is meant to, add the override accept-source' END AS error;
 

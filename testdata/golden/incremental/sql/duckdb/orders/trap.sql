@@ -4,8 +4,7 @@
 SET default_collation = 'C';
 SET TimeZone = 'UTC';
 
-SELECT h."status",
-  COUNT(*) AS held_rows,
+SELECT h."status", COUNT(*) AS held_rows,
   replace(strftime(MIN(h._gate_since), '%Y-%m-%d %H:%M:%S.%f'), '.000000', '') AS held_since
 FROM "orders__trap" AS h
 GROUP BY h."status"

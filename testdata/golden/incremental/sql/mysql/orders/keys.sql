@@ -13,8 +13,7 @@ SET SESSION
   idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
   default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
 
-SELECT CONCAT(COALESCE(s.`id`, CAST(NULL AS DECIMAL))) AS `id`,
-  CONCAT(COALESCE(s.`updated_at`)) AS `updated_at`
+SELECT CONCAT(COALESCE(s.`id`, CAST(NULL AS DECIMAL))) AS `id`, CONCAT(COALESCE(s.`updated_at`)) AS `updated_at`
 FROM `erp_orders` AS s
 WHERE CONVERT(CONCAT(COALESCE(s.`status`)) USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ IS NULL
   OR CONVERT(CONCAT(COALESCE(s.`status`)) USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ <> 'draft';

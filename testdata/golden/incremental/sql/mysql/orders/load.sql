@@ -26,9 +26,10 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__batch` (_gate_row big
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'orders') AS batch,
   UTC_TIMESTAMP(6) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM `orders__all`)
-    AND NOT EXISTS (SELECT 1 FROM `orders__trap`)
-    AND NOT EXISTS (SELECT 1 FROM `orders__quarantine`) THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM `orders__all`) AND NOT EXISTS (SELECT 1 FROM `orders__trap`)
+    AND NOT EXISTS (SELECT 1 FROM `orders__quarantine`) THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__rows`;
@@ -82,26 +83,18 @@ FROM (
         THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
       WHEN LENGTH(s.`updated_at`) < 300
         AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
-        THEN CASE WHEN (
-            TO_SECONDS(
-              CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))
-            )
-            + (
-              0
-              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-            )
-          ) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+        THEN CASE WHEN (TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)))
+            + (0
+              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', '')))) BETWEEN TO_SECONDS(
+            '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
           THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (
             0
-            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-          ) SECOND) END
+            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND) END
     END AS `_gate_typed_updated_at`
   FROM (
     SELECT s.*
     FROM `orders__keys` AS s
-    WHERE EXISTS (
-        SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x WHERE x._gate_taken = s._gate_row
-      )
+    WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x WHERE x._gate_taken = s._gate_row)
   ) AS s
   LIMIT 18446744073709551615
 ) AS s;
@@ -112,10 +105,8 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__stage__taken` (_gate_
 SELECT s._gate_row AS _gate_taken FROM `orders__stage` AS s;
 
 -- Convert what was staged in `orders__stage`.
-INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`,
-  `_gate_raw_updated_at`)
-SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
+INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`)
+SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
   CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END
 FROM (
   SELECT s.`id`, s.`status`, s.`updated_at`,
@@ -135,26 +126,18 @@ FROM (
         THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
       WHEN LENGTH(s.`updated_at`) < 300
         AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
-        THEN CASE WHEN (
-            TO_SECONDS(
-              CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))
-            )
-            + (
-              0
-              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-            )
-          ) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+        THEN CASE WHEN (TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)))
+            + (0
+              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', '')))) BETWEEN TO_SECONDS(
+            '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
           THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (
             0
-            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-          ) SECOND) END
+            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND) END
     END AS `_gate_typed_updated_at`
   FROM (
     SELECT s.*
     FROM `orders__stage` AS s
-    WHERE EXISTS (
-        SELECT 1 FROM `_gate_14f5fd6aee5a_orders__stage__taken` AS x WHERE x._gate_taken = s._gate_row
-      )
+    WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__stage__taken` AS x WHERE x._gate_taken = s._gate_row)
   ) AS s
   LIMIT 18446744073709551615
 ) AS s;
@@ -176,10 +159,9 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__held` (
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`)
 SELECT p.`id`, p.`status`, p.`updated_at` FROM `orders__trap` AS p;
-INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`, `_gate_raw_id`,
-  `_gate_raw_updated_at`, _gate_escaped, _gate_fault, _gate_reread)
-SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
+INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_escaped, _gate_fault, _gate_reread)
+SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
   CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END, s._gate_escaped,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -201,19 +183,13 @@ FROM (
         THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
       WHEN LENGTH(s.`updated_at`) < 300
         AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
-        THEN CASE WHEN (
-            TO_SECONDS(
-              CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))
-            )
-            + (
-              0
-              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-            )
-          ) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+        THEN CASE WHEN (TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)))
+            + (0
+              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', '')))) BETWEEN TO_SECONDS(
+            '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
           THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (
             0
-            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-          ) SECOND) END
+            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND) END
     END AS `_gate_typed_updated_at`
   FROM `orders__quarantine` AS s
   LIMIT 18446744073709551615
@@ -221,21 +197,19 @@ FROM (
 ALTER TABLE `_gate_14f5fd6aee5a_orders__held` ADD INDEX (`id`);
 
 -- Held rows that the source still has, but did not send again.
-INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`,
-  `_gate_raw_updated_at`, _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h.`id`, h.`status`, h.`updated_at`, h.`_gate_raw_id`, h.`_gate_raw_updated_at`, h._gate_fault,
-  h._gate_escaped, 'held'
+INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h.`id`, h.`status`, h.`updated_at`, h.`_gate_raw_id`, h.`_gate_raw_updated_at`, h._gate_fault, h._gate_escaped,
+  'held'
 FROM `_gate_14f5fd6aee5a_orders__held` AS h
-WHERE h.`id` IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__rows` AS x WHERE x.`id` = h.`id`)
+WHERE h.`id` IS NOT NULL AND NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__rows` AS x WHERE x.`id` = h.`id`)
   AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__present` AS x WHERE x.`id` = h.`id`);
 
 -- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__doubted`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__doubted` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT c.`id`, c.`status`, c.`updated_at`, c._gate_flags,
-  CAST(NULL AS CHAR) AS _gate_rules,
+SELECT c.`id`, c.`status`, c.`updated_at`,
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
@@ -258,11 +232,7 @@ WHERE NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__rows` AS x WHERE x.`
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__duplicates`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__duplicates` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT r.`id`
-FROM `_gate_14f5fd6aee5a_orders__rows` AS r
-WHERE r.`id` IS NOT NULL
-GROUP BY r.`id`
-HAVING COUNT(*) > 1;
+SELECT r.`id` FROM `_gate_14f5fd6aee5a_orders__rows` AS r WHERE r.`id` IS NOT NULL GROUP BY r.`id` HAVING COUNT(*) > 1;
 
 -- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__work`;
@@ -272,49 +242,38 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s.`status` IN ('paid', 'sent') THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s.`_gate_raw_id` IS NOT NULL
-      OR s.`_gate_raw_updated_at` IS NOT NULL
-      OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s.`_gate_raw_id` IS NOT NULL OR s.`_gate_raw_updated_at` IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN (s.`id` IS NULL AND s.`_gate_raw_id` IS NULL)
       OR (s.`updated_at` IS NULL AND s.`_gate_raw_updated_at` IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t.`id` IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t.`status`, t.`updated_at`) <=> (s.`status`, s.`updated_at`) THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t._gate_deleted_at IS NULL AND t.`updated_at` > s.`updated_at`
+      AND (SELECT accepts_stale FROM `_gate_14f5fd6aee5a_orders__batch`) = 0 THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM `_gate_14f5fd6aee5a_orders__rows` AS s
   LEFT JOIN `_gate_14f5fd6aee5a_orders__duplicates` AS d ON d.`id` = s.`id`
+  LEFT JOIN `orders__all` AS t ON t.`id` = s.`id`
+  LEFT JOIN `_gate_14f5fd6aee5a_orders__doubted` AS o ON o.`id` = s.`id`
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t.`id` IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t._gate_deleted_at IS NULL
-      AND t.`updated_at` > c.`updated_at`
-      AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'accept-stale')
-      THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t._gate_deleted_at IS NULL
-        AND t.`updated_at` > c.`updated_at`
-        AND NOT EXISTS (
-          SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'accept-stale'
-        )
-        AND COALESCE(d._gate_passes, 1) <> 0 THEN 'stale'
-      WHEN t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN (t.`status`, t.`updated_at`) <=> (c.`status`, c.`updated_at`) THEN 'unchanged'
+      WHEN c._gate_behind = 1 AND c._gate_passes = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
-      ), '') END AS _gate_rules
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END, CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END,
+        c._gate_fault), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN `orders__all` AS t ON t.`id` = c.`id`
-  LEFT JOIN `_gate_14f5fd6aee5a_orders__doubted` AS d ON d.`id` = c.`id`
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -323,8 +282,7 @@ LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM `orders__quarantine` AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j.`id` AS CHAR), j.`_gate_raw_id`), 'null'), 1, 200)
 WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 1
-    THEN 'inserted' ELSE 'unchanged' END
-  OR j._gate_passes IS NOT NULL;
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__amended`;
@@ -333,17 +291,13 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__amended` (_gate_row b
 SELECT a.`id`, a._gate_fate, a._gate_flags
 FROM (
   SELECT w.`id`,
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0 THEN 1 END) > 0
-          THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END AS _gate_flags
   FROM `_gate_14f5fd6aee5a_orders__work` AS w
-  LEFT JOIN `_gate_14f5fd6aee5a_orders__doubted` AS d ON d.`id` = w.`id`
   WHERE w._gate_stored = 'live'
   GROUP BY w.`id`
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -360,8 +314,7 @@ WHERE t._gate_deleted_at IS NULL
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__rejects`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__rejects` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_key, _gate_copy)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`status`, q.`updated_at`) AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`status`, q.`updated_at`) AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
     w.`status`,
@@ -383,42 +336,30 @@ SELECT (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`) AS batch,
   CASE WHEN EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__present`) THEN 'incremental' ELSE 'full' END AS mode,
   CAST('67fba95ab8aafb32' AS CHAR) AS fingerprint,
   CASE WHEN (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM `gatec_batches`
+    OR COALESCE((SELECT fingerprint FROM `gatec_batches`
         WHERE target = 'orders' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> '67fba95ab8aafb32' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined, n.deleted,
-  0 AS flagged,
-  c.released, c.earliest_modified, c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  CONCAT(
-    '{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
-    CAST(c.broke_3 AS CHAR), ', "short-row": ', CAST(c.broke_4 AS CHAR), '}'
-  ) AS violations,
+  c.stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released, c.earliest_modified, c.in_trap,
+  c.in_quarantine, 0 AS discarded,
+  CONCAT('{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
+    CAST(c.broke_3 AS CHAR), ', "short-row": ', CAST(c.broke_4 AS CHAR), '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM `gatec_feeds`
-        WHERE target = 'orders' AND feed = 'orders' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
+        WHERE target = 'orders' AND feed = 'orders' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'allow-deletes')
-      THEN CONCAT(
-        'the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
-        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
+        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -432,21 +373,18 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w.`updated_at` END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
+        THEN w.`updated_at` END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0
       THEN 1 END) AS broke_2,
-    COUNT(CASE WHEN w._gate_requeued IS NULL
-      AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0
+      THEN 1 END) AS broke_3,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',short-row,') > 0
       THEN 1 END) AS broke_4
   FROM `_gate_14f5fd6aee5a_orders__work` AS w
@@ -477,14 +415,12 @@ START TRANSACTION;
 INSERT INTO `orders__all` (`id`, `status`, `updated_at`, _gate_batch)
 SELECT w.`id`, w.`status`, w.`updated_at`, (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`)
 FROM `_gate_14f5fd6aee5a_orders__rows` AS w
-WHERE (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 1
-  AND w.`id` IS NOT NULL
+WHERE (SELECT is_first FROM `_gate_14f5fd6aee5a_orders__batch`) = 1 AND w.`id` IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__work` AS x WHERE x.`id` = w.`id`);
 
 -- Load the new rows.
 INSERT INTO `orders__all` (`id`, `status`, `updated_at`, _gate_batch, _gate_flags)
-SELECT w.`id`, w.`status`, w.`updated_at`, (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`),
-  w._gate_rules
+SELECT w.`id`, w.`status`, w.`updated_at`, (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`), w._gate_rules
 FROM `_gate_14f5fd6aee5a_orders__work` AS w
 WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
@@ -497,9 +433,7 @@ WHERE t.`id` = w.`id` AND w._gate_outcome IN ('inserted', 'updated') AND w._gate
 
 -- Retire rows, and change the flags of others.
 DELETE FROM `orders__all`
-WHERE `id` IN (
-    SELECT w.`id` FROM `_gate_14f5fd6aee5a_orders__amended` AS w WHERE w._gate_fate <> 'reflagged'
-  );
+WHERE `id` IN (SELECT w.`id` FROM `_gate_14f5fd6aee5a_orders__amended` AS w WHERE w._gate_fate <> 'reflagged');
 UPDATE `_gate_14f5fd6aee5a_orders__amended` AS w STRAIGHT_JOIN `orders__all` AS t
 SET t._gate_flags = w._gate_flags
 WHERE t.`id` = w.`id` AND w._gate_fate = 'reflagged';
@@ -511,36 +445,26 @@ WHERE _gate_deleted_at IS NOT NULL AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a
 -- Make the trap hold what this batch trapped.
 DELETE FROM `orders__trap`
 WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_14f5fd6aee5a_orders__work` AS w
-    WHERE w.`id` = `orders__trap`.`id`
-      AND w._gate_outcome = 'trapped'
-      AND (w.`status`, w.`updated_at`) <=> (`orders__trap`.`status`, `orders__trap`.`updated_at`)
-  );
+  AND NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__work` AS w
+    WHERE w.`id` = `orders__trap`.`id` AND w._gate_outcome = 'trapped'
+      AND (w.`status`, w.`updated_at`) <=> (`orders__trap`.`status`, `orders__trap`.`updated_at`));
 INSERT INTO `orders__trap` (`id`, `status`, `updated_at`, _gate_batch, _gate_since)
 SELECT w.`id`, w.`status`, w.`updated_at`, (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM `_gate_14f5fd6aee5a_orders__batch`))
 FROM `_gate_14f5fd6aee5a_orders__work` AS w
 LEFT JOIN `orders__trap` AS t ON t.`id` = w.`id`
-WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`)
-  AND t.`id` IS NULL;
+WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`) AND t.`id` IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM `orders__quarantine`
 WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_14f5fd6aee5a_orders__rejects` AS w
-    WHERE w._gate_key = `orders__quarantine`._gate_key
-      AND w._gate_copy = `orders__quarantine`._gate_copy
+  AND NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__rejects` AS w
+    WHERE w._gate_key = `orders__quarantine`._gate_key AND w._gate_copy = `orders__quarantine`._gate_copy
       AND (w.`id`, w.`status`, w.`updated_at`, w._gate_rules, w._gate_escaped) <=> (`orders__quarantine`.`id`,
         `orders__quarantine`.`status`, `orders__quarantine`.`updated_at`, `orders__quarantine`._gate_rules,
-        `orders__quarantine`._gate_escaped)
-  );
-INSERT INTO `orders__quarantine` (_gate_key, _gate_copy, `id`, `status`, `updated_at`, _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+        `orders__quarantine`._gate_escaped));
+INSERT INTO `orders__quarantine` (_gate_key, _gate_copy, `id`, `status`, `updated_at`, _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w.`id`, w.`status`, w.`updated_at`, w._gate_rules, w._gate_escaped,
   (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`), w._gate_since
 FROM `_gate_14f5fd6aee5a_orders__rejects` AS w
@@ -548,27 +472,20 @@ LEFT JOIN `orders__quarantine` AS t ON t._gate_key = w._gate_key AND t._gate_cop
 WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`) AND t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'orders', 'orders', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
+INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'orders', 'orders', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
 FROM `_gate_14f5fd6aee5a_orders__summary` AS s;
-DELETE FROM `gatec_overrides`
-WHERE target = 'orders' AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`);
+DELETE FROM `gatec_overrides` WHERE target = 'orders' AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`);
 DELETE FROM `orders__stage`
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_14f5fd6aee5a_orders__stage__taken` AS x
-    WHERE x._gate_taken = `orders__stage`._gate_row
-  );
+WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__stage__taken` AS x
+    WHERE x._gate_taken = `orders__stage`._gate_row);
 DELETE FROM `orders__keys`
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x
-    WHERE x._gate_taken = `orders__keys`._gate_row
-  );
+WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x
+    WHERE x._gate_taken = `orders__keys`._gate_row);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__batch`, `_gate_14f5fd6aee5a_orders__rows`, `_gate_14f5fd6aee5a_orders__present`, `_gate_14f5fd6aee5a_orders__keys__taken`, `_gate_14f5fd6aee5a_orders__stage__taken`, `_gate_14f5fd6aee5a_orders__held`, `_gate_14f5fd6aee5a_orders__doubted`, `_gate_14f5fd6aee5a_orders__duplicates`, `_gate_14f5fd6aee5a_orders__work`, `_gate_14f5fd6aee5a_orders__amended`, `_gate_14f5fd6aee5a_orders__rejects`, `_gate_14f5fd6aee5a_orders__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.orders')), 224)));

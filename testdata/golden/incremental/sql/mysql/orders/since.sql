@@ -56,26 +56,18 @@ FROM (
         THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
       WHEN LENGTH(s.`updated_at`) < 300
         AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
-        THEN CASE WHEN (
-            TO_SECONDS(
-              CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))
-            )
-            + (
-              0
-              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-            )
-          ) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+        THEN CASE WHEN (TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)))
+            + (0
+              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', '')))) BETWEEN TO_SECONDS(
+            '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
           THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (
             0
-            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-          ) SECOND) END
+            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND) END
     END AS `_gate_typed_updated_at`
   FROM (
     SELECT s.*
     FROM `orders__keys` AS s
-    WHERE EXISTS (
-        SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x WHERE x._gate_taken = s._gate_row
-      )
+    WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x WHERE x._gate_taken = s._gate_row)
   ) AS s
   LIMIT 18446744073709551615
 ) AS s;
@@ -97,10 +89,9 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__held` (
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`)
 SELECT p.`id`, p.`status`, p.`updated_at` FROM `orders__trap` AS p;
-INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`, `_gate_raw_id`,
-  `_gate_raw_updated_at`, _gate_escaped, _gate_fault, _gate_reread)
-SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
+INSERT INTO `_gate_14f5fd6aee5a_orders__held` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_escaped, _gate_fault, _gate_reread)
+SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
   CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END, s._gate_escaped,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -122,19 +113,13 @@ FROM (
         THEN CAST(REPLACE(LEFT(s.`updated_at`, 26), 'T', ' ') AS DATETIME(6))
       WHEN LENGTH(s.`updated_at`) < 300
         AND CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)(?!.)'
-        THEN CASE WHEN (
-            TO_SECONDS(
-              CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6))
-            )
-            + (
-              0
-              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-            )
-          ) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+        THEN CASE WHEN (TO_SECONDS(CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)))
+            + (0
+              - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', '')))) BETWEEN TO_SECONDS(
+            '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
           THEN (CAST(REPLACE(LEFT(LEFT(s.`updated_at`, CHAR_LENGTH(s.`updated_at`) - CHAR_LENGTH(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'))), 26), 'T', ' ') AS DATETIME(6)) + INTERVAL (
             0
-            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))
-          ) SECOND) END
+            - TIME_TO_SEC(REPLACE(LEFT(CONCAT(REPLACE(REGEXP_SUBSTR(SUBSTR(CONVERT(s.`updated_at` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, 17), '[Z+-].*'), 'Z', '+00'), ':00'), 6), '+', ''))) SECOND) END
     END AS `_gate_typed_updated_at`
   FROM `orders__quarantine` AS s
   LIMIT 18446744073709551615
@@ -159,24 +144,14 @@ FROM (
     FROM (
       SELECT p.*
       FROM `_gate_14f5fd6aee5a_orders__present` AS p
-      WHERE NOT EXISTS (
-          SELECT 1 FROM `_gate_14f5fd6aee5a_orders__present__duplicates` AS x WHERE x.`id` = p.`id`
-        )
+      WHERE NOT EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__present__duplicates` AS x WHERE x.`id` = p.`id`)
     ) AS p
     LEFT JOIN `orders__all` AS t ON t.`id` = p.`id` AND t._gate_deleted_at IS NULL
     LEFT JOIN `_gate_14f5fd6aee5a_orders__held` AS h ON h.`id` = p.`id`
-    WHERE p.`updated_at` IS NOT NULL
-      AND (p.`id` IS NOT NULL OR p.`_gate_raw_id` IS NOT NULL)
-      AND (
-        (
-          h.`id` IS NOT NULL
-          AND (
-            h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL
-            OR NOT (h.`updated_at` <=> p.`updated_at`)
-          )
-        )
-        OR (h.`id` IS NULL AND NOT (t.`updated_at` <=> p.`updated_at`))
-      )
+    WHERE p.`updated_at` IS NOT NULL AND (p.`id` IS NOT NULL OR p.`_gate_raw_id` IS NOT NULL)
+      AND ((h.`id` IS NOT NULL
+          AND (h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL OR NOT (h.`updated_at` <=> p.`updated_at`)))
+        OR (h.`id` IS NULL AND NOT (t.`updated_at` <=> p.`updated_at`)))
     UNION ALL
     SELECT p.`id`, p.`updated_at` AS _gate_modified
     FROM `_gate_14f5fd6aee5a_orders__present` AS p
@@ -184,28 +159,19 @@ FROM (
     WHERE p.`updated_at` IS NOT NULL AND (p.`id` IS NOT NULL OR p.`_gate_raw_id` IS NOT NULL)
   ) AS c
   UNION ALL
-  SELECT CASE WHEN (
-        SELECT fingerprint
-        FROM `gatec_batches`
-        WHERE target = 'orders' AND fingerprint IS NOT NULL
-        ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32'
-      THEN COALESCE(
-        (
-          SELECT MAX(t.`updated_at`)
+  SELECT CASE WHEN COALESCE((SELECT fingerprint FROM `gatec_batches`
+          WHERE target = 'orders' AND fingerprint IS NOT NULL
+          ORDER BY batch DESC
+          LIMIT 1), '') = '67fba95ab8aafb32'
+      THEN COALESCE((SELECT MAX(t.`updated_at`)
           FROM `orders__all` AS t
-          WHERE t.`updated_at` <= (
-              SELECT CASE WHEN (TO_SECONDS(started_at) + (-600)) BETWEEN TO_SECONDS('0001-01-01 00:00:00') AND TO_SECONDS(
-                    '9999-12-31 23:59:59'
-                  ) THEN (started_at + INTERVAL (-600) SECOND) END
+          WHERE t.`updated_at` <= (SELECT CASE WHEN (TO_SECONDS(started_at) + (-600)) BETWEEN TO_SECONDS(
+                    '0001-01-01 00:00:00') AND TO_SECONDS('9999-12-31 23:59:59')
+                  THEN (started_at + INTERVAL (-600) SECOND) END
               FROM `gatec_batches`
               WHERE target = 'orders' AND fingerprint IS NOT NULL
               ORDER BY batch DESC
-              LIMIT 1
-            )
-        ), TIMESTAMP '0001-01-01 00:00:00'
-      ) ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
+              LIMIT 1)), TIMESTAMP '0001-01-01 00:00:00') ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
 ) AS c;
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__present`, `_gate_14f5fd6aee5a_orders__keys__taken`, `_gate_14f5fd6aee5a_orders__held`, `_gate_14f5fd6aee5a_orders__present__duplicates`;

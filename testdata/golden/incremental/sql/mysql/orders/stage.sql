@@ -24,16 +24,10 @@ DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.orders')), 224)), 3
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__batch`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM `gatec_memory`
-      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM `orders__all`)
-      OR EXISTS (SELECT 1 FROM `orders__trap`)
-      OR EXISTS (SELECT 1 FROM `orders__quarantine`)
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders')
+    AND (EXISTS (SELECT 1 FROM `orders__all`) OR EXISTS (SELECT 1 FROM `orders__trap`)
+      OR EXISTS (SELECT 1 FROM `orders__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'accept-source')
     THEN 'another source table has filled the target; if erp: erp_orders is meant to, add the override accept-source' END AS error;
 

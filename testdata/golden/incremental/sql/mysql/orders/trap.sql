@@ -13,9 +13,7 @@ SET SESSION
   idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
   default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
 
-SELECT h.`status`,
-  COUNT(*) AS held_rows,
-  REPLACE(CAST(MIN(h._gate_since) AS CHAR), '.000000', '') AS held_since
+SELECT h.`status`, COUNT(*) AS held_rows, REPLACE(CAST(MIN(h._gate_since) AS CHAR), '.000000', '') AS held_since
 FROM `orders__trap` AS h
 GROUP BY h.`status`
 HAVING COUNT(*) > 0

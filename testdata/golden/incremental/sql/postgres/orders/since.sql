@@ -36,7 +36,8 @@ FROM (
       WHEN (s."updated_at" COLLATE "C") ~ '^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?$'
         THEN regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamp
       WHEN (s."updated_at" COLLATE "C") ~ '^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)$'
-        THEN CASE WHEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamptz AT TIME ZONE 'UTC') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
+        THEN CASE WHEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+',
+            '')::timestamptz AT TIME ZONE 'UTC') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
           THEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamptz AT TIME ZONE 'UTC') END
     END AS "_gate_typed_updated_at"
   FROM "orders__keys" AS s
@@ -57,10 +58,9 @@ CREATE UNLOGGED TABLE "orders__held" (
 );
 INSERT INTO "orders__held" ("id", "status", "updated_at")
 SELECT p."id", p."status", p."updated_at" FROM "orders__trap" AS p;
-INSERT INTO "orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
-  _gate_escaped, _gate_fault, _gate_reread)
-SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+INSERT INTO "orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_escaped,
+  _gate_fault, _gate_reread)
+SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -75,7 +75,8 @@ FROM (
       WHEN (s."updated_at" COLLATE "C") ~ '^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?$'
         THEN regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamp
       WHEN (s."updated_at" COLLATE "C") ~ '^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)$'
-        THEN CASE WHEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamptz AT TIME ZONE 'UTC') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
+        THEN CASE WHEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+',
+            '')::timestamptz AT TIME ZONE 'UTC') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
           THEN (regexp_replace((s."updated_at" COLLATE "C"), '(?<=[.][0-9]{6})0+', '')::timestamptz AT TIME ZONE 'UTC') END
     END AS "_gate_typed_updated_at"
   FROM "orders__quarantine" AS s
@@ -99,19 +100,11 @@ FROM (
     ) AS p
     LEFT JOIN "orders__all" AS t ON t."id" = p."id" AND t._gate_deleted_at IS NULL
     LEFT JOIN "orders__held" AS h ON h."id" = p."id"
-    WHERE p."updated_at" IS NOT NULL
-      AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
-      AND (
-        (
-          h."id" IS NOT NULL
-          AND (
-            h._gate_reread IS NOT NULL
-            OR h._gate_fault IS NOT NULL
-            OR h."updated_at" IS DISTINCT FROM p."updated_at"
-          )
-        )
-        OR (h."id" IS NULL AND t."updated_at" IS DISTINCT FROM p."updated_at")
-      )
+    WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
+      AND ((h."id" IS NOT NULL
+          AND (h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL
+            OR h."updated_at" IS DISTINCT FROM p."updated_at"))
+        OR (h."id" IS NULL AND t."updated_at" IS DISTINCT FROM p."updated_at"))
     UNION ALL
     SELECT p."id", p."updated_at" AS _gate_modified
     FROM "orders__present" AS p
@@ -119,27 +112,18 @@ FROM (
     WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
   ) AS c
   UNION ALL
-  SELECT CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
-        WHERE target = 'orders' AND fingerprint IS NOT NULL
-        ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32'
-      THEN COALESCE(
-        (
-          SELECT MAX(t."updated_at")
+  SELECT CASE WHEN COALESCE((SELECT fingerprint FROM "gatec_batches"
+          WHERE target = 'orders' AND fingerprint IS NOT NULL
+          ORDER BY batch DESC
+          LIMIT 1), '') = '67fba95ab8aafb32'
+      THEN COALESCE((SELECT MAX(t."updated_at")
           FROM "orders__all" AS t
-          WHERE t."updated_at" <= (
-              SELECT CASE WHEN (started_at + (-600) * INTERVAL '1 second') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
+          WHERE t."updated_at" <= (SELECT CASE WHEN (started_at + (-600) * INTERVAL '1 second') BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
                   THEN (started_at + (-600) * INTERVAL '1 second') END
               FROM "gatec_batches"
               WHERE target = 'orders' AND fingerprint IS NOT NULL
               ORDER BY batch DESC
-              LIMIT 1
-            )
-        ), TIMESTAMP '0001-01-01 00:00:00'
-      ) ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
+              LIMIT 1)), TIMESTAMP '0001-01-01 00:00:00') ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
 ) AS c;
 SET LOCAL enable_nestloop TO DEFAULT;
 DROP TABLE "orders__present", "orders__held", "orders__present__duplicates";

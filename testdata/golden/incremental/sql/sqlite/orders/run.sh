@@ -17,8 +17,7 @@ INSERT INTO gatec_text VALUES (hex('a'));"
 lock() { to_target ""; }
 begin='BEGIN IMMEDIATE;'
 own_begin='BEGIN IMMEDIATE;'
-commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released,
-  deleted
+commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released, deleted
 FROM \"gatec_batches\"
 WHERE target = 'orders'
 ORDER BY batch DESC

@@ -20,24 +20,15 @@ FROM (
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
+      WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As timestamp, or null if the text is not exactly one.
-    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
-      THEN s."updated_at"
-      ELSE (
-        SELECT (
-            datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
-            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-          )
+    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001' THEN s."updated_at"
+      ELSE (SELECT (datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', ''))
         FROM (
           SELECT substr(s."updated_at", 1, 10) AS day,
             CASE WHEN length(s."updated_at") = 10 THEN '00:00'
@@ -46,28 +37,18 @@ FROM (
           FROM (
             SELECT CASE
                 WHEN substr(s."updated_at", 17) GLOB '*Z' THEN 'Z'
-                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
-                  THEN substr(s."updated_at", -6)
+                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]' THEN substr(s."updated_at", -6)
                 WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]' THEN substr(s."updated_at", -3)
                 ELSE ''
               END AS zone
           ) AS z
           WHERE typeof(s."updated_at") = 'text' AND substr(s."updated_at", 11, 1) IN ('', 'T', ' ')
         ) AS p
-        WHERE date(p.day, '+0 days') = p.day
-          AND p.day >= '0001'
-          AND p.clock < '24'
-          AND (
-            p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-            OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-            OR (
-              p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-            )
-          )
-          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
-      ) END AS "_gate_typed_updated_at"
+        WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001' AND p.clock < '24'
+          AND (p.clock GLOB '[0-2][0-9]:[0-5][0-9]' OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+            OR (p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*' AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'))
+          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001') END AS "_gate_typed_updated_at"
   FROM "orders__keys" AS s
   LIMIT -1 OFFSET 0
 ) AS s;
@@ -86,8 +67,8 @@ CREATE TEMPORARY TABLE "orders__held" (
 );
 INSERT INTO "orders__held" ("id", "status", "updated_at")
 SELECT p."id", p."status", p."updated_at" FROM "orders__trap" AS p;
-INSERT INTO "orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
-  _gate_escaped, _gate_fault, _gate_reread)
+INSERT INTO "orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_escaped,
+  _gate_fault, _gate_reread)
 SELECT s."_gate_typed_id", CAST(s."status" AS TEXT), s."_gate_typed_updated_at",
   CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped,
@@ -98,24 +79,15 @@ FROM (
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
+      WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As timestamp, or null if the text is not exactly one.
-    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001'
-      THEN s."updated_at"
-      ELSE (
-        SELECT (
-            datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
-            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-          )
+    CASE WHEN datetime(s."updated_at", '+0 days') = s."updated_at" AND s."updated_at" >= '0001' THEN s."updated_at"
+      ELSE (SELECT (datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+            || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', ''))
         FROM (
           SELECT substr(s."updated_at", 1, 10) AS day,
             CASE WHEN length(s."updated_at") = 10 THEN '00:00'
@@ -124,28 +96,18 @@ FROM (
           FROM (
             SELECT CASE
                 WHEN substr(s."updated_at", 17) GLOB '*Z' THEN 'Z'
-                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]'
-                  THEN substr(s."updated_at", -6)
+                WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]:[0-9][0-9]' THEN substr(s."updated_at", -6)
                 WHEN substr(s."updated_at", 17) GLOB '*[+-][0-9][0-9]' THEN substr(s."updated_at", -3)
                 ELSE ''
               END AS zone
           ) AS z
           WHERE typeof(s."updated_at") = 'text' AND substr(s."updated_at", 11, 1) IN ('', 'T', ' ')
         ) AS p
-        WHERE date(p.day, '+0 days') = p.day
-          AND p.day >= '0001'
-          AND p.clock < '24'
-          AND (
-            p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-            OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-            OR (
-              p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-            )
-          )
-          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
-      ) END AS "_gate_typed_updated_at"
+        WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001' AND p.clock < '24'
+          AND (p.clock GLOB '[0-2][0-9]:[0-5][0-9]' OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+            OR (p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*' AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+              AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'))
+          AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001') END AS "_gate_typed_updated_at"
   FROM "orders__quarantine" AS s
   LIMIT -1 OFFSET 0
 ) AS s;
@@ -167,17 +129,10 @@ FROM (
     ) AS p
     LEFT JOIN "orders__all" AS t ON t."id" = p."id" AND t._gate_deleted_at IS NULL
     LEFT JOIN "orders__held" AS h ON h."id" = p."id"
-    WHERE p."updated_at" IS NOT NULL
-      AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
-      AND (
-        (
-          h."id" IS NOT NULL
-          AND (
-            h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL OR h."updated_at" IS NOT p."updated_at"
-          )
-        )
-        OR (h."id" IS NULL AND t."updated_at" IS NOT p."updated_at")
-      )
+    WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
+      AND ((h."id" IS NOT NULL
+          AND (h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL OR h."updated_at" IS NOT p."updated_at"))
+        OR (h."id" IS NULL AND t."updated_at" IS NOT p."updated_at"))
     UNION ALL
     SELECT p."id", p."updated_at" AS _gate_modified
     FROM "orders__present" AS p
@@ -185,30 +140,19 @@ FROM (
     WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
   ) AS c
   UNION ALL
-  SELECT CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
-        WHERE target = 'orders' AND fingerprint IS NOT NULL
-        ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32'
-      THEN COALESCE(
-        (
-          SELECT MAX(t."updated_at")
+  SELECT CASE WHEN COALESCE((SELECT fingerprint FROM "gatec_batches"
+          WHERE target = 'orders' AND fingerprint IS NOT NULL
+          ORDER BY batch DESC
+          LIMIT 1), '') = '67fba95ab8aafb32'
+      THEN COALESCE((SELECT MAX(t."updated_at")
           FROM "orders__all" AS t
-          WHERE t."updated_at" <= (
-              SELECT (
-                  SELECT _gate_sum || substr(started_at, 20)
+          WHERE t."updated_at" <= (SELECT (SELECT _gate_sum || substr(started_at, 20)
                   FROM (SELECT datetime(substr(started_at, 1, 19), (-600) || ' seconds') AS _gate_sum)
-                  WHERE _gate_sum >= '0001'
-                )
+                  WHERE _gate_sum >= '0001')
               FROM "gatec_batches"
               WHERE target = 'orders' AND fingerprint IS NOT NULL
               ORDER BY batch DESC
-              LIMIT 1
-            )
-        ), '0001-01-01 00:00:00'
-      ) ELSE '0001-01-01 00:00:00' END AS _gate_modified
+              LIMIT 1)), '0001-01-01 00:00:00') ELSE '0001-01-01 00:00:00' END AS _gate_modified
 ) AS c;
 DROP TABLE "orders__present";
 DROP TABLE "orders__held";

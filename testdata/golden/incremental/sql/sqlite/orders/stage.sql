@@ -6,16 +6,10 @@ BEGIN IMMEDIATE;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "orders__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "orders__all")
-      OR EXISTS (SELECT 1 FROM "orders__trap")
-      OR EXISTS (SELECT 1 FROM "orders__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'orders' AND topic = 'source' AND content <> 'erp: erp_orders')
+    AND (EXISTS (SELECT 1 FROM "orders__all") OR EXISTS (SELECT 1 FROM "orders__trap")
+      OR EXISTS (SELECT 1 FROM "orders__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-source')
     THEN 'another source table has filled the target; if erp: erp_orders is meant to, add the override accept-source' END AS error;
 
@@ -26,12 +20,9 @@ WHERE error IS NOT NULL;
 CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL));
 INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM "orders__batch";
 DROP TABLE gatec_stop;
-DELETE FROM "gatec_memory"
-WHERE target = 'orders' AND topic = 'source' AND EXISTS (SELECT 1 FROM "orders__batch");
+DELETE FROM "gatec_memory" WHERE target = 'orders' AND topic = 'source' AND EXISTS (SELECT 1 FROM "orders__batch");
 INSERT INTO "gatec_memory" (target, topic, content)
-SELECT 'orders', 'source', 'erp: erp_orders'
-FROM (SELECT 1 AS one) AS o
-WHERE EXISTS (SELECT 1 FROM "orders__batch");
+SELECT 'orders', 'source', 'erp: erp_orders' FROM (SELECT 1 AS one) AS o WHERE EXISTS (SELECT 1 FROM "orders__batch");
 
 -- Until the copy has ended well, load.sql refuses the stage.
 DELETE FROM "gatec_overrides" WHERE target = 'orders' AND override = 'stage-is-whole';

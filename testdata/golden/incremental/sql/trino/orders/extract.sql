@@ -5,18 +5,15 @@ SELECT CASE
     WHEN typeof(s."id") LIKE 'char%' THEN rtrim(CAST(s."id" AS varchar), ' ')
     WHEN typeof(s."id") LIKE 'double%'
       THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-        THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-        ELSE CAST(s."id" AS varchar) END
+        THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
     WHEN typeof(s."id") LIKE 'real%'
       THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-        THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-        ELSE CAST(s."id" AS varchar) END
+        THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
     ELSE CAST(s."id" AS varchar)
   END AS "id",
   CASE
     WHEN typeof(s."status") LIKE 'char%' THEN rtrim(CAST(s."status" AS varchar), ' ')
-    WHEN typeof(s."status") LIKE 'json%'
-      THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
+    WHEN typeof(s."status") LIKE 'json%' THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
     ELSE CAST(s."status" AS varchar)
   END AS "status",
   CASE
@@ -28,13 +25,11 @@ SELECT CASE
 FROM "erp_orders" AS s
 WHERE CASE
     WHEN typeof(s."status") LIKE 'char%' THEN rtrim(CAST(s."status" AS varchar), ' ')
-    WHEN typeof(s."status") LIKE 'json%'
-      THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
+    WHEN typeof(s."status") LIKE 'json%' THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
     ELSE CAST(s."status" AS varchar)
   END IS NULL
   OR CASE
     WHEN typeof(s."status") LIKE 'char%' THEN rtrim(CAST(s."status" AS varchar), ' ')
-    WHEN typeof(s."status") LIKE 'json%'
-      THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
+    WHEN typeof(s."status") LIKE 'json%' THEN CASE WHEN s."status" IS NOT NULL THEN format('%s', s."status") END
     ELSE CAST(s."status" AS varchar)
   END <> 'draft';

@@ -72,122 +72,75 @@ ALTER TABLE IF EXISTS "gatec_1c168adb00_orders__work" ADD COLUMN IF NOT EXISTS _
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'orders' AS feed,
-    'orders' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'orders' AS feed, 'orders' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_1c168adb00_orders__summary" AS s
   WHERE s.error IS NULL
-    AND (
-      EXISTS (
-        SELECT 1
-        FROM "orders__all" AS t
-        WHERE t._gate_batch = (SELECT batch FROM "gatec_1c168adb00_orders__summary")
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_1c168adb00_orders__amended" AS x
+    AND (EXISTS (SELECT 1 FROM "orders__all" AS t
+        WHERE t._gate_batch = (SELECT batch FROM "gatec_1c168adb00_orders__summary"))
+      OR EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__amended" AS x
         LEFT JOIN "orders__all" AS t ON t."id" = x."id"
-        WHERE t."id" IS NULL
-          OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags)
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_1c168adb00_orders__work" AS x
+        WHERE t."id" IS NULL OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags))
+      OR EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__work" AS x
         LEFT JOIN "orders__all" AS t ON t."id" = x."id"
-        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL
-      )
-    )
+        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL))
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "orders__trap"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__work" AS w
-    WHERE w."id" = "orders__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__work" AS w
+    WHERE w."id" = "orders__trap"."id" AND w._gate_outcome = 'trapped'
       AND w."status" IS NOT DISTINCT FROM "orders__trap"."status"
-      AND w."updated_at" IS NOT DISTINCT FROM "orders__trap"."updated_at"
-  );
+      AND w."updated_at" IS NOT DISTINCT FROM "orders__trap"."updated_at");
 INSERT INTO "orders__trap" ("id", "status", "updated_at", _gate_batch, _gate_since)
 SELECT w."id", w."status", w."updated_at", (SELECT batch FROM "gatec_1c168adb00_orders__summary"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_1c168adb00_orders__summary"))
 FROM "gatec_1c168adb00_orders__work" AS w
 LEFT JOIN "orders__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+  AND EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "orders__quarantine"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__rejects" AS w
-    WHERE w._gate_key = "orders__quarantine"._gate_key
-      AND w._gate_copy = "orders__quarantine"._gate_copy
+WHERE EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__rejects" AS w
+    WHERE w._gate_key = "orders__quarantine"._gate_key AND w._gate_copy = "orders__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "orders__quarantine"."id"
       AND w."status" IS NOT DISTINCT FROM "orders__quarantine"."status"
       AND w."updated_at" IS NOT DISTINCT FROM "orders__quarantine"."updated_at"
       AND w._gate_rules IS NOT DISTINCT FROM "orders__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "orders__quarantine"._gate_escaped
-  );
-INSERT INTO "orders__quarantine" (_gate_key, _gate_copy, "id", "status", "updated_at", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "orders__quarantine"._gate_escaped);
+INSERT INTO "orders__quarantine" (_gate_key, _gate_copy, "id", "status", "updated_at", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."status", w."updated_at", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_1c168adb00_orders__summary"), w._gate_since
 FROM "gatec_1c168adb00_orders__rejects" AS w
 LEFT JOIN "orders__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+WHERE EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'orders' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t._gate_key IS NULL;
 
 -- That is all about the last load.
@@ -201,9 +154,10 @@ DROP TABLE IF EXISTS "gatec_1c168adb00_orders__batch";
 CREATE TABLE "gatec_1c168adb00_orders__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'orders') AS batch,
   CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "orders__all")
-    AND NOT EXISTS (SELECT 1 FROM "orders__trap")
-    AND NOT EXISTS (SELECT 1 FROM "orders__quarantine") THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "orders__all") AND NOT EXISTS (SELECT 1 FROM "orders__trap")
+    AND NOT EXISTS (SELECT 1 FROM "orders__quarantine") THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__rows";
@@ -244,22 +198,13 @@ FROM (
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?\z')
         THEN TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)\z')
-        THEN element_at(filter(
-          ARRAY[date_add(
-            'second',
-            (
-              -3600 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint), 0
-              )
-              + -60 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
-                0
-              )
-            ),
-            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
-          )],
-          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-        ), 1)
+        THEN element_at(filter(ARRAY[date_add('second',
+            (-3600 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint),
+                0)
+              + -60 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
+                0)),
+            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6)))],
+          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
     END AS "_gate_typed_updated_at"
   FROM "gatec_1c168adb00_orders__keys__taken" AS s
 ) AS s;
@@ -268,10 +213,8 @@ CREATE TABLE "gatec_1c168adb00_orders__stage__taken" AS
 SELECT x.* FROM "orders__stage" AS x;
 
 -- Convert what was staged in "orders__stage".
-INSERT INTO "gatec_1c168adb00_orders__rows" ("id", "status", "updated_at", "_gate_raw_id",
-  "_gate_raw_updated_at")
-SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+INSERT INTO "gatec_1c168adb00_orders__rows" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
+SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END
 FROM (
   SELECT s."id", s."status", s."updated_at",
@@ -283,22 +226,13 @@ FROM (
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?\z')
         THEN TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)\z')
-        THEN element_at(filter(
-          ARRAY[date_add(
-            'second',
-            (
-              -3600 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint), 0
-              )
-              + -60 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
-                0
-              )
-            ),
-            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
-          )],
-          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-        ), 1)
+        THEN element_at(filter(ARRAY[date_add('second',
+            (-3600 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint),
+                0)
+              + -60 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
+                0)),
+            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6)))],
+          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
     END AS "_gate_typed_updated_at"
   FROM "gatec_1c168adb00_orders__stage__taken" AS s
 ) AS s;
@@ -317,10 +251,9 @@ CREATE TABLE "gatec_1c168adb00_orders__held" (
 );
 INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at")
 SELECT p."id", p."status", p."updated_at" FROM "orders__trap" AS p;
-INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at", "_gate_raw_id",
-  "_gate_raw_updated_at", _gate_escaped, _gate_fault, _gate_reread)
-SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
+  _gate_escaped, _gate_fault, _gate_reread)
+SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -334,41 +267,30 @@ FROM (
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?\z')
         THEN TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)\z')
-        THEN element_at(filter(
-          ARRAY[date_add(
-            'second',
-            (
-              -3600 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint), 0
-              )
-              + -60 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
-                0
-              )
-            ),
-            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
-          )],
-          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-        ), 1)
+        THEN element_at(filter(ARRAY[date_add('second',
+            (-3600 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint),
+                0)
+              + -60 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
+                0)),
+            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6)))],
+          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
     END AS "_gate_typed_updated_at"
   FROM "orders__quarantine" AS s
 ) AS s;
 
 -- Held rows that the source still has, but did not send again.
-INSERT INTO "gatec_1c168adb00_orders__rows" ("id", "status", "updated_at", "_gate_raw_id",
-  "_gate_raw_updated_at", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."status", h."updated_at", h."_gate_raw_id", h."_gate_raw_updated_at", h._gate_fault,
-  h._gate_escaped, 'held'
+INSERT INTO "gatec_1c168adb00_orders__rows" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."status", h."updated_at", h."_gate_raw_id", h."_gate_raw_updated_at", h._gate_fault, h._gate_escaped,
+  'held'
 FROM "gatec_1c168adb00_orders__held" AS h
-WHERE h."id" IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__rows" AS x WHERE x."id" = h."id")
+WHERE h."id" IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__rows" AS x WHERE x."id" = h."id")
   AND EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__present" AS x WHERE x."id" = h."id");
 
 -- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__doubted";
 CREATE TABLE "gatec_1c168adb00_orders__doubted" AS
-SELECT c."id", c."status", c."updated_at", c._gate_flags,
-  CAST(NULL AS varchar) AS _gate_rules,
+SELECT c."id", c."status", c."updated_at",
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
@@ -390,11 +312,7 @@ WHERE NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__rows" AS x WHERE x."id
 -- The keys that come more than once.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__duplicates";
 CREATE TABLE "gatec_1c168adb00_orders__duplicates" AS
-SELECT r."id"
-FROM "gatec_1c168adb00_orders__rows" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
+SELECT r."id" FROM "gatec_1c168adb00_orders__rows" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
 
 -- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__work";
@@ -403,50 +321,39 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."status" IN ('paid', 'sent') THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL
-      OR s."_gate_raw_updated_at" IS NOT NULL
-      OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_updated_at" IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
       OR (s."updated_at" IS NULL AND s."_gate_raw_updated_at" IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN t."status" IS NOT DISTINCT FROM s."status" AND t."updated_at" IS NOT DISTINCT FROM s."updated_at"
+      THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t._gate_deleted_at IS NULL AND t."updated_at" > s."updated_at"
+      AND (SELECT accepts_stale FROM "gatec_1c168adb00_orders__batch") = 0 THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM "gatec_1c168adb00_orders__rows" AS s
   LEFT JOIN "gatec_1c168adb00_orders__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "orders__all" AS t ON t."id" = s."id"
+  LEFT JOIN "gatec_1c168adb00_orders__doubted" AS o ON o."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t._gate_deleted_at IS NULL
-      AND t."updated_at" > c."updated_at"
-      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-stale')
-      THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t._gate_deleted_at IS NULL
-        AND t."updated_at" > c."updated_at"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'accept-stale'
-        )
-        AND COALESCE(d._gate_passes, 1) <> 0 THEN 'stale'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN t."status" IS NOT DISTINCT FROM c."status" AND t."updated_at" IS NOT DISTINCT FROM c."updated_at"
-        THEN 'unchanged'
+      WHEN c._gate_behind = 1 AND c._gate_passes = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
-      ), '') END AS _gate_rules
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END, CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END,
+        c._gate_fault), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "orders__all" AS t ON t."id" = c."id"
-  LEFT JOIN "gatec_1c168adb00_orders__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -454,9 +361,8 @@ LEFT JOIN "orders__trap" AS p ON p."id" = j."id"
 LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "orders__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j."id" AS varchar), j."_gate_raw_id"), 'null'), 1, 200)
-WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1 THEN 'inserted'
-    ELSE 'unchanged' END
-  OR j._gate_passes IS NOT NULL;
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__amended";
@@ -464,17 +370,13 @@ CREATE TABLE "gatec_1c168adb00_orders__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0 THEN 1 END) > 0
-          THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END AS _gate_flags
   FROM "gatec_1c168adb00_orders__work" AS w
-  LEFT JOIN "gatec_1c168adb00_orders__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -490,14 +392,12 @@ WHERE t._gate_deleted_at IS NULL
 -- The quarantine as it will be.
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__rejects";
 CREATE TABLE "gatec_1c168adb00_orders__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."status", q."updated_at") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."status", q."updated_at") AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w."id" AS varchar), w."_gate_raw_id") AS "id",
     w."status",
-    COALESCE(
-      replace(CAST(CAST(w."updated_at" AS timestamp(6)) AS varchar), '.000000'), w."_gate_raw_updated_at"
-    ) AS "updated_at",
+    COALESCE(replace(CAST(CAST(w."updated_at" AS timestamp(6)) AS varchar), '.000000'),
+      w."_gate_raw_updated_at") AS "updated_at",
     w._gate_rules, w._gate_escaped,
     substr(COALESCE(COALESCE(CAST(w."id" AS varchar), w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "gatec_1c168adb00_orders__batch")) AS _gate_since
@@ -514,43 +414,30 @@ SELECT (SELECT batch FROM "gatec_1c168adb00_orders__batch") AS batch,
   CASE WHEN EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__present") THEN 'incremental' ELSE 'full' END AS mode,
   CAST('67fba95ab8aafb32' AS varchar) AS fingerprint,
   CASE WHEN (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'orders' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> '67fba95ab8aafb32' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined, n.deleted,
-  0 AS flagged,
-  c.released, c.earliest_modified, c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS varchar) || ', "short-row": ' || CAST(c.broke_4 AS varchar)
-    || '}'
-  ) AS violations,
+  c.stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released, c.earliest_modified, c.in_trap,
+  c.in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS varchar) || ', "short-row": ' || CAST(c.broke_4 AS varchar) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'orders' AND feed = 'orders' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND feed = 'orders' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
       AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'orders' AND override = 'allow-deletes')
-      THEN (
-        'the batch would retire ' || CAST(n.deleted AS varchar) || ' of ' || CAST(n.live AS varchar)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      THEN ('the batch would retire ' || CAST(n.deleted AS varchar) || ' of ' || CAST(n.live AS varchar)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -564,17 +451,14 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w."updated_at" END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+        THEN w."updated_at" END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',required,') > 0
       THEN 1 END) AS broke_2,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0
@@ -598,21 +482,17 @@ WHERE s.error IS NOT NULL;
 INSERT INTO "orders__all" ("id", "status", "updated_at", _gate_batch, _gate_flags, _gate_deleted_at)
 SELECT w."id", w."status", w."updated_at",
   (SELECT batch FROM "gatec_1c168adb00_orders__batch") AS _gate_batch,
-  NULL AS _gate_flags,
-  NULL AS _gate_deleted_at
+  NULL AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_1c168adb00_orders__rows" AS w
-WHERE (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__work" AS x WHERE x."id" = w."id")
   AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1
 UNION ALL
 SELECT w."id", w."status", w."updated_at",
   (SELECT batch FROM "gatec_1c168adb00_orders__batch") AS _gate_batch,
-  w._gate_rules AS _gate_flags,
-  NULL AS _gate_deleted_at
+  w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_1c168adb00_orders__work" AS w
-WHERE w._gate_outcome = 'inserted'
-  AND w._gate_stored IS NULL
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
   AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 1;
 
 -- A later batch changes the target here, all at once.
@@ -620,12 +500,9 @@ MERGE INTO "orders__all" AS t
 USING (
   SELECT w."id", w."status", w."updated_at",
     (SELECT batch FROM "gatec_1c168adb00_orders__batch") AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    NULL AS _gate_deleted_at,
-    0 AS _gate_change
+    w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at, 0 AS _gate_change
   FROM "gatec_1c168adb00_orders__work" AS w
-  WHERE w._gate_outcome = 'inserted'
-    AND w._gate_stored IS NULL
+  WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
     AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 0
   UNION ALL
   SELECT w."id", w."status", w."updated_at",
@@ -634,26 +511,15 @@ USING (
     CAST(NULL AS timestamp(6)) AS _gate_deleted_at,
     1 AS _gate_change
   FROM "gatec_1c168adb00_orders__work" AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated')
-    AND w._gate_stored IS NOT NULL
+  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL
     AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "status",
-    NULL AS "updated_at",
-    NULL AS _gate_batch,
-    NULL AS _gate_flags,
-    NULL AS _gate_deleted_at,
-    2 AS _gate_change
+  SELECT w."id", NULL AS "status", NULL AS "updated_at", NULL AS _gate_batch, NULL AS _gate_flags,
+    NULL AS _gate_deleted_at, 2 AS _gate_change
   FROM "gatec_1c168adb00_orders__amended" AS w
   WHERE w._gate_fate <> 'reflagged' AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "status",
-    NULL AS "updated_at",
-    NULL AS _gate_batch,
-    w._gate_flags,
-    NULL AS _gate_deleted_at,
+  SELECT w."id", NULL AS "status", NULL AS "updated_at", NULL AS _gate_batch, w._gate_flags, NULL AS _gate_deleted_at,
     3 AS _gate_change
   FROM "gatec_1c168adb00_orders__amended" AS w
   WHERE w._gate_fate = 'reflagged' AND (SELECT is_first FROM "gatec_1c168adb00_orders__batch") = 0
@@ -668,38 +534,31 @@ WHEN MATCHED AND c._gate_change = 3 THEN UPDATE SET _gate_flags = c._gate_flags;
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'orders' AS feed,
-    'orders' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'orders' AS feed, 'orders' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_1c168adb00_orders__summary" AS s
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "orders__trap"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__work" AS w
-    WHERE w."id" = "orders__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__work" AS w
+    WHERE w."id" = "orders__trap"."id" AND w._gate_outcome = 'trapped'
       AND w."status" IS NOT DISTINCT FROM "orders__trap"."status"
-      AND w."updated_at" IS NOT DISTINCT FROM "orders__trap"."updated_at"
-  );
+      AND w."updated_at" IS NOT DISTINCT FROM "orders__trap"."updated_at");
 INSERT INTO "orders__trap" ("id", "status", "updated_at", _gate_batch, _gate_since)
 SELECT w."id", w."status", w."updated_at", (SELECT batch FROM "gatec_1c168adb00_orders__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_1c168adb00_orders__batch"))
@@ -709,19 +568,15 @@ WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "orders__quarantine"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_1c168adb00_orders__rejects" AS w
-    WHERE w._gate_key = "orders__quarantine"._gate_key
-      AND w._gate_copy = "orders__quarantine"._gate_copy
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__rejects" AS w
+    WHERE w._gate_key = "orders__quarantine"._gate_key AND w._gate_copy = "orders__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "orders__quarantine"."id"
       AND w."status" IS NOT DISTINCT FROM "orders__quarantine"."status"
       AND w."updated_at" IS NOT DISTINCT FROM "orders__quarantine"."updated_at"
       AND w._gate_rules IS NOT DISTINCT FROM "orders__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "orders__quarantine"._gate_escaped
-  );
-INSERT INTO "orders__quarantine" (_gate_key, _gate_copy, "id", "status", "updated_at", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "orders__quarantine"._gate_escaped);
+INSERT INTO "orders__quarantine" (_gate_key, _gate_copy, "id", "status", "updated_at", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."status", w."updated_at", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_1c168adb00_orders__batch"), w._gate_since
 FROM "gatec_1c168adb00_orders__rejects" AS w
@@ -732,13 +587,9 @@ DELETE FROM "gatec_overrides" WHERE target = 'orders';
 -- No retired row is kept.
 DELETE FROM "orders__all" WHERE _gate_deleted_at IS NOT NULL;
 DELETE FROM "orders__stage"
-WHERE (SELECT COUNT(*) FROM "gatec_1c168adb00_orders__stage__taken") = (
-    SELECT COUNT(*) FROM "orders__stage" AS x
-  );
+WHERE (SELECT COUNT(*) FROM "gatec_1c168adb00_orders__stage__taken") = (SELECT COUNT(*) FROM "orders__stage" AS x);
 DELETE FROM "orders__keys"
-WHERE (SELECT COUNT(*) FROM "gatec_1c168adb00_orders__keys__taken") = (
-    SELECT COUNT(*) FROM "orders__keys" AS x
-  );
+WHERE (SELECT COUNT(*) FROM "gatec_1c168adb00_orders__keys__taken") = (SELECT COUNT(*) FROM "orders__keys" AS x);
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__summary";
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__rejects";
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__amended";

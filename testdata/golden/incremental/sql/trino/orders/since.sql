@@ -43,22 +43,13 @@ FROM (
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?\z')
         THEN TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)\z')
-        THEN element_at(filter(
-          ARRAY[date_add(
-            'second',
-            (
-              -3600 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint), 0
-              )
-              + -60 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
-                0
-              )
-            ),
-            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
-          )],
-          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-        ), 1)
+        THEN element_at(filter(ARRAY[date_add('second',
+            (-3600 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint),
+                0)
+              + -60 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
+                0)),
+            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6)))],
+          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
     END AS "_gate_typed_updated_at"
   FROM "gatec_1c168adb00_orders__keys__taken" AS s
 ) AS s;
@@ -77,10 +68,9 @@ CREATE TABLE "gatec_1c168adb00_orders__held" (
 );
 INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at")
 SELECT p."id", p."status", p."updated_at" FROM "orders__trap" AS p;
-INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at", "_gate_raw_id",
-  "_gate_raw_updated_at", _gate_escaped, _gate_fault, _gate_reread)
-SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+INSERT INTO "gatec_1c168adb00_orders__held" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at",
+  _gate_escaped, _gate_fault, _gate_reread)
+SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -94,32 +84,19 @@ FROM (
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?)?\z')
         THEN TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
       WHEN regexp_like(s."updated_at", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)\z')
-        THEN element_at(filter(
-          ARRAY[date_add(
-            'second',
-            (
-              -3600 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint), 0
-              )
-              + -60 * COALESCE(
-                TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
-                0
-              )
-            ),
-            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6))
-          )],
-          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-        ), 1)
+        THEN element_at(filter(ARRAY[date_add('second',
+            (-3600 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])(..).*', '$1$2') AS bigint),
+                0)
+              + -60 * COALESCE(TRY_CAST(regexp_replace(substr(s."updated_at", 17), '.*([+-])..:?(.*).*', '$1$2') AS bigint),
+                0)),
+            TRY_CAST(regexp_extract(replace(s."updated_at", 'T', ' '), '.{10}( [0-9:]+([.][0-9]{1,6})?)?') AS timestamp(6)))],
+          moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
     END AS "_gate_typed_updated_at"
   FROM "orders__quarantine" AS s
 ) AS s;
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__present__duplicates";
 CREATE TABLE "gatec_1c168adb00_orders__present__duplicates" AS
-SELECT r."id"
-FROM "gatec_1c168adb00_orders__present" AS r
-WHERE r."id" IS NOT NULL
-GROUP BY r."id"
-HAVING COUNT(*) > 1;
+SELECT r."id" FROM "gatec_1c168adb00_orders__present" AS r WHERE r."id" IS NOT NULL GROUP BY r."id" HAVING COUNT(*) > 1;
 
 -- The time from which rows must be read.
 SELECT replace(CAST(CAST(MIN(c._gate_modified) AS timestamp(6)) AS varchar), '.000000') AS since
@@ -130,25 +107,15 @@ FROM (
     FROM (
       SELECT p.*
       FROM "gatec_1c168adb00_orders__present" AS p
-      WHERE NOT EXISTS (
-          SELECT 1 FROM "gatec_1c168adb00_orders__present__duplicates" AS x WHERE x."id" = p."id"
-        )
+      WHERE NOT EXISTS (SELECT 1 FROM "gatec_1c168adb00_orders__present__duplicates" AS x WHERE x."id" = p."id")
     ) AS p
     LEFT JOIN "orders__all" AS t ON t."id" = p."id" AND t._gate_deleted_at IS NULL
     LEFT JOIN "gatec_1c168adb00_orders__held" AS h ON h."id" = p."id"
-    WHERE p."updated_at" IS NOT NULL
-      AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
-      AND (
-        (
-          h."id" IS NOT NULL
-          AND (
-            h._gate_reread IS NOT NULL
-            OR h._gate_fault IS NOT NULL
-            OR h."updated_at" IS DISTINCT FROM p."updated_at"
-          )
-        )
-        OR (h."id" IS NULL AND t."updated_at" IS DISTINCT FROM p."updated_at")
-      )
+    WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
+      AND ((h."id" IS NOT NULL
+          AND (h._gate_reread IS NOT NULL OR h._gate_fault IS NOT NULL
+            OR h."updated_at" IS DISTINCT FROM p."updated_at"))
+        OR (h."id" IS NULL AND t."updated_at" IS DISTINCT FROM p."updated_at"))
     UNION ALL
     SELECT p."id", p."updated_at" AS _gate_modified
     FROM "gatec_1c168adb00_orders__present" AS p
@@ -156,29 +123,18 @@ FROM (
     WHERE p."updated_at" IS NOT NULL AND (p."id" IS NOT NULL OR p."_gate_raw_id" IS NOT NULL)
   ) AS c
   UNION ALL
-  SELECT CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
-        WHERE target = 'orders' AND fingerprint IS NOT NULL
-        ORDER BY batch DESC
-        LIMIT 1
-      ) = '67fba95ab8aafb32'
-      THEN COALESCE(
-        (
-          SELECT MAX(t."updated_at")
+  SELECT CASE WHEN COALESCE((SELECT fingerprint FROM "gatec_batches"
+          WHERE target = 'orders' AND fingerprint IS NOT NULL
+          ORDER BY batch DESC
+          LIMIT 1), '') = '67fba95ab8aafb32'
+      THEN COALESCE((SELECT MAX(t."updated_at")
           FROM "orders__all" AS t
-          WHERE t."updated_at" <= (
-              SELECT element_at(filter(
-                  ARRAY[date_add('second', (-600), started_at)],
-                  moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'
-                ), 1)
+          WHERE t."updated_at" <= (SELECT element_at(filter(ARRAY[date_add('second', (-600), started_at)],
+                  moment -> moment BETWEEN TIMESTAMP '0001-01-01 00:00:00' AND TIMESTAMP '9999-12-31 23:59:59.999999'), 1)
               FROM "gatec_batches"
               WHERE target = 'orders' AND fingerprint IS NOT NULL
               ORDER BY batch DESC
-              LIMIT 1
-            )
-        ), TIMESTAMP '0001-01-01 00:00:00'
-      ) ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
+              LIMIT 1)), TIMESTAMP '0001-01-01 00:00:00') ELSE TIMESTAMP '0001-01-01 00:00:00' END AS _gate_modified
 ) AS c;
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__present__duplicates";
 DROP TABLE IF EXISTS "gatec_1c168adb00_orders__held";

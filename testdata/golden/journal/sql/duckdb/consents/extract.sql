@@ -29,17 +29,13 @@ FROM (
       CASE WHEN regexp_full_match(s."day", '(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?')
         THEN TRY_CAST(left(s."day", 10) AS DATE) END AS "_gate_typed_day"
     FROM (
-      SELECT CAST(s."id" AS VARCHAR) AS "id",
-        CAST(s."agrees" AS VARCHAR) AS "agrees",
-        CAST(s."op" AS VARCHAR) AS "op",
+      SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."agrees" AS VARCHAR) AS "agrees", CAST(s."op" AS VARCHAR) AS "op",
         CAST(s."day" AS VARCHAR) AS "day"
       FROM "consent_changes" AS s
     ) AS s
   ) AS s
 ) AS s
 WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-  AND (
-    (s."op" COLLATE "C") = 'D'
+  AND ((s."op" COLLATE "C") = 'D'
     -- no consent
-    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE)
-  );
+    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE));

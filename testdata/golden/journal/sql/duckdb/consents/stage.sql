@@ -8,16 +8,10 @@ BEGIN;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "consents__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "consents__all")
-      OR EXISTS (SELECT 1 FROM "consents__trap")
-      OR EXISTS (SELECT 1 FROM "consents__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes')
+    AND (EXISTS (SELECT 1 FROM "consents__all") OR EXISTS (SELECT 1 FROM "consents__trap")
+      OR EXISTS (SELECT 1 FROM "consents__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-source')
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 

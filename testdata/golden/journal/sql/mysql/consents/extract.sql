@@ -39,12 +39,10 @@ FROM (
             ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END AS `_gate_typed_id`,
       -- As bool, or null if the text is not exactly one.
       CASE
-        WHEN LOWER(
-            CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-          ) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-        WHEN LOWER(
-            CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-          ) IN ('false', 'f', 'no', 'n', '0') THEN FALSE
+        WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+            'true', 't', 'yes', 'y', '1') THEN TRUE
+        WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+            'false', 'f', 'no', 'n', '0') THEN FALSE
       END AS `_gate_typed_agrees`,
       -- As date, or null if the text is not exactly one.
       CASE WHEN LENGTH(s.`day`) < 300
@@ -52,17 +50,13 @@ FROM (
         THEN CAST(LEFT(s.`day`, 10) AS DATE) END AS `_gate_typed_day`
     FROM (
       SELECT CONCAT(COALESCE(s.`id`, CAST(NULL AS DECIMAL))) AS `id`,
-        CONCAT(COALESCE(s.`agrees`)) AS `agrees`,
-        CONCAT(COALESCE(s.`op`)) AS `op`,
-        CONCAT(COALESCE(s.`day`)) AS `day`
+        CONCAT(COALESCE(s.`agrees`)) AS `agrees`, CONCAT(COALESCE(s.`op`)) AS `op`, CONCAT(COALESCE(s.`day`)) AS `day`
       FROM `consent_changes` AS s
     ) AS s
     LIMIT 18446744073709551615
   ) AS s
 ) AS s
 WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-  AND (
-    CONVERT(s.`op` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ = 'D'
+  AND (CONVERT(s.`op` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ = 'D'
     -- no consent
-    OR (s.`_gate_typed_agrees` IS NULL OR s.`_gate_typed_agrees` <> FALSE)
-  );
+    OR (s.`_gate_typed_agrees` IS NULL OR s.`_gate_typed_agrees` <> FALSE));

@@ -26,9 +26,10 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__batch` (_gate_row b
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'consents') AS batch,
   UTC_TIMESTAMP(6) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM `consents__all`)
-    AND NOT EXISTS (SELECT 1 FROM `consents__trap`)
-    AND NOT EXISTS (SELECT 1 FROM `consents__quarantine`) THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM `consents__all`) AND NOT EXISTS (SELECT 1 FROM `consents__trap`)
+    AND NOT EXISTS (SELECT 1 FROM `consents__quarantine`) THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__versions`;
@@ -60,11 +61,10 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__stage__taken` (_gat
 SELECT s._gate_row AS _gate_taken FROM `consents__stage` AS s;
 
 -- Convert what was staged in `consents__stage`.
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
-  `_gate_raw_agrees`, `_gate_raw_day`)
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`,
+  `_gate_raw_day`)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_agrees`, s.`op`, s.`_gate_typed_day`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
+  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END, CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
   CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END
 FROM (
   SELECT s.`id`, s.`agrees`, s.`op`, s.`day`,
@@ -79,12 +79,10 @@ FROM (
           ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END AS `_gate_typed_id`,
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN LOWER(
-          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-        ) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-      WHEN LOWER(
-          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-        ) IN ('false', 'f', 'no', 'n', '0') THEN FALSE
+      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+          'true', 't', 'yes', 'y', '1') THEN TRUE
+      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+          'false', 'f', 'no', 'n', '0') THEN FALSE
     END AS `_gate_typed_agrees`,
     -- As date, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`day`) < 300
@@ -93,9 +91,7 @@ FROM (
   FROM (
     SELECT s.*
     FROM `consents__stage` AS s
-    WHERE EXISTS (
-        SELECT 1 FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x WHERE x._gate_taken = s._gate_row
-      )
+    WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x WHERE x._gate_taken = s._gate_row)
   ) AS s
   LIMIT 18446744073709551615
 ) AS s;
@@ -116,9 +112,7 @@ SELECT CASE WHEN LENGTH(s.`id`) < 300
 FROM (
   SELECT s.*
   FROM `consents__excluded` AS s
-  WHERE EXISTS (
-      SELECT 1 FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x WHERE x._gate_taken = s._gate_row
-    )
+  WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x WHERE x._gate_taken = s._gate_row)
 ) AS s;
 
 -- The rows that earlier batches held, with their types.
@@ -139,11 +133,10 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__held` (
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
 INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`)
 SELECT p.`id`, p.`agrees`, p.`op`, p.`day` FROM `consents__trap` AS p;
-INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
-  `_gate_raw_agrees`, `_gate_raw_day`, _gate_escaped, _gate_fault, _gate_reread)
+INSERT INTO `_gate_032d80f7a4a7_consents__held` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`,
+  `_gate_raw_day`, _gate_escaped, _gate_fault, _gate_reread)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_agrees`, s.`op`, s.`_gate_typed_day`,
-  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
+  CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END, CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
   CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END, s._gate_escaped,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN INSTR(CONCAT(',', s._gate_rules, ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -160,12 +153,10 @@ FROM (
           ELSE LEFT(REGEXP_REPLACE(CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */, '(?<![0-9.])0+(?=[0-9])', ''), 60) END AS DECIMAL(19, 0)) AS SIGNED) END END AS `_gate_typed_id`,
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN LOWER(
-          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-        ) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
-      WHEN LOWER(
-          CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */
-        ) IN ('false', 'f', 'no', 'n', '0') THEN FALSE
+      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+          'true', 't', 'yes', 'y', '1') THEN TRUE
+      WHEN LOWER(CONVERT(s.`agrees` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */) IN (
+          'false', 'f', 'no', 'n', '0') THEN FALSE
     END AS `_gate_typed_agrees`,
     -- As date, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`day`) < 300
@@ -178,30 +169,27 @@ ALTER TABLE `_gate_032d80f7a4a7_consents__held` ADD INDEX (`id`);
 ALTER TABLE `_gate_032d80f7a4a7_consents__now_excluded` ADD INDEX (`id`);
 
 -- Held rows that the source no longer has.
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
-  `_gate_raw_agrees`, `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
-  h._gate_fault, h._gate_escaped, 'held'
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`,
+  `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`, h._gate_fault,
+  h._gate_escaped, 'held'
 FROM `_gate_032d80f7a4a7_consents__held` AS h
 WHERE h.`id` IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__now_excluded` AS x WHERE x.`id` = h.`id`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__versions` AS x
-    WHERE x.`id` = h.`id` AND CASE WHEN h.`day` > x.`day` THEN 1 ELSE 0 END = 0
-  );
-INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`,
-  `_gate_raw_agrees`, `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
-  h._gate_fault, h._gate_escaped, 'held'
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__versions` AS x
+    WHERE x.`id` = h.`id` AND CASE WHEN h.`day` > x.`day` THEN 1 ELSE 0 END = 0);
+INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`,
+  `_gate_raw_day`, _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`, h._gate_fault,
+  h._gate_escaped, 'held'
 FROM (
-  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
-    h._gate_fault, h._gate_escaped
+  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`, h._gate_fault,
+    h._gate_escaped
   FROM `_gate_032d80f7a4a7_consents__held` AS h
   WHERE h.`id` IS NULL
   EXCEPT
-  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`,
-    h._gate_fault, h._gate_escaped
+  SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, h.`_gate_raw_id`, h.`_gate_raw_agrees`, h.`_gate_raw_day`, h._gate_fault,
+    h._gate_escaped
   FROM `_gate_032d80f7a4a7_consents__versions` AS h
   WHERE h.`id` IS NULL
 ) AS h;
@@ -210,15 +198,14 @@ FROM (
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__doubted`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__doubted` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT c.`id`, c.`agrees`, c.`op`, c.`day`, c._gate_flags,
-  CAST(NULL AS CHAR) AS _gate_rules,
+SELECT c.`id`, c.`agrees`, c.`op`, c.`day`,
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
     -- The include half.
     CASE WHEN s.`agrees` = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s.`day` IS NULL
-      OR ((s.`op` IS NULL OR s.`op` <> 'D') AND (s.`agrees` IS NULL OR s.`op` IS NULL)) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s.`day` IS NULL OR ((s.`op` IS NULL OR s.`op` <> 'D') AND (s.`agrees` IS NULL OR s.`op` IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s.`op` = 'D' THEN 1 ELSE 0 END AS _gate_marker
   FROM `consents__all` AS s
   WHERE s._gate_deleted_at IS NULL
@@ -230,25 +217,21 @@ INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`
 SELECT h.`id`, h.`agrees`, h.`op`, h.`day`, 'live'
 FROM `_gate_032d80f7a4a7_consents__doubted` AS h
 WHERE NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__now_excluded` AS x WHERE x.`id` = h.`id`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__versions` AS x
-    WHERE x.`id` = h.`id` AND CASE WHEN h._gate_passes = 0 AND h.`day` > x.`day` THEN 1 ELSE 0 END = 0
-  );
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__versions` AS x
+    WHERE x.`id` = h.`id` AND CASE WHEN h._gate_passes = 0 AND h.`day` > x.`day` THEN 1 ELSE 0 END = 0);
 
 -- The newest version of each key. Copies that are alike in every column count as one.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__rows`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rows` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`id`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT DISTINCT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`,
-  s._gate_fault, s._gate_escaped, s._gate_requeued
+SELECT DISTINCT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`, s._gate_fault,
+  s._gate_escaped, s._gate_requeued
 FROM (
-  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`,
-    s._gate_fault, s._gate_escaped, s._gate_requeued,
+  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`, s.`_gate_raw_id`, s.`_gate_raw_agrees`, s.`_gate_raw_day`, s._gate_fault,
+    s._gate_escaped, s._gate_requeued,
     CASE WHEN s.`id` IS NOT NULL AND s.`day` IS NOT NULL THEN 1 ELSE 0 END AS _gate_placed,
     RANK() OVER (
-      PARTITION BY s.`id`, CASE WHEN s.`id` IS NOT NULL AND s.`day` IS NOT NULL THEN 1 ELSE 0 END
-      ORDER BY s.`day` DESC
+      PARTITION BY s.`id`, CASE WHEN s.`id` IS NOT NULL AND s.`day` IS NOT NULL THEN 1 ELSE 0 END ORDER BY s.`day` DESC
     ) AS _gate_rank
   FROM `_gate_032d80f7a4a7_consents__versions` AS s
 ) AS s
@@ -272,63 +255,46 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s.`agrees` = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s.`_gate_raw_id` IS NOT NULL
-      OR s.`_gate_raw_day` IS NOT NULL
-      OR (
-        (s.`op` IS NULL OR s.`op` <> 'D')
-        AND (s.`_gate_raw_agrees` IS NOT NULL OR s._gate_escaped IS NOT NULL)
-      ) THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s.`id` IS NULL AND s.`_gate_raw_id` IS NULL)
-      OR (s.`day` IS NULL AND s.`_gate_raw_day` IS NULL)
-      OR (
-        (s.`op` IS NULL OR s.`op` <> 'D')
-        AND ((s.`agrees` IS NULL AND s.`_gate_raw_agrees` IS NULL) OR s.`op` IS NULL)
-      ) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s.`_gate_raw_id` IS NOT NULL OR s.`_gate_raw_day` IS NOT NULL
+      OR ((s.`op` IS NULL OR s.`op` <> 'D') AND (s.`_gate_raw_agrees` IS NOT NULL OR s._gate_escaped IS NOT NULL))
+      THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s.`id` IS NULL AND s.`_gate_raw_id` IS NULL) OR (s.`day` IS NULL AND s.`_gate_raw_day` IS NULL)
+      OR ((s.`op` IS NULL OR s.`op` <> 'D')
+        AND ((s.`agrees` IS NULL AND s.`_gate_raw_agrees` IS NULL) OR s.`op` IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d.`id` IS NOT NULL AND d._gate_timed > 1 AND s.`day` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     CASE WHEN s.`op` = 'D' THEN 1 ELSE 0 END AS _gate_marker,
-    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded
+    CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t.`id` IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t.`agrees`, t.`op`, t.`day`) <=> (s.`agrees`, s.`op`, s.`day`) THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t.`day` > s.`day` AND (SELECT accepts_stale FROM `_gate_032d80f7a4a7_consents__batch`) = 0
+      THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM `_gate_032d80f7a4a7_consents__rows` AS s
   LEFT JOIN `_gate_032d80f7a4a7_consents__duplicates` AS d ON d.`id` = s.`id`
+  LEFT JOIN `consents__all` AS t ON t.`id` = s.`id`
+  LEFT JOIN `_gate_032d80f7a4a7_consents__doubted` AS o ON o.`id` = s.`id`
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t.`id` IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t.`id` IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t.`day` > c.`day`
-      AND NOT EXISTS (
-        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
-      ) THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
-      WHEN c._gate_marker = 1 AND (t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL) THEN 'idle'
-      WHEN c._gate_marker = 1
-        AND t.`day` > c.`day`
-        AND NOT EXISTS (
-          SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
+      WHEN c._gate_marker = 1 AND COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'idle'
+      WHEN c._gate_marker = 1 AND c._gate_behind = 1 THEN 'stale'
       WHEN c._gate_marker = 1 THEN 'deleting'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t.`day` > c.`day`
-        AND NOT EXISTS (
-          SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
-      WHEN t.`id` IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN (t.`agrees`, t.`op`, t.`day`) <=> (c.`agrees`, c.`op`, c.`day`) THEN 'unchanged'
+      WHEN c._gate_behind = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
-      ), '') END AS _gate_rules
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END, CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END,
+        c._gate_fault), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN `consents__all` AS t ON t.`id` = c.`id`
-  LEFT JOIN `_gate_032d80f7a4a7_consents__doubted` AS d ON d.`id` = c.`id`
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -337,9 +303,7 @@ LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM `consents__quarantine` AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j.`id` AS CHAR), j.`_gate_raw_id`), 'null'), 1, 200)
 WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
-    THEN 'inserted' ELSE 'unchanged' END
-  OR j._gate_crowded = 1
-  OR j._gate_passes IS NOT NULL;
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_crowded = 1 OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__amended`;
@@ -348,19 +312,14 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__amended` (_gate_row
 SELECT a.`id`, a._gate_fate, a._gate_flags
 FROM (
   SELECT w.`id`,
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0
-      THEN MAX(CASE WHEN w._gate_outcome = 'unchanged' THEN w._gate_rules END)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined')
-            AND w._gate_behind = 0
-            AND w.`day` IS NOT NULL THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0
+        AND w.`day` IS NOT NULL THEN 1 END) > 0 AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'held' END AS _gate_flags
   FROM `_gate_032d80f7a4a7_consents__work` AS w
-  LEFT JOIN `_gate_032d80f7a4a7_consents__doubted` AS d ON d.`id` = w.`id`
   WHERE w._gate_stored = 'live'
   GROUP BY w.`id`
   HAVING COUNT(CASE WHEN w._gate_outcome IN ('updated', 'deleting') THEN 1 END) <= 0
@@ -377,8 +336,7 @@ WHERE t._gate_deleted_at IS NULL
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__rejects`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__rejects` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_key, _gate_copy)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`agrees`, q.`op`, q.`day`) AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`agrees`, q.`op`, q.`day`) AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
     COALESCE(CASE w.`agrees` WHEN 1 THEN 'true' WHEN 0 THEN 'false' END, w.`_gate_raw_agrees`) AS `agrees`,
@@ -397,54 +355,36 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__summary` (_gate_row
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
 SELECT (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`) AS batch,
   (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`) AS started_at,
-  CAST('ok' AS CHAR) AS status,
-  CAST('full' AS CHAR) AS mode,
+  CAST('ok' AS CHAR) AS status, CAST('full' AS CHAR) AS mode,
   CAST('ab83c5579e895dc7' AS CHAR) AS fingerprint,
   CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM `gatec_batches`
+    OR COALESCE((SELECT fingerprint FROM `gatec_batches`
         WHERE target = 'consents' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'ab83c5579e895dc7' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'ab83c5579e895dc7' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined,
-  (n.deleted + c.markers) AS deleted,
-  0 AS flagged,
-  c.released,
+  c.stale, c.trapped, c.quarantined, (n.deleted + c.markers) AS deleted, 0 AS flagged, c.released,
   CAST(c.earliest_modified AS DATETIME(6)) AS earliest_modified,
-  c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  CONCAT(
-    '{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
-    CAST(c.broke_3 AS CHAR), ', "short-row": ', CAST(c.broke_4 AS CHAR), '}'
-  ) AS violations,
+  c.in_trap, c.in_quarantine, 0 AS discarded,
+  CONCAT('{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
+    CAST(c.broke_3 AS CHAR), ', "short-row": ', CAST(c.broke_4 AS CHAR), '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM `gatec_feeds`
-        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
+        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0
-      AND (
-        (n.deleted + c.markers) = n.live
-        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50)
-      )
-      AND NOT EXISTS (
-        SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'allow-deletes'
-      ) THEN CONCAT(
-        'the batch would retire ', CAST((n.deleted + c.markers) AS CHAR), ' of ', CAST(n.live AS CHAR),
-        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      AND ((n.deleted + c.markers) = n.live
+        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'allow-deletes')
+      THEN CONCAT('the batch would retire ', CAST((n.deleted + c.markers) AS CHAR), ' of ', CAST(n.live AS CHAR),
+        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -459,21 +399,18 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w.`day` END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
+        THEN w.`day` END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0
       THEN 1 END) AS broke_2,
-    COUNT(CASE WHEN w._gate_requeued IS NULL
-      AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0
+      THEN 1 END) AS broke_3,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND INSTR(CONCAT(',', w._gate_rules, ','), ',short-row,') > 0
       THEN 1 END) AS broke_4
   FROM `_gate_032d80f7a4a7_consents__work` AS w
@@ -504,14 +441,12 @@ START TRANSACTION;
 INSERT INTO `consents__all` (`id`, `agrees`, `op`, `day`, _gate_batch)
 SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`)
 FROM `_gate_032d80f7a4a7_consents__rows` AS w
-WHERE (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1
-  AND w.`id` IS NOT NULL
+WHERE (SELECT is_first FROM `_gate_032d80f7a4a7_consents__batch`) = 1 AND w.`id` IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__work` AS x WHERE x.`id` = w.`id`);
 
 -- Load the new rows.
 INSERT INTO `consents__all` (`id`, `agrees`, `op`, `day`, _gate_batch, _gate_flags)
-SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
-  w._gate_rules
+SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`), w._gate_rules
 FROM `_gate_032d80f7a4a7_consents__work` AS w
 WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
@@ -540,37 +475,26 @@ WHERE t.`id` = w.`id` AND w._gate_outcome = 'deleting';
 -- Make the trap hold what this batch trapped.
 DELETE FROM `consents__trap`
 WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__work` AS w
-    WHERE w.`id` = `consents__trap`.`id`
-      AND w._gate_outcome = 'trapped'
-      AND (w.`agrees`, w.`op`, w.`day`) <=> (`consents__trap`.`agrees`, `consents__trap`.`op`,
-        `consents__trap`.`day`)
-  );
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__work` AS w
+    WHERE w.`id` = `consents__trap`.`id` AND w._gate_outcome = 'trapped'
+      AND (w.`agrees`, w.`op`, w.`day`) <=> (`consents__trap`.`agrees`, `consents__trap`.`op`, `consents__trap`.`day`));
 INSERT INTO `consents__trap` (`id`, `agrees`, `op`, `day`, _gate_batch, _gate_since)
 SELECT w.`id`, w.`agrees`, w.`op`, w.`day`, (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM `_gate_032d80f7a4a7_consents__batch`))
 FROM `_gate_032d80f7a4a7_consents__work` AS w
 LEFT JOIN `consents__trap` AS t ON t.`id` = w.`id`
-WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
-  AND t.`id` IS NULL;
+WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`) AND t.`id` IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM `consents__quarantine`
 WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`)
-  AND NOT EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__rejects` AS w
-    WHERE w._gate_key = `consents__quarantine`._gate_key
-      AND w._gate_copy = `consents__quarantine`._gate_copy
+  AND NOT EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__rejects` AS w
+    WHERE w._gate_key = `consents__quarantine`._gate_key AND w._gate_copy = `consents__quarantine`._gate_copy
       AND (w.`id`, w.`agrees`, w.`op`, w.`day`, w._gate_rules, w._gate_escaped) <=> (`consents__quarantine`.`id`,
         `consents__quarantine`.`agrees`, `consents__quarantine`.`op`, `consents__quarantine`.`day`,
-        `consents__quarantine`._gate_rules, `consents__quarantine`._gate_escaped)
-  );
-INSERT INTO `consents__quarantine` (_gate_key, _gate_copy, `id`, `agrees`, `op`, `day`, _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+        `consents__quarantine`._gate_rules, `consents__quarantine`._gate_escaped));
+INSERT INTO `consents__quarantine` (_gate_key, _gate_copy, `id`, `agrees`, `op`, `day`, _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w.`id`, w.`agrees`, w.`op`, w.`day`, w._gate_rules, w._gate_escaped,
   (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`), w._gate_since
 FROM `_gate_032d80f7a4a7_consents__rejects` AS w
@@ -578,27 +502,21 @@ LEFT JOIN `consents__quarantine` AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`) AND t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
+INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
 FROM `_gate_032d80f7a4a7_consents__summary` AS s;
 DELETE FROM `gatec_overrides`
 WHERE target = 'consents' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`);
 DELETE FROM `consents__stage`
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x
-    WHERE x._gate_taken = `consents__stage`._gate_row
-  );
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x
+    WHERE x._gate_taken = `consents__stage`._gate_row);
 DELETE FROM `consents__excluded`
-WHERE EXISTS (
-    SELECT 1
-    FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x
-    WHERE x._gate_taken = `consents__excluded`._gate_row
-  );
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x
+    WHERE x._gate_taken = `consents__excluded`._gate_row);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`, `_gate_032d80f7a4a7_consents__now_excluded`, `_gate_032d80f7a4a7_consents__stage__taken`, `_gate_032d80f7a4a7_consents__excluded__taken`, `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__doubted`, `_gate_032d80f7a4a7_consents__rows`, `_gate_032d80f7a4a7_consents__duplicates`, `_gate_032d80f7a4a7_consents__work`, `_gate_032d80f7a4a7_consents__amended`, `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.consents')), 224)));

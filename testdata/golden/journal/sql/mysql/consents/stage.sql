@@ -24,16 +24,10 @@ DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.consents')), 224)),
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_032d80f7a4a7_consents__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM `gatec_memory`
-      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM `consents__all`)
-      OR EXISTS (SELECT 1 FROM `consents__trap`)
-      OR EXISTS (SELECT 1 FROM `consents__quarantine`)
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes')
+    AND (EXISTS (SELECT 1 FROM `consents__all`) OR EXISTS (SELECT 1 FROM `consents__trap`)
+      OR EXISTS (SELECT 1 FROM `consents__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-source')
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 
@@ -51,9 +45,7 @@ DEALLOCATE PREPARE gatec_tidy;
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
 DELETE FROM `gatec_memory`
-WHERE target = 'consents'
-  AND topic = 'source'
-  AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__batch`);
+WHERE target = 'consents' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__batch`);
 INSERT INTO `gatec_memory` (target, topic, content)
 SELECT 'consents', 'source', 'cdc: consent_changes'
 FROM (SELECT 1 AS one) AS o

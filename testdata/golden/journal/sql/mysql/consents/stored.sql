@@ -17,7 +17,8 @@ SELECT CAST(k.`id` AS CHAR) AS `id`
 FROM `consents__all` AS k
 WHERE k._gate_deleted_at IS NULL
 UNION ALL
-SELECT CAST(k.`id` AS CHAR) AS `id` FROM `consents__trap` AS k
+SELECT CAST(k.`id` AS CHAR) AS `id`
+FROM `consents__trap` AS k
 UNION ALL
 SELECT CAST(CASE WHEN LENGTH(k.`id`) < 300
     AND CONVERT(k.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'

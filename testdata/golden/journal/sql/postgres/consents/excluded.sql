@@ -34,23 +34,22 @@ FROM (
             THEN left(s."day", 10)::date END AS "_gate_typed_day"
         FROM (
           SELECT CASE
-              WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
-                THEN s."id"::text::numeric::text
-              WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+              WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[])
+                AND s."id"::text LIKE '%e%' THEN s."id"::text::numeric::text
+              WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[])
+                THEN s."id"::text::money::numeric::text
               ELSE s."id"::text
             END AS "id",
-            s."agrees"::text AS "agrees",
-            s."op"::text AS "op",
-            CASE WHEN pg_typeof(s."day") = ANY ('{date,timestamp,timestamptz}'::regtype[])
-              AND current_setting('DateStyle') NOT LIKE 'ISO%' THEN to_json(s."day") #>> '{}'
-              ELSE s."day"::text END AS "day"
+            s."agrees"::text AS "agrees", s."op"::text AS "op",
+            CASE WHEN pg_typeof(COALESCE(s."day", NULL)) = ANY ('{date,timestamp,timestamptz}'::regtype[])
+              AND current_setting('DateStyle') NOT LIKE 'ISO%'
+              THEN to_json(s."day") #>> '{}' ELSE s."day"::text END AS "day"
           FROM "consent_changes" AS s
         ) AS s
         OFFSET 0
       ) AS s
     ) AS s
-    WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-      AND ((s."op" COLLATE "C") IS NULL OR (s."op" COLLATE "C") <> 'D')
+    WHERE (s._gate_rank = 1 OR s._gate_placed = 0) AND ((s."op" COLLATE "C") IS NULL OR (s."op" COLLATE "C") <> 'D')
       -- no consent
       AND s."_gate_typed_agrees" = FALSE
   ) AS s

@@ -17,9 +17,10 @@ LOCK TABLE "consents__stage", "consents__excluded";
 CREATE UNLOGGED TABLE "consents__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'consents') AS batch,
   (clock_timestamp() AT TIME ZONE 'UTC') AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all")
-    AND NOT EXISTS (SELECT 1 FROM "consents__trap")
-    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all") AND NOT EXISTS (SELECT 1 FROM "consents__trap")
+    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 CREATE UNLOGGED TABLE "consents__versions" (
@@ -41,11 +42,9 @@ CREATE UNLOGGED TABLE "consents__now_excluded" (
 );
 
 -- Convert what was staged in "consents__stage".
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day")
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day")
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", s."op", s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END
 FROM (
   SELECT s."id", s."agrees", s."op", s."day",
@@ -67,8 +66,7 @@ FROM (
 ANALYZE "consents__versions" ("id");
 INSERT INTO "consents__now_excluded" ("id")
 SELECT CASE WHEN length(s."id") < 1000 AND (s."id" COLLATE "C") ~ '^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)$'
-    THEN CASE WHEN s."id"::numeric BETWEEN -9223372036854775808 AND 9223372036854775807
-      THEN s."id"::numeric::bigint END END
+    THEN CASE WHEN s."id"::numeric BETWEEN -9223372036854775808 AND 9223372036854775807 THEN s."id"::numeric::bigint END END
 FROM "consents__excluded" AS s;
 
 -- The rows that earlier batches held, with their types.
@@ -86,11 +84,10 @@ CREATE UNLOGGED TABLE "consents__held" (
 );
 INSERT INTO "consents__held" ("id", "agrees", "op", "day")
 SELECT p."id", p."agrees", p."op", p."day" FROM "consents__trap" AS p;
-INSERT INTO "consents__held" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_escaped, _gate_fault, _gate_reread)
+INSERT INTO "consents__held" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_escaped, _gate_fault, _gate_reread)
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", s."op", s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END, s._gate_escaped,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -117,45 +114,40 @@ SET LOCAL enable_nestloop = off;
 ANALYZE "consents__now_excluded" ("id");
 
 -- Held rows that the source no longer has.
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM "consents__held" AS h
-WHERE h."id" IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+WHERE h."id" IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
+  AND NOT EXISTS (SELECT 1 FROM "consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0);
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM (
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "consents__held" AS h
   WHERE h."id" IS NULL
   EXCEPT
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "consents__versions" AS h
   WHERE h."id" IS NULL
 ) AS h;
 
 -- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
 CREATE UNLOGGED TABLE "consents__doubted" AS
-SELECT c."id", c."agrees", c."op", c."day", c._gate_flags,
-  NULL::text AS _gate_rules,
+SELECT c."id", c."agrees", c."op", c."day",
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."day" IS NULL
-      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL)) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."day" IS NULL OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker
   FROM "consents__all" AS s
   WHERE s._gate_deleted_at IS NULL
@@ -168,23 +160,19 @@ INSERT INTO "consents__versions" ("id", "agrees", "op", "day", _gate_requeued)
 SELECT h."id", h."agrees", h."op", h."day", 'live'
 FROM "consents__doubted" AS h
 WHERE NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
+  AND NOT EXISTS (SELECT 1 FROM "consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0);
 
 -- The newest version of each key. Copies that are alike in every column count as one.
 CREATE UNLOGGED TABLE "consents__rows" AS
-SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-  s._gate_fault, s._gate_escaped, s._gate_requeued
+SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+  s._gate_escaped, s._gate_requeued
 FROM (
-  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-    s._gate_fault, s._gate_escaped, s._gate_requeued,
+  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+    s._gate_escaped, s._gate_requeued,
     CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_placed,
     RANK() OVER (
-      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END
-      ORDER BY s."day" DESC
+      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END ORDER BY s."day" DESC
     ) AS _gate_rank
   FROM "consents__versions" AS s
 ) AS s
@@ -206,63 +194,46 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL
-      OR s."_gate_raw_day" IS NOT NULL
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL)
-      ) THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
-      OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL)
-      ) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_day" IS NOT NULL
+      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL))
+      THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
+      OR ((s."op" IS NULL OR s."op" <> 'D')
+        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL AND d._gate_timed > 1 AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t."agrees", t."op", t."day") IS NOT DISTINCT FROM (s."agrees", s."op", s."day")
+      THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t."day" > s."day" AND (SELECT accepts_stale FROM "consents__batch") = 0 THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM "consents__rows" AS s
   LEFT JOIN "consents__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "consents__all" AS t ON t."id" = s."id"
+  LEFT JOIN "consents__doubted" AS o ON o."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t."day" > c."day"
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-      ) THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
-      WHEN c._gate_marker = 1 AND (t."id" IS NULL OR t._gate_deleted_at IS NOT NULL) THEN 'idle'
-      WHEN c._gate_marker = 1
-        AND t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
+      WHEN c._gate_marker = 1 AND COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'idle'
+      WHEN c._gate_marker = 1 AND c._gate_behind = 1 THEN 'stale'
       WHEN c._gate_marker = 1 THEN 'deleting'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN (t."agrees", t."op", t."day") IS NOT DISTINCT FROM (c."agrees", c."op", c."day") THEN 'unchanged'
+      WHEN c._gate_behind = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
-      ), '') END AS _gate_rules
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END, CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END,
+        c._gate_fault), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "consents__all" AS t ON t."id" = c."id"
-  LEFT JOIN "consents__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -270,10 +241,8 @@ LEFT JOIN "consents__trap" AS p ON p."id" = j."id"
 LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "consents__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(j."id"::text, j."_gate_raw_id"), 'null'), 1, 200)
-WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN 'inserted'
-    ELSE 'unchanged' END
-  OR j._gate_crowded = 1
-  OR j._gate_passes IS NOT NULL;
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN 'inserted' ELSE 'unchanged' END
+  OR j._gate_crowded = 1 OR j._gate_old_flags IS NOT NULL;
 ANALYZE "consents__work" ("id");
 
 -- The live rows to retire, and those whose flags alone change.
@@ -281,19 +250,14 @@ CREATE UNLOGGED TABLE "consents__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0
-      THEN MAX(CASE WHEN w._gate_outcome = 'unchanged' THEN w._gate_rules END)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined')
-            AND w._gate_behind = 0
-            AND w."day" IS NOT NULL THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0
+        AND w."day" IS NOT NULL THEN 1 END) > 0 AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'held' END AS _gate_flags
   FROM "consents__work" AS w
-  LEFT JOIN "consents__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome IN ('updated', 'deleting') THEN 1 END) <= 0
@@ -302,15 +266,13 @@ WHERE a._gate_fate <> 'reflagged' OR a._gate_flags IS DISTINCT FROM a._gate_old_
 UNION ALL
 SELECT t."id", 'evicted' AS _gate_fate, NULL::text AS _gate_flags
 FROM "consents__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = t."id")
+WHERE t._gate_deleted_at IS NULL AND EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = t."id")
   AND NOT EXISTS (SELECT 1 FROM "consents__rows" AS x WHERE x."id" = t."id");
 ANALYZE "consents__amended" ("id");
 
 -- The quarantine as it will be.
 CREATE UNLOGGED TABLE "consents__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
 FROM (
   SELECT COALESCE(w."id"::text, w."_gate_raw_id") AS "id",
     COALESCE(w."agrees"::text, w."_gate_raw_agrees") AS "agrees",
@@ -328,52 +290,35 @@ ANALYZE "consents__rejects" (_gate_key, _gate_copy);
 CREATE UNLOGGED TABLE "consents__summary" AS
 SELECT (SELECT batch FROM "consents__batch") AS batch,
   (SELECT started_at FROM "consents__batch") AS started_at,
-  'ok'::text AS status,
-  'full'::text AS mode,
-  'ab83c5579e895dc7'::text AS fingerprint,
+  'ok'::text AS status, 'full'::text AS mode, 'ab83c5579e895dc7'::text AS fingerprint,
   CASE WHEN (SELECT is_first FROM "consents__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'consents' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'ab83c5579e895dc7' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'ab83c5579e895dc7' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  c.inserted + CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "consents__batch") = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.unchanged + CASE WHEN (SELECT is_first FROM "consents__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined,
-  (n.deleted + c.markers) AS deleted,
-  0 AS flagged,
-  c.released,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "consents__batch") = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  c.stale, c.trapped, c.quarantined, (n.deleted + c.markers) AS deleted, 0 AS flagged, c.released,
   CAST(c.earliest_modified AS timestamp) AS earliest_modified,
-  c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || c.broke_1::text || ', "required": ' || c.broke_2::text || ', "duplicate-key": '
-    || c.broke_3::text || ', "short-row": ' || c.broke_4::text || '}'
-  ) AS violations,
+  c.in_trap, c.in_quarantine, 0 AS discarded,
+  ('{"type": ' || c.broke_1::text || ', "required": ' || c.broke_2::text || ', "duplicate-key": ' || c.broke_3::text
+    || ', "short-row": ' || c.broke_4::text || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0
-      AND (
-        (n.deleted + c.markers) = n.live
-        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50)
-      )
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || (n.deleted + c.markers)::text || ' of ' || n.live::text
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      AND ((n.deleted + c.markers) = n.live
+        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || (n.deleted + c.markers)::text || ' of ' || n.live::text
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -388,17 +333,14 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w."day" END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+        THEN w."day" END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',required,') > 0
       THEN 1 END) AS broke_2,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0
@@ -425,8 +367,7 @@ END $$;
 INSERT INTO "consents__all" ("id", "agrees", "op", "day", _gate_batch)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "consents__batch")
 FROM "consents__rows" AS w
-WHERE (SELECT is_first FROM "consents__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "consents__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "consents__work" AS x WHERE x."id" = w."id");
 DO $$ BEGIN
   IF NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"consents__all"'::regclass AND indisprimary) THEN
@@ -442,16 +383,14 @@ WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
 -- Write the changed rows, and revive those that have come back.
 UPDATE "consents__all" AS t
-SET "agrees" = w."agrees", "op" = w."op", "day" = w."day",
-  _gate_batch = (SELECT batch FROM "consents__batch"), _gate_flags = w._gate_rules,
-  _gate_deleted_at = NULL::timestamp
+SET "agrees" = w."agrees", "op" = w."op", "day" = w."day", _gate_batch = (SELECT batch FROM "consents__batch"),
+  _gate_flags = w._gate_rules, _gate_deleted_at = NULL::timestamp
 FROM "consents__work" AS w
 WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
 
 -- Retire rows, and change the flags of others.
 UPDATE "consents__all" AS t
-SET _gate_batch = (SELECT batch FROM "consents__batch"),
-  _gate_deleted_at = (SELECT started_at FROM "consents__batch")
+SET _gate_batch = (SELECT batch FROM "consents__batch"), _gate_deleted_at = (SELECT started_at FROM "consents__batch")
 FROM "consents__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "consents__all" AS t
@@ -468,14 +407,10 @@ WHERE t."id" = w."id" AND w._gate_outcome = 'deleting';
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "consents__trap"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "consents__work" AS w
-    WHERE w."id" = "consents__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE NOT EXISTS (SELECT 1 FROM "consents__work" AS w
+    WHERE w."id" = "consents__trap"."id" AND w._gate_outcome = 'trapped'
       AND (w."agrees", w."op", w."day")
-        IS NOT DISTINCT FROM ("consents__trap"."agrees", "consents__trap"."op", "consents__trap"."day")
-  );
+        IS NOT DISTINCT FROM ("consents__trap"."agrees", "consents__trap"."op", "consents__trap"."day"));
 INSERT INTO "consents__trap" ("id", "agrees", "op", "day", _gate_batch, _gate_since)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "consents__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "consents__batch"))
@@ -485,18 +420,13 @@ WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "consents__quarantine"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "consents__rejects" AS w
-    WHERE w._gate_key = "consents__quarantine"._gate_key
-      AND w._gate_copy = "consents__quarantine"._gate_copy
+WHERE NOT EXISTS (SELECT 1 FROM "consents__rejects" AS w
+    WHERE w._gate_key = "consents__quarantine"._gate_key AND w._gate_copy = "consents__quarantine"._gate_copy
       AND (w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped)
-        IS NOT DISTINCT FROM ("consents__quarantine"."id", "consents__quarantine"."agrees",
-          "consents__quarantine"."op", "consents__quarantine"."day", "consents__quarantine"._gate_rules,
-          "consents__quarantine"._gate_escaped)
-  );
-INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+        IS NOT DISTINCT FROM ("consents__quarantine"."id", "consents__quarantine"."agrees", "consents__quarantine"."op",
+          "consents__quarantine"."day", "consents__quarantine"._gate_rules, "consents__quarantine"._gate_escaped));
+INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "consents__batch"), w._gate_since
 FROM "consents__rejects" AS w
@@ -504,18 +434,17 @@ LEFT JOIN "consents__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
-  (clock_timestamp() AT TIME ZONE 'UTC')
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, (clock_timestamp() AT TIME ZONE 'UTC')
 FROM "consents__summary" AS s;
 DELETE FROM "gatec_overrides" WHERE target = 'consents';
 TRUNCATE "consents__stage";
 TRUNCATE "consents__excluded";
-DROP TABLE "consents__batch", "consents__versions", "consents__now_excluded", "consents__held",
-  "consents__doubted", "consents__rows", "consents__duplicates", "consents__work", "consents__amended",
-  "consents__rejects", "consents__summary";
+DROP TABLE "consents__batch", "consents__versions", "consents__now_excluded", "consents__held", "consents__doubted",
+  "consents__rows", "consents__duplicates", "consents__work", "consents__amended", "consents__rejects",
+  "consents__summary";
 COMMIT;

@@ -14,16 +14,10 @@ SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.consen
 
 -- A target remembers the source table that fills it.
 CREATE UNLOGGED TABLE "consents__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "consents__all")
-      OR EXISTS (SELECT 1 FROM "consents__trap")
-      OR EXISTS (SELECT 1 FROM "consents__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes')
+    AND (EXISTS (SELECT 1 FROM "consents__all") OR EXISTS (SELECT 1 FROM "consents__trap")
+      OR EXISTS (SELECT 1 FROM "consents__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-source')
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 

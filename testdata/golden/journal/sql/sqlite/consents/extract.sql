@@ -17,34 +17,24 @@ FROM (
       -- As int, or null if the text is not exactly one.
       CASE
         WHEN typeof(s."id") = 'integer' THEN s."id"
-        WHEN typeof(s."id") = 'real'
-          THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-        WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-          AND s."id" NOT GLOB '?*[+-]*'
-          AND s."id" NOT GLOB '*.*.*'
-          AND s."id" GLOB '*[0-9]*'
-          AND s."id" NOT GLOB '*.*[1-9]*'
-          AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-          THEN CAST(s."id" AS INTEGER)
+        WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+        WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+          AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+          AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
       END AS "_gate_typed_id",
       -- As bool, or null if the text is not exactly one.
       CASE
-        WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-            'true', 't', 'yes', 'y', '1'
-          ) THEN TRUE
-        WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-            'false', 'f', 'no', 'n', '0'
-          ) THEN FALSE
+        WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('true', 't',
+            'yes', 'y', '1') THEN TRUE
+        WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('false',
+            'f', 'no', 'n', '0') THEN FALSE
       END AS "_gate_typed_agrees",
       -- As date, or null if the text is not exactly one.
       CASE
         WHEN date(s."day", '+0 days') = s."day" AND s."day" >= '0001' THEN s."day"
         WHEN rtrim(substr(s."day", 12), '0:.+Z') = ''
-          THEN substr((
-            SELECT (
-                datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
-                || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-              )
+          THEN substr((SELECT (datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+                || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', ''))
             FROM (
               SELECT substr(s."day", 1, 10) AS day,
                 CASE WHEN length(s."day") = 10 THEN '00:00'
@@ -60,28 +50,17 @@ FROM (
               ) AS z
               WHERE typeof(s."day") = 'text' AND substr(s."day", 11, 1) IN ('', 'T', ' ')
             ) AS p
-            WHERE date(p.day, '+0 days') = p.day
-              AND p.day >= '0001'
-              AND p.clock < '24'
-              AND (
-                p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-                OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-                OR (
-                  p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-                  AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-                  AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-                )
-              )
-              AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
-          ), 1, 10)
+            WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001' AND p.clock < '24'
+              AND (p.clock GLOB '[0-2][0-9]:[0-5][0-9]' OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+                OR (p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*' AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+                  AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'))
+              AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'), 1, 10)
       END AS "_gate_typed_day"
     FROM (SELECT s."id", s."agrees", CAST(s."op" AS TEXT) AS "op", s."day" FROM "consent_changes" AS s) AS s
     LIMIT -1 OFFSET 0
   ) AS s
 ) AS s
 WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-  AND (
-    s."op" COLLATE BINARY = 'D'
+  AND (s."op" COLLATE BINARY = 'D'
     -- no consent
-    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE)
-  );
+    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE));

@@ -8,9 +8,10 @@ BEGIN IMMEDIATE;
 CREATE TEMPORARY TABLE "consents__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'consents') AS batch,
   replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all")
-    AND NOT EXISTS (SELECT 1 FROM "consents__trap")
-    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all") AND NOT EXISTS (SELECT 1 FROM "consents__trap")
+    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 CREATE TEMPORARY TABLE "consents__versions" (
@@ -32,45 +33,33 @@ CREATE TEMPORARY TABLE "consents__now_excluded" (
 );
 
 -- Convert what was staged in "consents__stage".
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day")
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day")
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", CAST(s."op" AS TEXT), s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END
 FROM (
   SELECT s."id", s."agrees", s."op", s."day",
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
+      WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-          'true', 't', 'yes', 'y', '1'
-        ) THEN TRUE
-      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-          'false', 'f', 'no', 'n', '0'
-        ) THEN FALSE
+      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('true', 't',
+          'yes', 'y', '1') THEN TRUE
+      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('false', 'f',
+          'no', 'n', '0') THEN FALSE
     END AS "_gate_typed_agrees",
     -- As date, or null if the text is not exactly one.
     CASE
       WHEN date(s."day", '+0 days') = s."day" AND s."day" >= '0001' THEN s."day"
       WHEN rtrim(substr(s."day", 12), '0:.+Z') = ''
-        THEN substr((
-          SELECT (
-              datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
-              || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-            )
+        THEN substr((SELECT (datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+              || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', ''))
           FROM (
             SELECT substr(s."day", 1, 10) AS day,
               CASE WHEN length(s."day") = 10 THEN '00:00'
@@ -86,20 +75,11 @@ FROM (
             ) AS z
             WHERE typeof(s."day") = 'text' AND substr(s."day", 11, 1) IN ('', 'T', ' ')
           ) AS p
-          WHERE date(p.day, '+0 days') = p.day
-            AND p.day >= '0001'
-            AND p.clock < '24'
-            AND (
-              p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-              OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-              OR (
-                p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-                AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-                AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-              )
-            )
-            AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
-        ), 1, 10)
+          WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001' AND p.clock < '24'
+            AND (p.clock GLOB '[0-2][0-9]:[0-5][0-9]' OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+              OR (p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*' AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+                AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'))
+            AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'), 1, 10)
     END AS "_gate_typed_day"
   FROM "consents__stage" AS s
   LIMIT -1 OFFSET 0
@@ -108,15 +88,10 @@ CREATE INDEX IF NOT EXISTS "consents__versions_by_""id""" ON "consents__versions
 INSERT INTO "consents__now_excluded" ("id")
 SELECT CASE
     WHEN typeof(s."id") = 'integer' THEN s."id"
-    WHEN typeof(s."id") = 'real'
-      THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-    WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-      AND s."id" NOT GLOB '?*[+-]*'
-      AND s."id" NOT GLOB '*.*.*'
-      AND s."id" GLOB '*[0-9]*'
-      AND s."id" NOT GLOB '*.*[1-9]*'
-      AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-      THEN CAST(s."id" AS INTEGER)
+    WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+    WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+      AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+      AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
   END
 FROM "consents__excluded" AS s;
 
@@ -135,11 +110,10 @@ CREATE TEMPORARY TABLE "consents__held" (
 );
 INSERT INTO "consents__held" ("id", "agrees", "op", "day")
 SELECT p."id", p."agrees", p."op", p."day" FROM "consents__trap" AS p;
-INSERT INTO "consents__held" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_escaped, _gate_fault, _gate_reread)
+INSERT INTO "consents__held" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_escaped, _gate_fault, _gate_reread)
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", CAST(s."op" AS TEXT), s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END, s._gate_escaped,
   CASE WHEN instr((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN instr((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -148,34 +122,24 @@ FROM (
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
+      WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-          'true', 't', 'yes', 'y', '1'
-        ) THEN TRUE
-      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN (
-          'false', 'f', 'no', 'n', '0'
-        ) THEN FALSE
+      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('true', 't',
+          'yes', 'y', '1') THEN TRUE
+      WHEN lower(CASE WHEN s."agrees" IN (0, 1) THEN CAST(s."agrees" AS INTEGER) ELSE s."agrees" END) IN ('false', 'f',
+          'no', 'n', '0') THEN FALSE
     END AS "_gate_typed_agrees",
     -- As date, or null if the text is not exactly one.
     CASE
       WHEN date(s."day", '+0 days') = s."day" AND s."day" >= '0001' THEN s."day"
       WHEN rtrim(substr(s."day", 12), '0:.+Z') = ''
-        THEN substr((
-          SELECT (
-              datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
-              || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', '')
-            )
+        THEN substr((SELECT (datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', ''))
+              || replace('.' || substr(substr(p.clock, 10) || '000000', 1, 6), '.000000', ''))
           FROM (
             SELECT substr(s."day", 1, 10) AS day,
               CASE WHEN length(s."day") = 10 THEN '00:00'
@@ -191,20 +155,11 @@ FROM (
             ) AS z
             WHERE typeof(s."day") = 'text' AND substr(s."day", 11, 1) IN ('', 'T', ' ')
           ) AS p
-          WHERE date(p.day, '+0 days') = p.day
-            AND p.day >= '0001'
-            AND p.clock < '24'
-            AND (
-              p.clock GLOB '[0-2][0-9]:[0-5][0-9]'
-              OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
-              OR (
-                p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*'
-                AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
-                AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'
-              )
-            )
-            AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'
-        ), 1, 10)
+          WHERE date(p.day, '+0 days') = p.day AND p.day >= '0001' AND p.clock < '24'
+            AND (p.clock GLOB '[0-2][0-9]:[0-5][0-9]' OR p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]'
+              OR (p.clock GLOB '[0-2][0-9]:[0-5][0-9]:[0-5][0-9].[0-9]*' AND substr(p.clock, 10) NOT GLOB '*[^0-9]*'
+                AND substr(p.clock, 10) NOT GLOB '??????*[1-9]*'))
+            AND datetime(p.day || ' ' || substr(p.clock, 1, 8) || p.zone || iif(length(p.zone) = 3, ':00', '')) >= '0001'), 1, 10)
     END AS "_gate_typed_day"
   FROM "consents__quarantine" AS s
   LIMIT -1 OFFSET 0
@@ -213,45 +168,40 @@ CREATE INDEX IF NOT EXISTS "consents__held_by_""id""" ON "consents__held" ("id")
 CREATE INDEX IF NOT EXISTS "consents__now_excluded_by_""id""" ON "consents__now_excluded" ("id");
 
 -- Held rows that the source no longer has.
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM "consents__held" AS h
-WHERE h."id" IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
-  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+WHERE h."id" IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
+  AND NOT EXISTS (SELECT 1 FROM "consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0);
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM (
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "consents__held" AS h
   WHERE h."id" IS NULL
   EXCEPT
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "consents__versions" AS h
   WHERE h."id" IS NULL
 ) AS h;
 
 -- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
 CREATE TEMPORARY TABLE "consents__doubted" AS
-SELECT c."id", c."agrees", c."op", c."day", c._gate_flags,
-  NULL AS _gate_rules,
+SELECT c."id", c."agrees", c."op", c."day",
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."day" IS NULL
-      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL)) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."day" IS NULL OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker
   FROM "consents__all" AS s
   WHERE s._gate_deleted_at IS NULL
@@ -264,23 +214,19 @@ INSERT INTO "consents__versions" ("id", "agrees", "op", "day", _gate_requeued)
 SELECT h."id", h."agrees", h."op", h."day", 'live'
 FROM "consents__doubted" AS h
 WHERE NOT EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
+  AND NOT EXISTS (SELECT 1 FROM "consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0);
 
 -- The newest version of each key. Copies that are alike in every column count as one.
 CREATE TEMPORARY TABLE "consents__rows" AS
-SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-  s._gate_fault, s._gate_escaped, s._gate_requeued
+SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+  s._gate_escaped, s._gate_requeued
 FROM (
-  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-    s._gate_fault, s._gate_escaped, s._gate_requeued,
+  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+    s._gate_escaped, s._gate_requeued,
     CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_placed,
     RANK() OVER (
-      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END
-      ORDER BY s."day" DESC
+      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END ORDER BY s."day" DESC
     ) AS _gate_rank
   FROM "consents__versions" AS s
 ) AS s
@@ -302,65 +248,46 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL
-      OR s."_gate_raw_day" IS NOT NULL
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL)
-      ) THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
-      OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL)
-      ) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_day" IS NOT NULL
+      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL))
+      THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
+      OR ((s."op" IS NULL OR s."op" <> 'D')
+        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL AND d._gate_timed > 1 AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t."agrees", t."op", t."day") IS (s."agrees", s."op", s."day") THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t."day" > s."day" AND (SELECT accepts_stale FROM "consents__batch") = 0 THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM "consents__rows" AS s
   LEFT JOIN "consents__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "consents__all" AS t ON t."id" = s."id"
+  LEFT JOIN "consents__doubted" AS o ON o."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t."day" > c."day"
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-      ) THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
-      WHEN c._gate_marker = 1 AND (t."id" IS NULL OR t._gate_deleted_at IS NOT NULL) THEN 'idle'
-      WHEN c._gate_marker = 1
-        AND t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
+      WHEN c._gate_marker = 1 AND COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'idle'
+      WHEN c._gate_marker = 1 AND c._gate_behind = 1 THEN 'stale'
       WHEN c._gate_marker = 1 THEN 'deleting'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN (t."agrees", t."op", t."day") IS (c."agrees", c."op", c."day") THEN 'unchanged'
+      WHEN c._gate_behind = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(substr((
-        COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(substr((COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
         || COALESCE(',' || CASE WHEN c._gate_lacking = 1 THEN 'required' END, '')
         || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')
-        || COALESCE(',' || c._gate_fault, '')
-      ), 2), '') END AS _gate_rules
+        || COALESCE(',' || c._gate_fault, '')), 2), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "consents__all" AS t ON t."id" = c."id"
-  LEFT JOIN "consents__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -368,10 +295,8 @@ LEFT JOIN "consents__trap" AS p ON p."id" = j."id"
 LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "consents__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(CAST(COALESCE(j."id", j."_gate_raw_id") AS TEXT), 'null'), 1, 200)
-WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN 'inserted'
-    ELSE 'unchanged' END
-  OR j._gate_crowded = 1
-  OR j._gate_passes IS NOT NULL;
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN 'inserted' ELSE 'unchanged' END
+  OR j._gate_crowded = 1 OR j._gate_old_flags IS NOT NULL;
 CREATE INDEX IF NOT EXISTS "consents__work_by_""id""" ON "consents__work" ("id");
 
 -- The live rows to retire, and those whose flags alone change.
@@ -379,19 +304,14 @@ CREATE TEMPORARY TABLE "consents__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0
-      THEN MAX(CASE WHEN w._gate_outcome = 'unchanged' THEN w._gate_rules END)
-      ELSE NULLIF(substr((
-        COALESCE(',' || MAX(d._gate_rules), '')
-        || COALESCE(',' || CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined')
-            AND w._gate_behind = 0
-            AND w."day" IS NOT NULL THEN 1 END) > 0 THEN 'held' END, '')
-      ), 2), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0
+        AND w."day" IS NOT NULL THEN 1 END) > 0 AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'held' END AS _gate_flags
   FROM "consents__work" AS w
-  LEFT JOIN "consents__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome IN ('updated', 'deleting') THEN 1 END) <= 0
@@ -400,15 +320,13 @@ WHERE a._gate_fate <> 'reflagged' OR a._gate_flags IS NOT a._gate_old_flags
 UNION ALL
 SELECT t."id", 'evicted' AS _gate_fate, NULL AS _gate_flags
 FROM "consents__all" AS t
-WHERE t._gate_deleted_at IS NULL
-  AND EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = t."id")
+WHERE t._gate_deleted_at IS NULL AND EXISTS (SELECT 1 FROM "consents__now_excluded" AS x WHERE x."id" = t."id")
   AND NOT EXISTS (SELECT 1 FROM "consents__rows" AS x WHERE x."id" = t."id");
 CREATE INDEX IF NOT EXISTS "consents__amended_by_""id""" ON "consents__amended" ("id");
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "consents__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     COALESCE(w."agrees", w."_gate_raw_agrees") AS "agrees",
@@ -426,53 +344,35 @@ CREATE INDEX IF NOT EXISTS "consents__rejects_by__gate_key, _gate_copy" ON "cons
 CREATE TEMPORARY TABLE "consents__summary" AS
 SELECT (SELECT batch FROM "consents__batch") AS batch,
   (SELECT started_at FROM "consents__batch") AS started_at,
-  'ok' AS status,
-  'full' AS mode,
-  'ab83c5579e895dc7' AS fingerprint,
+  'ok' AS status, 'full' AS mode, 'ab83c5579e895dc7' AS fingerprint,
   CASE WHEN (SELECT is_first FROM "consents__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'consents' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'ab83c5579e895dc7' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'ab83c5579e895dc7' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  c.inserted + CASE WHEN (SELECT is_first FROM "consents__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "consents__batch") = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.unchanged + CASE WHEN (SELECT is_first FROM "consents__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined,
-  (n.deleted + c.markers) AS deleted,
-  0 AS flagged,
-  c.released,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "consents__batch") = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  c.stale, c.trapped, c.quarantined, (n.deleted + c.markers) AS deleted, 0 AS flagged, c.released,
   datetime(c.earliest_modified) AS earliest_modified,
-  c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS TEXT) || ', "required": ' || CAST(c.broke_2 AS TEXT)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS TEXT) || ', "short-row": ' || CAST(c.broke_4 AS TEXT)
-    || '}'
-  ) AS violations,
+  c.in_trap, c.in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS TEXT) || ', "required": ' || CAST(c.broke_2 AS TEXT) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS TEXT) || ', "short-row": ' || CAST(c.broke_4 AS TEXT) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0
-      AND (
-        (n.deleted + c.markers) = n.live
-        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50)
-      )
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || CAST((n.deleted + c.markers) AS TEXT) || ' of ' || CAST(n.live AS TEXT)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      AND ((n.deleted + c.markers) = n.live
+        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || CAST((n.deleted + c.markers) AS TEXT) || ' of ' || CAST(n.live AS TEXT)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -487,18 +387,16 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND instr((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND instr((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w."day" END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
+        THEN w."day" END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',required,') > 0
+      THEN 1 END) AS broke_2,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',duplicate-key,') > 0
       THEN 1 END) AS broke_3,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND instr((',' || w._gate_rules || ','), ',short-row,') > 0
@@ -524,8 +422,7 @@ DROP TABLE gatec_stop;
 INSERT INTO "consents__all" ("id", "agrees", "op", "day", _gate_batch)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "consents__batch")
 FROM "consents__rows" AS w
-WHERE (SELECT is_first FROM "consents__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "consents__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "consents__work" AS x WHERE x."id" = w."id");
 
 -- Load the new rows.
@@ -536,15 +433,14 @@ WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
 
 -- Write the changed rows, and revive those that have come back.
 UPDATE "consents__all" AS t
-SET "agrees" = w."agrees", "op" = w."op", "day" = w."day",
-  _gate_batch = (SELECT batch FROM "consents__batch"), _gate_flags = w._gate_rules, _gate_deleted_at = NULL
+SET "agrees" = w."agrees", "op" = w."op", "day" = w."day", _gate_batch = (SELECT batch FROM "consents__batch"),
+  _gate_flags = w._gate_rules, _gate_deleted_at = NULL
 FROM "consents__work" AS w
 WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
 
 -- Retire rows, and change the flags of others.
 UPDATE "consents__all" AS t
-SET _gate_batch = (SELECT batch FROM "consents__batch"),
-  _gate_deleted_at = (SELECT started_at FROM "consents__batch")
+SET _gate_batch = (SELECT batch FROM "consents__batch"), _gate_deleted_at = (SELECT started_at FROM "consents__batch")
 FROM "consents__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "consents__all" AS t
@@ -562,14 +458,9 @@ WHERE t."id" = w."id" AND w._gate_outcome = 'deleting';
 -- Make the trap hold what this batch trapped.
 DELETE FROM "consents__trap"
 WHERE EXISTS (SELECT 1 FROM "consents__summary")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__work" AS w
-    WHERE w."id" = "consents__trap"."id"
-      AND w._gate_outcome = 'trapped'
-      AND (w."agrees", w."op", w."day")
-        IS ("consents__trap"."agrees", "consents__trap"."op", "consents__trap"."day")
-  );
+  AND NOT EXISTS (SELECT 1 FROM "consents__work" AS w
+    WHERE w."id" = "consents__trap"."id" AND w._gate_outcome = 'trapped'
+      AND (w."agrees", w."op", w."day") IS ("consents__trap"."agrees", "consents__trap"."op", "consents__trap"."day"));
 INSERT INTO "consents__trap" ("id", "agrees", "op", "day", _gate_batch, _gate_since)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "consents__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "consents__batch"))
@@ -580,18 +471,13 @@ WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM "consents__summary")
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "consents__quarantine"
 WHERE EXISTS (SELECT 1 FROM "consents__summary")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "consents__rejects" AS w
-    WHERE w._gate_key = "consents__quarantine"._gate_key
-      AND w._gate_copy = "consents__quarantine"._gate_copy
+  AND NOT EXISTS (SELECT 1 FROM "consents__rejects" AS w
+    WHERE w._gate_key = "consents__quarantine"._gate_key AND w._gate_copy = "consents__quarantine"._gate_copy
       AND (w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped)
         IS ("consents__quarantine"."id", "consents__quarantine"."agrees", "consents__quarantine"."op",
-          "consents__quarantine"."day", "consents__quarantine"._gate_rules,
-          "consents__quarantine"._gate_escaped)
-  );
-INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+          "consents__quarantine"."day", "consents__quarantine"._gate_rules, "consents__quarantine"._gate_escaped));
+INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "consents__batch"), w._gate_since
 FROM "consents__rejects" AS w
@@ -599,12 +485,12 @@ LEFT JOIN "consents__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE EXISTS (SELECT 1 FROM "consents__summary") AND t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'consents', 'consents', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
   replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '')
 FROM "consents__summary" AS s;
 DELETE FROM "gatec_overrides" WHERE target = 'consents' AND EXISTS (SELECT 1 FROM "consents__summary");

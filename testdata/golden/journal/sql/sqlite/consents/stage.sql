@@ -6,16 +6,10 @@ BEGIN IMMEDIATE;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "consents__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "consents__all")
-      OR EXISTS (SELECT 1 FROM "consents__trap")
-      OR EXISTS (SELECT 1 FROM "consents__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes')
+    AND (EXISTS (SELECT 1 FROM "consents__all") OR EXISTS (SELECT 1 FROM "consents__trap")
+      OR EXISTS (SELECT 1 FROM "consents__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-source')
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 
@@ -26,8 +20,7 @@ WHERE error IS NOT NULL;
 CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL));
 INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM "consents__batch";
 DROP TABLE gatec_stop;
-DELETE FROM "gatec_memory"
-WHERE target = 'consents' AND topic = 'source' AND EXISTS (SELECT 1 FROM "consents__batch");
+DELETE FROM "gatec_memory" WHERE target = 'consents' AND topic = 'source' AND EXISTS (SELECT 1 FROM "consents__batch");
 INSERT INTO "gatec_memory" (target, topic, content)
 SELECT 'consents', 'source', 'cdc: consent_changes'
 FROM (SELECT 1 AS one) AS o

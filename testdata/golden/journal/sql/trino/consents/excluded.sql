@@ -24,12 +24,10 @@ FROM (
             THEN TRY_CAST(TRY_CAST(s."id" AS decimal(19, 0)) AS bigint) END AS "_gate_typed_id",
           -- As bool, or null if the text is not exactly one.
           CASE
-            WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-                'true', 't', 'yes', 'y', '1'
-              ) THEN TRUE
-            WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-                'false', 'f', 'no', 'n', '0'
-              ) THEN FALSE
+            WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('true', 't',
+                'yes', 'y', '1') THEN TRUE
+            WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('false', 'f',
+                'no', 'n', '0') THEN FALSE
           END AS "_gate_typed_agrees",
           -- As date, or null if the text is not exactly one.
           CASE WHEN regexp_like(s."day", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?\z')
@@ -64,8 +62,7 @@ FROM (
         ) AS s
       ) AS s
     ) AS s
-    WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-      AND (s."op" IS NULL OR s."op" <> 'D')
+    WHERE (s._gate_rank = 1 OR s._gate_placed = 0) AND (s."op" IS NULL OR s."op" <> 'D')
       -- no consent
       AND s."_gate_typed_agrees" = FALSE
   ) AS s

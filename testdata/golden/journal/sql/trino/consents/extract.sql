@@ -17,12 +17,10 @@ FROM (
         THEN TRY_CAST(TRY_CAST(s."id" AS decimal(19, 0)) AS bigint) END AS "_gate_typed_id",
       -- As bool, or null if the text is not exactly one.
       CASE
-        WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-            'true', 't', 'yes', 'y', '1'
-          ) THEN TRUE
-        WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-            'false', 'f', 'no', 'n', '0'
-          ) THEN FALSE
+        WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('true', 't', 'yes',
+            'y', '1') THEN TRUE
+        WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('false', 'f', 'no',
+            'n', '0') THEN FALSE
       END AS "_gate_typed_agrees",
       -- As date, or null if the text is not exactly one.
       CASE WHEN regexp_like(s."day", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?\z')
@@ -32,12 +30,10 @@ FROM (
           WHEN typeof(s."id") LIKE 'char%' THEN rtrim(CAST(s."id" AS varchar), ' ')
           WHEN typeof(s."id") LIKE 'double%'
             THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-              THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-              ELSE CAST(s."id" AS varchar) END
+              THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
           WHEN typeof(s."id") LIKE 'real%'
             THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-              THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-              ELSE CAST(s."id" AS varchar) END
+              THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
           ELSE CAST(s."id" AS varchar)
         END AS "id",
         CASE WHEN typeof(s."agrees") LIKE 'char%' THEN rtrim(CAST(s."agrees" AS varchar), ' ')
@@ -58,8 +54,6 @@ FROM (
   ) AS s
 ) AS s
 WHERE (s._gate_rank = 1 OR s._gate_placed = 0)
-  AND (
-    s."op" = 'D'
+  AND (s."op" = 'D'
     -- no consent
-    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE)
-  );
+    OR (s."_gate_typed_agrees" IS NULL OR s."_gate_typed_agrees" <> FALSE));

@@ -74,124 +74,76 @@ ALTER TABLE IF EXISTS "gatec_a501a2b96f_consents__work" ADD COLUMN IF NOT EXISTS
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'consents' AS feed,
-    'consents' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'consents' AS feed, 'consents' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_a501a2b96f_consents__summary" AS s
   WHERE s.error IS NULL
-    AND (
-      EXISTS (
-        SELECT 1
-        FROM "consents__all" AS t
-        WHERE t._gate_batch = (SELECT batch FROM "gatec_a501a2b96f_consents__summary")
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_a501a2b96f_consents__amended" AS x
+    AND (EXISTS (SELECT 1 FROM "consents__all" AS t
+        WHERE t._gate_batch = (SELECT batch FROM "gatec_a501a2b96f_consents__summary"))
+      OR EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__amended" AS x
         LEFT JOIN "consents__all" AS t ON t."id" = x."id"
-        WHERE t."id" IS NULL
-          OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags)
-      )
-      OR EXISTS (
-        SELECT 1
-        FROM "gatec_a501a2b96f_consents__work" AS x
+        WHERE t."id" IS NULL OR (x._gate_fate = 'reflagged' AND t._gate_flags IS NOT DISTINCT FROM x._gate_flags))
+      OR EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__work" AS x
         LEFT JOIN "consents__all" AS t ON t."id" = x."id"
-        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL
-      )
-    )
+        WHERE x._gate_outcome = 'deleting' AND t."id" IS NULL))
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "consents__trap"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__work" AS w
-    WHERE w."id" = "consents__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__work" AS w
+    WHERE w."id" = "consents__trap"."id" AND w._gate_outcome = 'trapped'
       AND w."agrees" IS NOT DISTINCT FROM "consents__trap"."agrees"
-      AND w."op" IS NOT DISTINCT FROM "consents__trap"."op"
-      AND w."day" IS NOT DISTINCT FROM "consents__trap"."day"
-  );
+      AND w."op" IS NOT DISTINCT FROM "consents__trap"."op" AND w."day" IS NOT DISTINCT FROM "consents__trap"."day");
 INSERT INTO "consents__trap" ("id", "agrees", "op", "day", _gate_batch, _gate_since)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "gatec_a501a2b96f_consents__summary"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_a501a2b96f_consents__summary"))
 FROM "gatec_a501a2b96f_consents__work" AS w
 LEFT JOIN "consents__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped'
-  AND EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+  AND EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "consents__quarantine"
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__rejects" AS w
-    WHERE w._gate_key = "consents__quarantine"._gate_key
-      AND w._gate_copy = "consents__quarantine"._gate_copy
+WHERE EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
+  AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__rejects" AS w
+    WHERE w._gate_key = "consents__quarantine"._gate_key AND w._gate_copy = "consents__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "consents__quarantine"."id"
       AND w."agrees" IS NOT DISTINCT FROM "consents__quarantine"."agrees"
       AND w."op" IS NOT DISTINCT FROM "consents__quarantine"."op"
       AND w."day" IS NOT DISTINCT FROM "consents__quarantine"."day"
       AND w._gate_rules IS NOT DISTINCT FROM "consents__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "consents__quarantine"._gate_escaped
-  );
-INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "consents__quarantine"._gate_escaped);
+INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_a501a2b96f_consents__summary"), w._gate_since
 FROM "gatec_a501a2b96f_consents__rejects" AS w
 LEFT JOIN "consents__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
-WHERE EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__summary" AS s
-    WHERE EXISTS (
-        SELECT 1
-        FROM "gatec_batches" AS b
-        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'
-      )
-  )
+WHERE EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__summary" AS s
+    WHERE EXISTS (SELECT 1 FROM "gatec_batches" AS b
+        WHERE target = 'consents' AND b.batch = s.batch AND b.started_at = s.started_at AND b.status = 'ok'))
   AND t._gate_key IS NULL;
 
 -- That is all about the last load.
@@ -205,9 +157,10 @@ DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__batch";
 CREATE TABLE "gatec_a501a2b96f_consents__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'consents') AS batch,
   CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all")
-    AND NOT EXISTS (SELECT 1 FROM "consents__trap")
-    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first;
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "consents__all") AND NOT EXISTS (SELECT 1 FROM "consents__trap")
+    AND NOT EXISTS (SELECT 1 FROM "consents__quarantine") THEN 1 ELSE 0 END AS is_first,
+  CASE WHEN EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale')
+    THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__versions";
@@ -234,11 +187,10 @@ CREATE TABLE "gatec_a501a2b96f_consents__stage__taken" AS
 SELECT x.* FROM "consents__stage" AS x;
 
 -- Convert what was staged in "consents__stage".
-INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id",
-  "_gate_raw_agrees", "_gate_raw_day")
+INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
+  "_gate_raw_day")
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", s."op", s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END
 FROM (
   SELECT s."id", s."agrees", s."op", s."day",
@@ -247,12 +199,10 @@ FROM (
       THEN TRY_CAST(TRY_CAST(s."id" AS decimal(19, 0)) AS bigint) END AS "_gate_typed_id",
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-          'true', 't', 'yes', 'y', '1'
-        ) THEN TRUE
-      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-          'false', 'f', 'no', 'n', '0'
-        ) THEN FALSE
+      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('true', 't', 'yes',
+          'y', '1') THEN TRUE
+      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('false', 'f', 'no',
+          'n', '0') THEN FALSE
     END AS "_gate_typed_agrees",
     -- As date, or null if the text is not exactly one.
     CASE WHEN regexp_like(s."day", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?\z')
@@ -283,11 +233,10 @@ CREATE TABLE "gatec_a501a2b96f_consents__held" (
 );
 INSERT INTO "gatec_a501a2b96f_consents__held" ("id", "agrees", "op", "day")
 SELECT p."id", p."agrees", p."op", p."day" FROM "consents__trap" AS p;
-INSERT INTO "gatec_a501a2b96f_consents__held" ("id", "agrees", "op", "day", "_gate_raw_id",
-  "_gate_raw_agrees", "_gate_raw_day", _gate_escaped, _gate_fault, _gate_reread)
+INSERT INTO "gatec_a501a2b96f_consents__held" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
+  "_gate_raw_day", _gate_escaped, _gate_fault, _gate_reread)
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", s."op", s."_gate_typed_day",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
   CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END, s._gate_escaped,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',short-row,') > 0 THEN 'short-row' END,
   CASE WHEN strpos((',' || s._gate_rules || ','), ',duplicate-key,') > 0 THEN 'duplicate-key' END
@@ -298,12 +247,10 @@ FROM (
       THEN TRY_CAST(TRY_CAST(s."id" AS decimal(19, 0)) AS bigint) END AS "_gate_typed_id",
     -- As bool, or null if the text is not exactly one.
     CASE
-      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-          'true', 't', 'yes', 'y', '1'
-        ) THEN TRUE
-      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN (
-          'false', 'f', 'no', 'n', '0'
-        ) THEN FALSE
+      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('true', 't', 'yes',
+          'y', '1') THEN TRUE
+      WHEN translate(s."agrees", 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') IN ('false', 'f', 'no',
+          'n', '0') THEN FALSE
     END AS "_gate_typed_agrees",
     -- As date, or null if the text is not exactly one.
     CASE WHEN regexp_like(s."day", '\A(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?\z')
@@ -312,30 +259,27 @@ FROM (
 ) AS s;
 
 -- Held rows that the source no longer has.
-INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id",
-  "_gate_raw_agrees", "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
+  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM "gatec_a501a2b96f_consents__held" AS h
 WHERE h."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
-INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id",
-  "_gate_raw_agrees", "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
-SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-  h._gate_fault, h._gate_escaped, 'held'
+  AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h."day" > x."day" THEN 1 ELSE 0 END = 0);
+INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees",
+  "_gate_raw_day", _gate_fault, _gate_escaped, _gate_requeued)
+SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+  h._gate_escaped, 'held'
 FROM (
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "gatec_a501a2b96f_consents__held" AS h
   WHERE h."id" IS NULL
   EXCEPT
-  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day",
-    h._gate_fault, h._gate_escaped
+  SELECT h."id", h."agrees", h."op", h."day", h."_gate_raw_id", h."_gate_raw_agrees", h."_gate_raw_day", h._gate_fault,
+    h._gate_escaped
   FROM "gatec_a501a2b96f_consents__versions" AS h
   WHERE h."id" IS NULL
 ) AS h;
@@ -343,15 +287,14 @@ FROM (
 -- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__doubted";
 CREATE TABLE "gatec_a501a2b96f_consents__doubted" AS
-SELECT c."id", c."agrees", c."op", c."day", c._gate_flags,
-  CAST(NULL AS varchar) AS _gate_rules,
+SELECT c."id", c."agrees", c."op", c."day",
   CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END AS _gate_passes
 FROM (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."day" IS NULL
-      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL)) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."day" IS NULL OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."agrees" IS NULL OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker
   FROM "consents__all" AS s
   WHERE s._gate_deleted_at IS NULL
@@ -363,24 +306,20 @@ INSERT INTO "gatec_a501a2b96f_consents__versions" ("id", "agrees", "op", "day", 
 SELECT h."id", h."agrees", h."op", h."day", 'live'
 FROM "gatec_a501a2b96f_consents__doubted" AS h
 WHERE NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__now_excluded" AS x WHERE x."id" = h."id")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__versions" AS x
-    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0
-  );
+  AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__versions" AS x
+    WHERE x."id" = h."id" AND CASE WHEN h._gate_passes = 0 AND h."day" > x."day" THEN 1 ELSE 0 END = 0);
 
 -- The newest version of each key. Copies that are alike in every column count as one.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__rows";
 CREATE TABLE "gatec_a501a2b96f_consents__rows" AS
-SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-  s._gate_fault, s._gate_escaped, s._gate_requeued
+SELECT DISTINCT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+  s._gate_escaped, s._gate_requeued
 FROM (
-  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day",
-    s._gate_fault, s._gate_escaped, s._gate_requeued,
+  SELECT s."id", s."agrees", s."op", s."day", s."_gate_raw_id", s."_gate_raw_agrees", s."_gate_raw_day", s._gate_fault,
+    s._gate_escaped, s._gate_requeued,
     CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_placed,
     RANK() OVER (
-      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END
-      ORDER BY s."day" DESC
+      PARTITION BY s."id", CASE WHEN s."id" IS NOT NULL AND s."day" IS NOT NULL THEN 1 ELSE 0 END ORDER BY s."day" DESC
     ) AS _gate_rank
   FROM "gatec_a501a2b96f_consents__versions" AS s
 ) AS s
@@ -402,65 +341,47 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."agrees" = TRUE THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL
-      OR s."_gate_raw_day" IS NOT NULL
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL)
-      ) THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
-      OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
-      OR (
-        (s."op" IS NULL OR s."op" <> 'D')
-        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL)
-      ) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_day" IS NOT NULL
+      OR ((s."op" IS NULL OR s."op" <> 'D') AND (s."_gate_raw_agrees" IS NOT NULL OR s._gate_escaped IS NOT NULL))
+      THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."day" IS NULL AND s."_gate_raw_day" IS NULL)
+      OR ((s."op" IS NULL OR s."op" <> 'D')
+        AND ((s."agrees" IS NULL AND s."_gate_raw_agrees" IS NULL) OR s."op" IS NULL))
+      THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL AND d._gate_timed > 1 AND s."day" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     CASE WHEN s."op" = 'D' THEN 1 ELSE 0 END AS _gate_marker,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_crowded,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN t."agrees" IS NOT DISTINCT FROM s."agrees" AND t."op" IS NOT DISTINCT FROM s."op"
+      AND t."day" IS NOT DISTINCT FROM s."day" THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t."day" > s."day" AND (SELECT accepts_stale FROM "gatec_a501a2b96f_consents__batch") = 0
+      THEN 1 ELSE 0 END AS _gate_behind,
+    COALESCE(o._gate_passes, 1) AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
   FROM "gatec_a501a2b96f_consents__rows" AS s
   LEFT JOIN "gatec_a501a2b96f_consents__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "consents__all" AS t ON t."id" = s."id"
+  LEFT JOIN "gatec_a501a2b96f_consents__doubted" AS o ON o."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
-    CASE WHEN t."day" > c."day"
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-      ) THEN 1 ELSE 0 END AS _gate_behind,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
         THEN 'quarantined'
-      WHEN c._gate_marker = 1 AND (t."id" IS NULL OR t._gate_deleted_at IS NOT NULL) THEN 'idle'
-      WHEN c._gate_marker = 1
-        AND t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
+      WHEN c._gate_marker = 1 AND COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'idle'
+      WHEN c._gate_marker = 1 AND c._gate_behind = 1 THEN 'stale'
       WHEN c._gate_marker = 1 THEN 'deleting'
       WHEN c._gate_included = 0 THEN 'trapped'
-      WHEN t."day" > c."day"
-        AND NOT EXISTS (
-          SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-stale'
-        ) THEN 'stale'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN t."agrees" IS NOT DISTINCT FROM c."agrees"
-        AND t."op" IS NOT DISTINCT FROM c."op"
-        AND t."day" IS NOT DISTINCT FROM c."day" THEN 'unchanged'
+      WHEN c._gate_behind = 1 THEN 'stale'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      OR c._gate_fault IS NOT NULL
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, c._gate_fault
-      ), '') END AS _gate_rules
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 OR c._gate_fault IS NOT NULL
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END, CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END,
+        c._gate_fault), '') END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "consents__all" AS t ON t."id" = c."id"
-  LEFT JOIN "gatec_a501a2b96f_consents__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -469,9 +390,7 @@ LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "consents__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j."id" AS varchar), j."_gate_raw_id"), 'null'), 1, 200)
 WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1
-    THEN 'inserted' ELSE 'unchanged' END
-  OR j._gate_crowded = 1
-  OR j._gate_passes IS NOT NULL;
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_crowded = 1 OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__amended";
@@ -479,19 +398,14 @@ CREATE TABLE "gatec_a501a2b96f_consents__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
-    CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0
-      THEN MAX(CASE WHEN w._gate_outcome = 'unchanged' THEN w._gate_rules END)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined')
-            AND w._gate_behind = 0
-            AND w."day" IS NOT NULL THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') AND w._gate_behind = 0
+        AND w."day" IS NOT NULL THEN 1 END) > 0 AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'held' END AS _gate_flags
   FROM "gatec_a501a2b96f_consents__work" AS w
-  LEFT JOIN "gatec_a501a2b96f_consents__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome IN ('updated', 'deleting') THEN 1 END) <= 0
@@ -507,8 +421,7 @@ WHERE t._gate_deleted_at IS NULL
 -- The quarantine as it will be.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__rejects";
 CREATE TABLE "gatec_a501a2b96f_consents__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w."id" AS varchar), w."_gate_raw_id") AS "id",
     COALESCE(CAST(w."agrees" AS varchar), w."_gate_raw_agrees") AS "agrees",
@@ -526,56 +439,36 @@ DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__summary";
 CREATE TABLE "gatec_a501a2b96f_consents__summary" AS
 SELECT (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS batch,
   (SELECT started_at FROM "gatec_a501a2b96f_consents__batch") AS started_at,
-  CAST('ok' AS varchar) AS status,
-  CAST('full' AS varchar) AS mode,
+  CAST('ok' AS varchar) AS status, CAST('full' AS varchar) AS mode,
   CAST('ab83c5579e895dc7' AS varchar) AS fingerprint,
   CASE WHEN (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'consents' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = 'ab83c5579e895dc7' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> 'ab83c5579e895dc7' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
   c.inserted + CASE WHEN (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1
     THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
   c.unchanged + CASE WHEN (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 0
     THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  c.stale, c.trapped, c.quarantined,
-  (n.deleted + c.markers) AS deleted,
-  0 AS flagged,
-  c.released,
+  c.stale, c.trapped, c.quarantined, (n.deleted + c.markers) AS deleted, 0 AS flagged, c.released,
   CAST(c.earliest_modified AS timestamp(6)) AS earliest_modified,
-  c.in_trap, c.in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS varchar) || ', "short-row": ' || CAST(c.broke_4 AS varchar)
-    || '}'
-  ) AS violations,
+  c.in_trap, c.in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS varchar) || ', "required": ' || CAST(c.broke_2 AS varchar) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS varchar) || ', "short-row": ' || CAST(c.broke_4 AS varchar) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0
-      AND (
-        (n.deleted + c.markers) = n.live
-        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50)
-      )
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || CAST((n.deleted + c.markers) AS varchar) || ' of '
-        || CAST(n.live AS varchar)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+      AND ((n.deleted + c.markers) = n.live
+        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || CAST((n.deleted + c.markers) AS varchar) || ' of ' || CAST(n.live AS varchar)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(CASE WHEN w._gate_requeued IS NULL THEN 1 END) AS judged,
@@ -590,17 +483,14 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome = 'stale' THEN 1 END) AS stale,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
       AND (w._gate_requeued IS NULL OR w._gate_requeued <> 'live')
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
-    MIN(
-      CASE WHEN w._gate_requeued IS NULL
-        AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    MIN(CASE WHEN w._gate_requeued IS NULL AND COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NULL
         AND (w._gate_outcome = 'updated' OR (w._gate_outcome = 'inserted' AND w._gate_stored IS NULL))
-        THEN w."day" END
-    ) AS earliest_modified,
-    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+        THEN w."day" END) AS earliest_modified,
+    COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',type,') > 0
+      THEN 1 END) AS broke_1,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',required,') > 0
       THEN 1 END) AS broke_2,
     COUNT(CASE WHEN w._gate_requeued IS NULL AND strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0
@@ -624,21 +514,17 @@ WHERE s.error IS NOT NULL;
 INSERT INTO "consents__all" ("id", "agrees", "op", "day", _gate_batch, _gate_flags, _gate_deleted_at)
 SELECT w."id", w."agrees", w."op", w."day",
   (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS _gate_batch,
-  NULL AS _gate_flags,
-  NULL AS _gate_deleted_at
+  NULL AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_a501a2b96f_consents__rows" AS w
-WHERE (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__work" AS x WHERE x."id" = w."id")
   AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1
 UNION ALL
 SELECT w."id", w."agrees", w."op", w."day",
   (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS _gate_batch,
-  w._gate_rules AS _gate_flags,
-  NULL AS _gate_deleted_at
+  w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at
 FROM "gatec_a501a2b96f_consents__work" AS w
-WHERE w._gate_outcome = 'inserted'
-  AND w._gate_stored IS NULL
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
   AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 1;
 
 -- A later batch changes the target here, all at once.
@@ -646,12 +532,9 @@ MERGE INTO "consents__all" AS t
 USING (
   SELECT w."id", w."agrees", w."op", w."day",
     (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS _gate_batch,
-    w._gate_rules AS _gate_flags,
-    NULL AS _gate_deleted_at,
-    0 AS _gate_change
+    w._gate_rules AS _gate_flags, NULL AS _gate_deleted_at, 0 AS _gate_change
   FROM "gatec_a501a2b96f_consents__work" AS w
-  WHERE w._gate_outcome = 'inserted'
-    AND w._gate_stored IS NULL
+  WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL
     AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 0
   UNION ALL
   SELECT w."id", w."agrees", w."op", w."day",
@@ -660,14 +543,10 @@ USING (
     CAST(NULL AS timestamp(6)) AS _gate_deleted_at,
     1 AS _gate_change
   FROM "gatec_a501a2b96f_consents__work" AS w
-  WHERE w._gate_outcome IN ('inserted', 'updated')
-    AND w._gate_stored IS NOT NULL
+  WHERE w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL
     AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "agrees",
-    NULL AS "op",
-    NULL AS "day",
+  SELECT w."id", NULL AS "agrees", NULL AS "op", NULL AS "day",
     (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS _gate_batch,
     NULL AS _gate_flags,
     (SELECT started_at FROM "gatec_a501a2b96f_consents__batch") AS _gate_deleted_at,
@@ -675,21 +554,12 @@ USING (
   FROM "gatec_a501a2b96f_consents__amended" AS w
   WHERE w._gate_fate <> 'reflagged' AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "agrees",
-    NULL AS "op",
-    NULL AS "day",
-    NULL AS _gate_batch,
-    w._gate_flags,
-    NULL AS _gate_deleted_at,
-    3 AS _gate_change
+  SELECT w."id", NULL AS "agrees", NULL AS "op", NULL AS "day", NULL AS _gate_batch, w._gate_flags,
+    NULL AS _gate_deleted_at, 3 AS _gate_change
   FROM "gatec_a501a2b96f_consents__amended" AS w
   WHERE w._gate_fate = 'reflagged' AND (SELECT is_first FROM "gatec_a501a2b96f_consents__batch") = 0
   UNION ALL
-  SELECT w."id",
-    NULL AS "agrees",
-    NULL AS "op",
-    w."day",
+  SELECT w."id", NULL AS "agrees", NULL AS "op", w."day",
     (SELECT batch FROM "gatec_a501a2b96f_consents__batch") AS _gate_batch,
     NULL AS _gate_flags,
     (SELECT started_at FROM "gatec_a501a2b96f_consents__batch") AS _gate_deleted_at,
@@ -701,8 +571,7 @@ WHEN NOT MATCHED AND c._gate_change = 0 THEN INSERT ("id", "agrees", "op", "day"
   VALUES (c."id", c."agrees", c."op", c."day", c._gate_batch, c._gate_flags)
 WHEN MATCHED AND c._gate_change = 1 THEN UPDATE SET "agrees" = c."agrees", "op" = c."op", "day" = c."day",
   _gate_batch = c._gate_batch, _gate_flags = c._gate_flags, _gate_deleted_at = c._gate_deleted_at
-WHEN MATCHED AND c._gate_change = 2 THEN UPDATE SET _gate_batch = c._gate_batch,
-  _gate_deleted_at = c._gate_deleted_at
+WHEN MATCHED AND c._gate_change = 2 THEN UPDATE SET _gate_batch = c._gate_batch, _gate_deleted_at = c._gate_deleted_at
 WHEN MATCHED AND c._gate_change = 3 THEN UPDATE SET _gate_flags = c._gate_flags
 WHEN MATCHED AND c._gate_change = 4 THEN UPDATE SET "day" = c."day", _gate_batch = c._gate_batch,
   _gate_deleted_at = c._gate_deleted_at;
@@ -710,39 +579,31 @@ WHEN MATCHED AND c._gate_change = 4 THEN UPDATE SET "day" = c."day", _gate_batch
 -- Log the batch.
 MERGE INTO "gatec_batches" AS t
 USING (
-  SELECT 'consents' AS feed,
-    'consents' AS target,
-    s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated, s.unchanged,
-    s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
-    s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+  SELECT 'consents' AS feed, 'consents' AS target, s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted,
+    s.inserted, s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted,
+    s.discarded, s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
     CAST(current_timestamp(6) AT TIME ZONE 'UTC' AS timestamp(6)) AS finished_at
   FROM "gatec_a501a2b96f_consents__summary" AS s
 ) AS c ON t.target = c.target AND t.batch = c.batch
-WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch,
-  status = c.status, mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted,
-  inserted = c.inserted, updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped,
-  quarantined = c.quarantined, flagged = c.flagged, released = c.released, deleted = c.deleted,
-  discarded = c.discarded, in_trap = c.in_trap, in_quarantine = c.in_quarantine, violations = c.violations,
-  earliest_modified = c.earliest_modified, fingerprint = c.fingerprint, error = c.error,
-  finished_at = c.finished_at
-WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted,
-  c.updated, c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded,
-  c.in_trap, c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
+WHEN MATCHED AND t.status <> 'ok' THEN UPDATE SET feed = c.feed, target = c.target, batch = c.batch, status = c.status,
+  mode = c.mode, backfill = c.backfill, started_at = c.started_at, extracted = c.extracted, inserted = c.inserted,
+  updated = c.updated, unchanged = c.unchanged, stale = c.stale, trapped = c.trapped, quarantined = c.quarantined,
+  flagged = c.flagged, released = c.released, deleted = c.deleted, discarded = c.discarded, in_trap = c.in_trap,
+  in_quarantine = c.in_quarantine, violations = c.violations, earliest_modified = c.earliest_modified,
+  fingerprint = c.fingerprint, error = c.error, finished_at = c.finished_at
+WHEN NOT MATCHED THEN INSERT (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+  VALUES (c.feed, c.target, c.batch, c.status, c.mode, c.backfill, c.started_at, c.extracted, c.inserted, c.updated,
+  c.unchanged, c.stale, c.trapped, c.quarantined, c.flagged, c.released, c.deleted, c.discarded, c.in_trap,
+  c.in_quarantine, c.violations, c.earliest_modified, c.fingerprint, c.error, c.finished_at);
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "consents__trap"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__work" AS w
-    WHERE w."id" = "consents__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__work" AS w
+    WHERE w."id" = "consents__trap"."id" AND w._gate_outcome = 'trapped'
       AND w."agrees" IS NOT DISTINCT FROM "consents__trap"."agrees"
-      AND w."op" IS NOT DISTINCT FROM "consents__trap"."op"
-      AND w."day" IS NOT DISTINCT FROM "consents__trap"."day"
-  );
+      AND w."op" IS NOT DISTINCT FROM "consents__trap"."op" AND w."day" IS NOT DISTINCT FROM "consents__trap"."day");
 INSERT INTO "consents__trap" ("id", "agrees", "op", "day", _gate_batch, _gate_since)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "gatec_a501a2b96f_consents__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "gatec_a501a2b96f_consents__batch"))
@@ -752,20 +613,16 @@ WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "consents__quarantine"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "gatec_a501a2b96f_consents__rejects" AS w
-    WHERE w._gate_key = "consents__quarantine"._gate_key
-      AND w._gate_copy = "consents__quarantine"._gate_copy
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_a501a2b96f_consents__rejects" AS w
+    WHERE w._gate_key = "consents__quarantine"._gate_key AND w._gate_copy = "consents__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "consents__quarantine"."id"
       AND w."agrees" IS NOT DISTINCT FROM "consents__quarantine"."agrees"
       AND w."op" IS NOT DISTINCT FROM "consents__quarantine"."op"
       AND w."day" IS NOT DISTINCT FROM "consents__quarantine"."day"
       AND w._gate_rules IS NOT DISTINCT FROM "consents__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "consents__quarantine"._gate_escaped
-  );
-INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "consents__quarantine"._gate_escaped);
+INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "gatec_a501a2b96f_consents__batch"), w._gate_since
 FROM "gatec_a501a2b96f_consents__rejects" AS w
@@ -773,13 +630,10 @@ LEFT JOIN "consents__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE t._gate_key IS NULL;
 DELETE FROM "gatec_overrides" WHERE target = 'consents';
 DELETE FROM "consents__stage"
-WHERE (SELECT COUNT(*) FROM "gatec_a501a2b96f_consents__stage__taken") = (
-    SELECT COUNT(*) FROM "consents__stage" AS x
-  );
+WHERE (SELECT COUNT(*) FROM "gatec_a501a2b96f_consents__stage__taken") = (SELECT COUNT(*) FROM "consents__stage" AS x);
 DELETE FROM "consents__excluded"
-WHERE (SELECT COUNT(*) FROM "gatec_a501a2b96f_consents__excluded__taken") = (
-    SELECT COUNT(*) FROM "consents__excluded" AS x
-  );
+WHERE (SELECT COUNT(*) FROM "gatec_a501a2b96f_consents__excluded__taken") = (SELECT COUNT(*)
+    FROM "consents__excluded" AS x);
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__summary";
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__rejects";
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__amended";

@@ -21,16 +21,10 @@ THEN fail('another load of this target is at work') END;
 -- A target remembers the source table that fills it.
 DROP TABLE IF EXISTS "gatec_a501a2b96f_consents__batch";
 CREATE TABLE "gatec_a501a2b96f_consents__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "consents__all")
-      OR EXISTS (SELECT 1 FROM "consents__trap")
-      OR EXISTS (SELECT 1 FROM "consents__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'consents' AND topic = 'source' AND content <> 'cdc: consent_changes')
+    AND (EXISTS (SELECT 1 FROM "consents__all") OR EXISTS (SELECT 1 FROM "consents__trap")
+      OR EXISTS (SELECT 1 FROM "consents__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'accept-source')
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 

@@ -5,7 +5,8 @@ SELECT CAST(k."id" AS varchar) AS "id"
 FROM "consents__all" AS k
 WHERE k._gate_deleted_at IS NULL
 UNION ALL
-SELECT CAST(k."id" AS varchar) AS "id" FROM "consents__trap" AS k
+SELECT CAST(k."id" AS varchar) AS "id"
+FROM "consents__trap" AS k
 UNION ALL
 SELECT CAST(CASE WHEN regexp_like(k."id", '\A[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)\z')
     THEN TRY_CAST(TRY_CAST(k."id" AS decimal(19, 0)) AS bigint) END AS varchar) AS "id"

@@ -11,8 +11,7 @@ FROM (
     CASE WHEN regexp_full_match(s."amount", '[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)')
       THEN TRY_CAST(s."amount" AS DECIMAL(12, 2)) END AS "_gate_typed_amount"
   FROM (
-    SELECT CAST(s."id" AS VARCHAR) AS "id",
-      CAST(s."amount" AS VARCHAR) AS "amount",
+    SELECT CAST(s."id" AS VARCHAR) AS "id", CAST(s."amount" AS VARCHAR) AS "amount",
       CAST(s."postcode" AS VARCHAR) AS "postcode"
     FROM "shop_payments" AS s
   ) AS s

@@ -10,8 +10,7 @@ BEGIN;
 CREATE TEMPORARY TABLE "payments__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'payments') AS batch,
   make_timestamp(epoch_us(now())) AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "payments__all")
-    AND NOT EXISTS (SELECT 1 FROM "payments__trap")
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "payments__all") AND NOT EXISTS (SELECT 1 FROM "payments__trap")
     AND NOT EXISTS (SELECT 1 FROM "payments__quarantine") THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
@@ -25,51 +24,18 @@ CREATE TEMPORARY TABLE "payments__rows" (
 
 -- Convert what was staged in "payments__stage".
 INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount")
-SELECT s."_gate_typed_id", s."_gate_typed_amount", s."postcode",
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+SELECT s."_gate_typed_id", s."_gate_typed_amount", s."postcode", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
   CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
 FROM (
   SELECT s."id", s."amount", s."postcode",
     -- As int, or null if the text is not exactly one.
-    CASE WHEN regexp_full_match(s."id", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)') THEN TRY_CAST(s."id" AS BIGINT) END AS "_gate_typed_id",
+    CASE WHEN regexp_full_match(s."id", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)')
+      THEN TRY_CAST(s."id" AS BIGINT) END AS "_gate_typed_id",
     -- As decimal(12, 2), or null if the text is not exactly one.
     CASE WHEN regexp_full_match(s."amount", '[+-]?(0*[0-9]{1,10}([.][0-9]{0,2}0*)?|[.][0-9]{1,2}0*)')
       THEN TRY_CAST(s."amount" AS DECIMAL(12, 2)) END AS "_gate_typed_amount"
   FROM "payments__stage" AS s
 ) AS s;
-
--- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
-CREATE TEMPORARY TABLE "payments__doubted" AS
-SELECT c."id", c._gate_flags,
-  NULLIF(concat_ws(
-    ',', CASE WHEN c._gate_keeps_2 = 0 THEN 'has_postcode' END,
-    CASE WHEN c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0 THEN 'postcode_length' END
-  ), '') AS _gate_rules,
-  CASE WHEN c._gate_lacking = 0 AND c._gate_included = 1 AND c._gate_keeps_1 = 1 THEN 1 ELSE 0 END AS _gate_passes
-FROM (
-  SELECT s.*,
-    -- The include half.
-    CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
-    -- rule plausible: abs(amount) < 10000 else quarantine
-    CASE WHEN (
-        CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT)
-        * sign(CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT))
-      ) < (CAST(10000 AS HUGEINT) * 100) THEN 1 ELSE 0 END AS _gate_keeps_1,
-    -- rule has_postcode: postcode is not null else flag
-    CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
-    -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
-    CASE WHEN CAST(length(s."postcode") AS HUGEINT) >= CAST(5 AS HUGEINT)
-      AND CAST(length(s."postcode") AS HUGEINT) <= CAST(8 AS HUGEINT) THEN 1 ELSE 0 END AS _gate_keeps_3,
-    CASE WHEN s."amount" IS NULL THEN 1 ELSE 0 END AS _gate_lacking
-  FROM "payments__all" AS s
-  WHERE s._gate_deleted_at IS NULL
-) AS c
-WHERE c._gate_lacking = 1
-  OR c._gate_included = 0
-  OR c._gate_keeps_1 = 0
-  OR c._gate_keeps_2 = 0
-  OR (c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0)
-  OR c._gate_flags IS NOT NULL;
 
 -- The keys that come more than once.
 CREATE TEMPORARY TABLE "payments__duplicates" AS
@@ -82,55 +48,56 @@ WITH _gate_checked AS (
     -- The include half.
     CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
     -- rule plausible: abs(amount) < 10000 else quarantine
-    CASE WHEN (
-        CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT)
-        * sign(CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT))
-      ) < (CAST(10000 AS HUGEINT) * 100) THEN 1 ELSE 0 END AS _gate_keeps_1,
+    CASE WHEN (CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT)
+        * sign(CAST(replace(CAST(s."amount" AS VARCHAR), '.', '') AS HUGEINT))) < (CAST(10000 AS HUGEINT) * 100)
+      THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_postcode: postcode is not null else flag
     CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
     -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
     CASE WHEN CAST(length(s."postcode") AS HUGEINT) >= CAST(5 AS HUGEINT)
       AND CAST(length(s."postcode") AS HUGEINT) <= CAST(8 AS HUGEINT) THEN 1 ELSE 0 END AS _gate_keeps_3,
     CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
-      OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL)
+      THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN t."amount" IS NOT DISTINCT FROM s."amount" AND t."postcode" IS NOT DISTINCT FROM s."postcode"
+      THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t."amount" IS NOT NULL AND (t."amount" < 0.00 OR t."amount" >= 1.00)
+      AND CASE WHEN (CAST(replace(CAST(t."amount" AS VARCHAR), '.', '') AS HUGEINT)
+          * sign(CAST(replace(CAST(t."amount" AS VARCHAR), '.', '') AS HUGEINT))) < (CAST(10000 AS HUGEINT) * 100)
+        THEN 1 ELSE 0 END <> 0 THEN 1 ELSE 0 END AS _gate_passes,
+    t._gate_flags AS _gate_old_flags,
+    NULLIF(concat_ws(',', CASE WHEN t."postcode" IS NULL THEN 'has_postcode' END,
+      CASE WHEN t."postcode" IS NOT NULL
+        AND CASE WHEN CAST(length(t."postcode") AS HUGEINT) >= CAST(5 AS HUGEINT)
+          AND CAST(length(t."postcode") AS HUGEINT) <= CAST(8 AS HUGEINT) THEN 1 ELSE 0 END = 0
+        THEN 'postcode_length' END), '') AS _gate_due_flags
   FROM "payments__rows" AS s
   LEFT JOIN "payments__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "payments__all" AS t ON t."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
       WHEN c._gate_keeps_1 = 0 THEN 'quarantined'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN t."amount" IS NOT DISTINCT FROM c."amount" AND t."postcode" IS NOT DISTINCT FROM c."postcode"
-        THEN 'unchanged'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-        THEN NULLIF(concat_ws(
-          ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
           CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-          CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END
-        ), '')
+          CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '')
       WHEN c._gate_included = 1
-        THEN NULLIF(concat_ws(
-          ',', CASE WHEN c._gate_keeps_1 = 0 THEN 'plausible' END,
+        THEN NULLIF(concat_ws(',', CASE WHEN c._gate_keeps_1 = 0 THEN 'plausible' END,
           CASE WHEN c._gate_keeps_2 = 0 THEN 'has_postcode' END,
-          CASE WHEN c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0 THEN 'postcode_length' END
-        ), '')
+          CASE WHEN c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0 THEN 'postcode_length' END), '')
     END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "payments__all" AS t ON t."id" = c."id"
-  LEFT JOIN "payments__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -138,26 +105,23 @@ LEFT JOIN "payments__trap" AS p ON p."id" = j."id"
 LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "payments__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(COALESCE(CAST(j."id" AS VARCHAR), j."_gate_raw_id"), 'null'), 1, 200)
-WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN 'inserted'
-    ELSE 'unchanged' END
-  OR j._gate_rules IS NOT NULL
-  OR j._gate_passes IS NOT NULL;
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN 'inserted' ELSE 'unchanged' END
+  OR j._gate_rules IS NOT NULL OR j._gate_old_flags IS NOT NULL;
 
 -- The live rows to retire, and those whose flags alone change.
 CREATE TEMPORARY TABLE "payments__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
     CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(concat_ws(
-        ',', MAX(d._gate_rules),
-        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0 THEN 'held' END
-      ), '') END AS _gate_flags
+      ELSE NULLIF(concat_ws(',', MAX(w._gate_due_flags),
+        CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
+          AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END), '') END AS _gate_flags
   FROM "payments__work" AS w
-  LEFT JOIN "payments__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -170,13 +134,11 @@ WHERE t._gate_deleted_at IS NULL AND NOT EXISTS (SELECT 1 FROM "payments__rows" 
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "payments__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w."id" AS VARCHAR), w."_gate_raw_id") AS "id",
     COALESCE(CAST(w."amount" AS VARCHAR), w."_gate_raw_amount") AS "amount",
-    w."postcode", w._gate_rules,
-    CAST(NULL AS VARCHAR) AS _gate_escaped,
+    w."postcode", w._gate_rules, CAST(NULL AS VARCHAR) AS _gate_escaped,
     substr(COALESCE(COALESCE(CAST(w."id" AS VARCHAR), w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "payments__batch")) AS _gate_since
   FROM "payments__work" AS w
@@ -187,50 +149,35 @@ FROM (
 CREATE TEMPORARY TABLE "payments__summary" AS
 SELECT (SELECT batch FROM "payments__batch") AS batch,
   (SELECT started_at FROM "payments__batch") AS started_at,
-  CAST('ok' AS VARCHAR) AS status,
-  CAST('full' AS VARCHAR) AS mode,
+  CAST('ok' AS VARCHAR) AS status, CAST('full' AS VARCHAR) AS mode,
   CAST('4716048c002d64e8' AS VARCHAR) AS fingerprint,
   CASE WHEN (SELECT is_first FROM "payments__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'payments' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = '4716048c002d64e8' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> '4716048c002d64e8' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  c.inserted + CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "payments__batch") = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.unchanged + CASE WHEN (SELECT is_first FROM "payments__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS stale,
-  c.trapped, c.quarantined, n.deleted, c.flagged, c.released,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "payments__batch") = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  0 AS stale, c.trapped, c.quarantined, n.deleted, c.flagged, c.released,
   CAST(NULL AS TIMESTAMP) AS earliest_modified,
-  c.trapped AS in_trap,
-  c.quarantined AS in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS VARCHAR) || ', "required": ' || CAST(c.broke_2 AS VARCHAR)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS VARCHAR) || ', "plausible": ' || CAST(c.broke_4 AS VARCHAR)
-    || ', "has_postcode": ' || CAST(c.broke_5 AS VARCHAR) || ', "postcode_length": '
-    || CAST(c.broke_6 AS VARCHAR) || '}'
-  ) AS violations,
+  c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS VARCHAR) || ', "required": ' || CAST(c.broke_2 AS VARCHAR) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS VARCHAR) || ', "plausible": ' || CAST(c.broke_4 AS VARCHAR) || ', "has_postcode": '
+    || CAST(c.broke_5 AS VARCHAR) || ', "postcode_length": ' || CAST(c.broke_6 AS VARCHAR) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || CAST(n.deleted AS VARCHAR) || ' of ' || CAST(n.live AS VARCHAR)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || CAST(n.deleted AS VARCHAR) || ' of ' || CAST(n.live AS VARCHAR)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(*) AS judged,
@@ -242,10 +189,9 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome IN ('inserted', 'updated', 'unchanged') AND w._gate_rules IS NOT NULL
       THEN 1 END) AS flagged,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
     COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
@@ -269,8 +215,7 @@ WHERE s.error IS NOT NULL;
 INSERT INTO "payments__all" ("id", "amount", "postcode", _gate_batch)
 SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch")
 FROM "payments__rows" AS w
-WHERE (SELECT is_first FROM "payments__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "payments__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "payments__work" AS x WHERE x."id" = w."id");
 
 -- Load the new rows.
@@ -288,8 +233,7 @@ WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate
 
 -- Retire rows, and change the flags of others.
 UPDATE "payments__all" AS t
-SET _gate_batch = (SELECT batch FROM "payments__batch"),
-  _gate_deleted_at = (SELECT started_at FROM "payments__batch")
+SET _gate_batch = (SELECT batch FROM "payments__batch"), _gate_deleted_at = (SELECT started_at FROM "payments__batch")
 FROM "payments__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "payments__all" AS t
@@ -299,14 +243,10 @@ WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
 DELETE FROM "payments__trap"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS w
-    WHERE w."id" = "payments__trap"."id"
-      AND w._gate_outcome = 'trapped'
+WHERE NOT EXISTS (SELECT 1 FROM "payments__work" AS w
+    WHERE w."id" = "payments__trap"."id" AND w._gate_outcome = 'trapped'
       AND w."amount" IS NOT DISTINCT FROM "payments__trap"."amount"
-      AND w."postcode" IS NOT DISTINCT FROM "payments__trap"."postcode"
-  );
+      AND w."postcode" IS NOT DISTINCT FROM "payments__trap"."postcode");
 INSERT INTO "payments__trap" ("id", "amount", "postcode", _gate_batch, _gate_since)
 SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "payments__batch"))
@@ -316,19 +256,15 @@ WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "payments__quarantine"
-WHERE NOT EXISTS (
-    SELECT 1
-    FROM "payments__rejects" AS w
-    WHERE w._gate_key = "payments__quarantine"._gate_key
-      AND w._gate_copy = "payments__quarantine"._gate_copy
+WHERE NOT EXISTS (SELECT 1 FROM "payments__rejects" AS w
+    WHERE w._gate_key = "payments__quarantine"._gate_key AND w._gate_copy = "payments__quarantine"._gate_copy
       AND w."id" IS NOT DISTINCT FROM "payments__quarantine"."id"
       AND w."amount" IS NOT DISTINCT FROM "payments__quarantine"."amount"
       AND w."postcode" IS NOT DISTINCT FROM "payments__quarantine"."postcode"
       AND w._gate_rules IS NOT DISTINCT FROM "payments__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "payments__quarantine"._gate_escaped
-  );
-INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+      AND w._gate_escaped IS NOT DISTINCT FROM "payments__quarantine"._gate_escaped);
+INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "payments__batch"), w._gate_since
 FROM "payments__rejects" AS w
@@ -336,19 +272,17 @@ LEFT JOIN "payments__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'payments', 'payments', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
-  make_timestamp(epoch_us(now()))
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'payments', 'payments', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, make_timestamp(epoch_us(now()))
 FROM "payments__summary" AS s;
 DELETE FROM "gatec_overrides" WHERE target = 'payments';
 DELETE FROM "payments__stage";
 DROP TABLE "payments__batch";
 DROP TABLE "payments__rows";
-DROP TABLE "payments__doubted";
 DROP TABLE "payments__duplicates";
 DROP TABLE "payments__work";
 DROP TABLE "payments__amended";

@@ -8,16 +8,10 @@ BEGIN;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "payments__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "payments__all")
-      OR EXISTS (SELECT 1 FROM "payments__trap")
-      OR EXISTS (SELECT 1 FROM "payments__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments')
+    AND (EXISTS (SELECT 1 FROM "payments__all") OR EXISTS (SELECT 1 FROM "payments__trap")
+      OR EXISTS (SELECT 1 FROM "payments__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'accept-source')
     THEN 'another source table has filled the target; if shop: shop_payments is meant to, add the override accept-source' END AS error;
 

@@ -27,8 +27,7 @@ FROM (
       CASE
         WHEN COERCIBILITY(s.`amount`) <= 4 THEN CONCAT(COALESCE(s.`amount`))
         WHEN s.`amount` IS NULL OR s.`amount` = CONCAT(s.`amount`) THEN CONCAT(COALESCE(s.`amount`))
-        WHEN ABS(CONCAT(s.`amount`) - s.`amount`) <= POW(2, FLOOR(LOG2(ABS(s.`amount`))) - 24)
-          THEN CONCAT(s.`amount`)
+        WHEN ABS(CONCAT(s.`amount`) - s.`amount`) <= POW(2, FLOOR(LOG2(ABS(s.`amount`))) - 24) THEN CONCAT(s.`amount`)
         WHEN ABS(ROUND(s.`amount` + 0e0, 6 - FLOOR(LOG10(ABS(s.`amount`)))) - s.`amount`) <= POW(2, FLOOR(LOG2(ABS(s.`amount`))) - 24)
           THEN CONCAT(ROUND(s.`amount` + 0e0, 6 - FLOOR(LOG10(ABS(s.`amount`)))))
         WHEN ABS(ROUND(s.`amount` + 0e0, 7 - FLOOR(LOG10(ABS(s.`amount`)))) - s.`amount`) <= POW(2, FLOOR(LOG2(ABS(s.`amount`))) - 24)

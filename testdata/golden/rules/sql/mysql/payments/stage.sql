@@ -24,16 +24,10 @@ DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.payments')), 224)),
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_f8300567d60c_payments__batch`;
 CREATE /*M! TEMPORARY */ TABLE `_gate_f8300567d60c_payments__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM `gatec_memory`
-      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM `payments__all`)
-      OR EXISTS (SELECT 1 FROM `payments__trap`)
-      OR EXISTS (SELECT 1 FROM `payments__quarantine`)
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments')
+    AND (EXISTS (SELECT 1 FROM `payments__all`) OR EXISTS (SELECT 1 FROM `payments__trap`)
+      OR EXISTS (SELECT 1 FROM `payments__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'payments' AND override = 'accept-source')
     THEN 'another source table has filled the target; if shop: shop_payments is meant to, add the override accept-source' END AS error;
 
@@ -51,9 +45,7 @@ DEALLOCATE PREPARE gatec_tidy;
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
 DELETE FROM `gatec_memory`
-WHERE target = 'payments'
-  AND topic = 'source'
-  AND EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__batch`);
+WHERE target = 'payments' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__batch`);
 INSERT INTO `gatec_memory` (target, topic, content)
 SELECT 'payments', 'source', 'shop: shop_payments'
 FROM (SELECT 1 AS one) AS o

@@ -13,8 +13,7 @@ SET SESSION
   idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
   default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
 
-SELECT CAST(h.`amount` AS CHAR) AS `amount`,
-  COUNT(*) AS held_rows,
+SELECT CAST(h.`amount` AS CHAR) AS `amount`, COUNT(*) AS held_rows,
   REPLACE(CAST(MIN(h._gate_since) AS CHAR), '.000000', '') AS held_since
 FROM `payments__trap` AS h
 GROUP BY h.`amount`

@@ -10,15 +10,16 @@ FROM (
       THEN s."amount"::numeric(12, 2) END AS "_gate_typed_amount"
   FROM (
     SELECT CASE
-        WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+        WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
           THEN s."id"::text::numeric::text
-        WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+        WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
         ELSE s."id"::text
       END AS "id",
       CASE
-        WHEN pg_typeof(s."amount") = ANY ('{real,double precision}'::regtype[])
+        WHEN pg_typeof(COALESCE(s."amount", NULL)) = ANY ('{real,double precision}'::regtype[])
           AND s."amount"::text LIKE '%e%' THEN s."amount"::text::numeric::text
-        WHEN pg_typeof(s."amount") = ANY ('{money}'::regtype[]) THEN s."amount"::text::money::numeric::text
+        WHEN pg_typeof(COALESCE(s."amount", NULL)) = ANY ('{money}'::regtype[])
+          THEN s."amount"::text::money::numeric::text
         ELSE s."amount"::text
       END AS "amount",
       s."postcode"::text AS "postcode"

@@ -90,8 +90,7 @@ lock() { to_target "SELECT pg_advisory_lock(hashtextextended(current_schema() ||
 begin='BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL jit = off;'
 own_begin='BEGIN ISOLATION LEVEL READ COMMITTED;'
-commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released,
-  deleted
+commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released, deleted
 FROM \"gatec_batches\"
 WHERE target = 'payments'
 ORDER BY batch DESC

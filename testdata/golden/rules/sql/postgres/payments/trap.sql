@@ -1,8 +1,7 @@
 -- Written by gatec build for feed payments, to run on its target (postgres). Change the spec, not this file.
 -- What waits in the trap, and since when.
 
-SELECT h."amount"::text AS "amount",
-  COUNT(*) AS held_rows,
+SELECT h."amount"::text AS "amount", COUNT(*) AS held_rows,
   replace(to_char(MIN(h._gate_since), 'YYYY-MM-DD HH24:MI:SS.US'), '.000000', '') AS held_since
 FROM "payments__trap" AS h
 GROUP BY h."amount"

@@ -8,11 +8,8 @@ FROM (
     CASE
       WHEN typeof(s."amount") = 'real'
         THEN CASE WHEN s."amount" = round(s."amount", 2) AND abs(s."amount") < 1e10 THEN s."amount" END
-      WHEN s."amount" NOT GLOB '*[^0-9.+-]*'
-        AND s."amount" NOT GLOB '?*[+-]*'
-        AND s."amount" NOT GLOB '*.*.*'
-        AND s."amount" GLOB '*[0-9]*'
-        AND s."amount" NOT GLOB '*.??*[1-9]*'
+      WHEN s."amount" NOT GLOB '*[^0-9.+-]*' AND s."amount" NOT GLOB '?*[+-]*' AND s."amount" NOT GLOB '*.*.*'
+        AND s."amount" GLOB '*[0-9]*' AND s."amount" NOT GLOB '*.??*[1-9]*'
         AND ltrim(s."amount", '+-0') NOT GLOB '[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*'
         THEN CAST(s."amount" AS NUMERIC)
     END AS "_gate_typed_amount"

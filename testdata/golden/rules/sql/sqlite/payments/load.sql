@@ -8,8 +8,7 @@ BEGIN IMMEDIATE;
 CREATE TEMPORARY TABLE "payments__batch" AS
 SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = 'payments') AS batch,
   replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '') AS started_at,
-  CASE WHEN NOT EXISTS (SELECT 1 FROM "payments__all")
-    AND NOT EXISTS (SELECT 1 FROM "payments__trap")
+  CASE WHEN NOT EXISTS (SELECT 1 FROM "payments__all") AND NOT EXISTS (SELECT 1 FROM "payments__trap")
     AND NOT EXISTS (SELECT 1 FROM "payments__quarantine") THEN 1 ELSE 0 END AS is_first;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
@@ -24,32 +23,23 @@ CREATE TEMPORARY TABLE "payments__rows" (
 -- Convert what was staged in "payments__stage".
 INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount")
 SELECT s."_gate_typed_id", s."_gate_typed_amount", CAST(s."postcode" AS TEXT),
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
 FROM (
   SELECT s."id", s."amount", s."postcode",
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
-      WHEN typeof(s."id") = 'real'
-        THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
-      WHEN s."id" NOT GLOB '*[^0-9.+-]*'
-        AND s."id" NOT GLOB '?*[+-]*'
-        AND s."id" NOT GLOB '*.*.*'
-        AND s."id" GLOB '*[0-9]*'
-        AND s."id" NOT GLOB '*.*[1-9]*'
-        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*'
-        THEN CAST(s."id" AS INTEGER)
+      WHEN typeof(s."id") = 'real' THEN CASE WHEN s."id" = CAST(s."id" AS INTEGER) THEN CAST(s."id" AS INTEGER) END
+      WHEN s."id" NOT GLOB '*[^0-9.+-]*' AND s."id" NOT GLOB '?*[+-]*' AND s."id" NOT GLOB '*.*.*'
+        AND s."id" GLOB '*[0-9]*' AND s."id" NOT GLOB '*.*[1-9]*'
+        AND ltrim(s."id", '+-0') || '.' GLOB ltrim(CAST(s."id" AS INTEGER), '-0') || '.*' THEN CAST(s."id" AS INTEGER)
     END AS "_gate_typed_id",
     -- As decimal(12, 2), or null if the text is not exactly one.
     CASE
       WHEN typeof(s."amount") = 'real'
         THEN CASE WHEN s."amount" = round(s."amount", 2) AND abs(s."amount") < 1e10 THEN s."amount" END
-      WHEN s."amount" NOT GLOB '*[^0-9.+-]*'
-        AND s."amount" NOT GLOB '?*[+-]*'
-        AND s."amount" NOT GLOB '*.*.*'
-        AND s."amount" GLOB '*[0-9]*'
-        AND s."amount" NOT GLOB '*.??*[1-9]*'
+      WHEN s."amount" NOT GLOB '*[^0-9.+-]*' AND s."amount" NOT GLOB '?*[+-]*' AND s."amount" NOT GLOB '*.*.*'
+        AND s."amount" GLOB '*[0-9]*' AND s."amount" NOT GLOB '*.??*[1-9]*'
         AND ltrim(s."amount", '+-0') NOT GLOB '[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*'
         THEN CAST(s."amount" AS NUMERIC)
     END AS "_gate_typed_amount"
@@ -57,52 +47,6 @@ FROM (
   LIMIT -1 OFFSET 0
 ) AS s;
 CREATE INDEX IF NOT EXISTS "payments__rows_by_""id""" ON "payments__rows" ("id");
-
--- Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.
-CREATE TEMPORARY TABLE "payments__doubted" AS
-SELECT c."id", c._gate_flags,
-  NULLIF(substr((
-    COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_2 = 0 THEN 'has_postcode' END, '')
-    || COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0
-      THEN 'postcode_length' END, '')
-  ), 2), '') AS _gate_rules,
-  CASE WHEN c._gate_lacking = 0
-    AND c._gate_included = 1
-    AND (c._gate_overflow = 1 OR c._gate_keeps_1 = 1)
-    AND c._gate_overflow = 0 THEN 1 ELSE 0 END AS _gate_passes
-FROM (
-  SELECT s.*,
-    -- The include half.
-    CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
-    -- rule plausible: abs(amount) < 10000 else quarantine
-    CASE WHEN (CAST(round(s."amount" * 1e2) AS INTEGER) * sign(CAST(round(s."amount" * 1e2) AS INTEGER))) < (
-        10000 * 100
-      ) THEN 1 ELSE 0 END AS _gate_keeps_1,
-    -- rule has_postcode: postcode is not null else flag
-    CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
-    -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
-    CASE WHEN length(s."postcode") >= 5 AND length(s."postcode") <= 8 THEN 1 ELSE 0 END AS _gate_keeps_3,
-    -- A rule's arithmetic outgrows the engine.
-    CASE WHEN typeof(
-        (CAST(round(s."amount" * 1e2) AS INTEGER) * sign(CAST(round(s."amount" * 1e2) AS INTEGER)))
-      ) = 'real'
-      OR typeof((10000 * 100)) = 'real'
-      OR typeof(length(s."postcode")) = 'real'
-      OR typeof(5) = 'real'
-      OR typeof(length(s."postcode")) = 'real'
-      OR typeof(8) = 'real' THEN 1 ELSE 0 END AS _gate_overflow,
-    CASE WHEN s."amount" IS NULL THEN 1 ELSE 0 END AS _gate_lacking
-  FROM "payments__all" AS s
-  WHERE s._gate_deleted_at IS NULL
-) AS c
-WHERE c._gate_lacking = 1
-  OR c._gate_included = 0
-  OR (c._gate_overflow = 0 AND c._gate_keeps_1 = 0)
-  OR c._gate_overflow = 1
-  OR (c._gate_overflow = 0 AND c._gate_keeps_2 = 0)
-  OR (c._gate_overflow = 0 AND c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0)
-  OR c._gate_flags IS NOT NULL;
-CREATE INDEX IF NOT EXISTS "payments__doubted_by_""id""" ON "payments__doubted" ("id");
 
 -- The keys that come more than once.
 CREATE TEMPORARY TABLE "payments__duplicates" AS
@@ -116,63 +60,71 @@ WITH _gate_checked AS (
     -- The include half.
     CASE WHEN s."amount" < 0.00 OR s."amount" >= 1.00 THEN 1 ELSE 0 END AS _gate_included,
     -- rule plausible: abs(amount) < 10000 else quarantine
-    CASE WHEN (CAST(round(s."amount" * 1e2) AS INTEGER) * sign(CAST(round(s."amount" * 1e2) AS INTEGER))) < (
-        10000 * 100
-      ) THEN 1 ELSE 0 END AS _gate_keeps_1,
+    CASE WHEN (CAST(round(s."amount" * 1e2) AS INTEGER) * sign(CAST(round(s."amount" * 1e2) AS INTEGER))) < (10000
+        * 100) THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_postcode: postcode is not null else flag
     CASE WHEN s."postcode" IS NOT NULL THEN 1 ELSE 0 END AS _gate_keeps_2,
     -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
     CASE WHEN length(s."postcode") >= 5 AND length(s."postcode") <= 8 THEN 1 ELSE 0 END AS _gate_keeps_3,
     -- A rule's arithmetic outgrows the engine.
-    CASE WHEN typeof(
-        (CAST(round(s."amount" * 1e2) AS INTEGER) * sign(CAST(round(s."amount" * 1e2) AS INTEGER)))
-      ) = 'real'
-      OR typeof((10000 * 100)) = 'real'
-      OR typeof(length(s."postcode")) = 'real'
-      OR typeof(5) = 'real'
-      OR typeof(length(s."postcode")) = 'real'
+    CASE WHEN typeof((CAST(round(s."amount" * 1e2) AS INTEGER)
+          * sign(CAST(round(s."amount" * 1e2) AS INTEGER)))) = 'real' OR typeof((10000 * 100)) = 'real'
+      OR typeof(length(s."postcode")) = 'real' OR typeof(5) = 'real' OR typeof(length(s."postcode")) = 'real'
       OR typeof(8) = 'real' THEN 1 ELSE 0 END AS _gate_overflow,
     CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
-    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL)
-      OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
-    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate
+    CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL)
+      THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t."id" IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t."amount", t."postcode") IS (s."amount", s."postcode") THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t."amount" IS NOT NULL AND (t."amount" < 0.00 OR t."amount" >= 1.00)
+      AND (typeof((CAST(round(t."amount" * 1e2) AS INTEGER) * sign(CAST(round(t."amount" * 1e2) AS INTEGER)))) = 'real'
+        OR typeof((10000 * 100)) = 'real' OR typeof(length(t."postcode")) = 'real' OR typeof(5) = 'real'
+        OR typeof(length(t."postcode")) = 'real' OR typeof(8) = 'real'
+        OR CASE WHEN (CAST(round(t."amount" * 1e2) AS INTEGER) * sign(CAST(round(t."amount" * 1e2) AS INTEGER))) < (
+            10000 * 100) THEN 1 ELSE 0 END <> 0)
+      AND typeof((CAST(round(t."amount" * 1e2) AS INTEGER) * sign(CAST(round(t."amount" * 1e2) AS INTEGER)))) <> 'real'
+      AND typeof((10000 * 100)) <> 'real' AND typeof(length(t."postcode")) <> 'real' AND typeof(5) <> 'real'
+      AND typeof(length(t."postcode")) <> 'real' AND typeof(8) <> 'real' THEN 1 ELSE 0 END AS _gate_passes,
+    t._gate_flags AS _gate_old_flags,
+    NULLIF(substr((COALESCE(',' || CASE WHEN typeof((CAST(round(t."amount" * 1e2) AS INTEGER)
+            * sign(CAST(round(t."amount" * 1e2) AS INTEGER)))) <> 'real' AND typeof((10000 * 100)) <> 'real'
+        AND typeof(length(t."postcode")) <> 'real' AND typeof(5) <> 'real' AND typeof(length(t."postcode")) <> 'real'
+        AND typeof(8) <> 'real' AND t."postcode" IS NULL THEN 'has_postcode' END, '')
+      || COALESCE(',' || CASE WHEN typeof((CAST(round(t."amount" * 1e2) AS INTEGER)
+            * sign(CAST(round(t."amount" * 1e2) AS INTEGER)))) <> 'real' AND typeof((10000 * 100)) <> 'real'
+        AND typeof(length(t."postcode")) <> 'real' AND typeof(5) <> 'real' AND typeof(length(t."postcode")) <> 'real'
+        AND typeof(8) <> 'real' AND t."postcode" IS NOT NULL
+        AND CASE WHEN length(t."postcode") >= 5 AND length(t."postcode") <= 8 THEN 1 ELSE 0 END = 0
+        THEN 'postcode_length' END, '')), 2), '') AS _gate_due_flags
   FROM "payments__rows" AS s
   LEFT JOIN "payments__duplicates" AS d ON d."id" = s."id"
+  LEFT JOIN "payments__all" AS t ON t."id" = s."id"
 ), _gate_judged AS (
   SELECT c.*,
-    d._gate_flags AS _gate_old_flags,
-    d._gate_passes,
-    CASE
-      WHEN t."id" IS NOT NULL AND t._gate_deleted_at IS NULL THEN 'live'
-      WHEN t."id" IS NOT NULL THEN 'retired'
-    END AS _gate_stored,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
       WHEN (c._gate_overflow = 0 AND c._gate_keeps_1 = 0) OR c._gate_overflow = 1 THEN 'quarantined'
-      WHEN t."id" IS NULL OR t._gate_deleted_at IS NOT NULL THEN 'inserted'
-      WHEN (t."amount", t."postcode") IS (c."amount", c."postcode") THEN 'unchanged'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
     CASE
       WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-        THEN NULLIF(substr((
-          COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
+        THEN NULLIF(substr((COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
           || COALESCE(',' || CASE WHEN c._gate_lacking = 1 THEN 'required' END, '')
-          || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')
-        ), 2), '')
+          || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')), 2), '')
       WHEN c._gate_included = 1
-        THEN NULLIF(substr((
-          COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_1 = 0 THEN 'plausible' END, '')
+        THEN NULLIF(substr((COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_1 = 0
+            THEN 'plausible' END, '')
           || COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_2 = 0 THEN 'has_postcode' END, '')
           || COALESCE(',' || CASE WHEN c._gate_overflow = 0 AND c._gate_keeps_2 = 1 AND c._gate_keeps_3 = 0
             THEN 'postcode_length' END, '')
-          || COALESCE(',' || CASE WHEN c._gate_overflow = 1 THEN 'overflow' END, '')
-        ), 2), '')
+          || COALESCE(',' || CASE WHEN c._gate_overflow = 1 THEN 'overflow' END, '')), 2), '')
     END AS _gate_rules
   FROM _gate_checked AS c
-  LEFT JOIN "payments__all" AS t ON t."id" = c."id"
-  LEFT JOIN "payments__doubted" AS d ON d."id" = c."id"
 )
 SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
 FROM _gate_judged AS j
@@ -180,10 +132,8 @@ LEFT JOIN "payments__trap" AS p ON p."id" = j."id"
 LEFT JOIN (
   SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM "payments__quarantine" AS q GROUP BY q._gate_key
 ) AS q ON q._gate_key = substr(COALESCE(CAST(COALESCE(j."id", j."_gate_raw_id") AS TEXT), 'null'), 1, 200)
-WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN 'inserted'
-    ELSE 'unchanged' END
-  OR j._gate_rules IS NOT NULL
-  OR j._gate_passes IS NOT NULL;
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN 'inserted' ELSE 'unchanged' END
+  OR j._gate_rules IS NOT NULL OR j._gate_old_flags IS NOT NULL;
 CREATE INDEX IF NOT EXISTS "payments__work_by_""id""" ON "payments__work" ("id");
 
 -- The live rows to retire, and those whose flags alone change.
@@ -191,17 +141,16 @@ CREATE TEMPORARY TABLE "payments__amended" AS
 SELECT a."id", a._gate_fate, a._gate_flags
 FROM (
   SELECT w."id",
-    MAX(d._gate_flags) AS _gate_old_flags,
-    CASE WHEN COUNT(CASE WHEN d._gate_passes = 0 THEN 1 END) > 0
-      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
     CASE WHEN COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) > 0 THEN MAX(w._gate_rules)
-      ELSE NULLIF(substr((
-        COALESCE(',' || MAX(d._gate_rules), '')
+      ELSE NULLIF(substr((COALESCE(',' || MAX(w._gate_due_flags), '')
         || COALESCE(',' || CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
-          THEN 'held' END, '')
-      ), 2), '') END AS _gate_flags
+          AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+          THEN 'held' END, '')), 2), '') END AS _gate_flags
   FROM "payments__work" AS w
-  LEFT JOIN "payments__doubted" AS d ON d."id" = w."id"
   WHERE w._gate_stored = 'live'
   GROUP BY w."id"
   HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
@@ -215,13 +164,11 @@ CREATE INDEX IF NOT EXISTS "payments__amended_by_""id""" ON "payments__amended" 
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "payments__rejects" AS
-SELECT q.*,
-  ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS _gate_copy
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     COALESCE(w."amount", w."_gate_raw_amount") AS "amount",
-    w."postcode", w._gate_rules,
-    NULL AS _gate_escaped,
+    w."postcode", w._gate_rules, NULL AS _gate_escaped,
     substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "payments__batch")) AS _gate_since
   FROM "payments__work" AS w
@@ -233,50 +180,34 @@ CREATE INDEX IF NOT EXISTS "payments__rejects_by__gate_key, _gate_copy" ON "paym
 CREATE TEMPORARY TABLE "payments__summary" AS
 SELECT (SELECT batch FROM "payments__batch") AS batch,
   (SELECT started_at FROM "payments__batch") AS started_at,
-  'ok' AS status,
-  'full' AS mode,
-  '4716048c002d64e8' AS fingerprint,
+  'ok' AS status, 'full' AS mode, '4716048c002d64e8' AS fingerprint,
   CASE WHEN (SELECT is_first FROM "payments__batch") = 1
-    OR CASE WHEN (
-        SELECT fingerprint
-        FROM "gatec_batches"
+    OR COALESCE((SELECT fingerprint FROM "gatec_batches"
         WHERE target = 'payments' AND fingerprint IS NOT NULL
         ORDER BY batch DESC
-        LIMIT 1
-      ) = '4716048c002d64e8' THEN 1 ELSE 0 END = 0 THEN TRUE ELSE FALSE END AS backfill,
+        LIMIT 1), '') <> '4716048c002d64e8' THEN TRUE ELSE FALSE END AS backfill,
   n.extracted,
-  c.inserted + CASE WHEN (SELECT is_first FROM "payments__batch") = 1 THEN n.extracted - c.judged ELSE 0 END AS inserted,
+  c.inserted + CASE WHEN (SELECT is_first FROM "payments__batch") = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
   c.updated,
-  c.unchanged + CASE WHEN (SELECT is_first FROM "payments__batch") = 0 THEN n.extracted - c.judged ELSE 0 END AS unchanged,
-  0 AS stale,
-  c.trapped, c.quarantined, n.deleted, c.flagged, c.released,
-  NULL AS earliest_modified,
-  c.trapped AS in_trap,
-  c.quarantined AS in_quarantine,
-  0 AS discarded,
-  (
-    '{"type": ' || CAST(c.broke_1 AS TEXT) || ', "required": ' || CAST(c.broke_2 AS TEXT)
-    || ', "duplicate-key": ' || CAST(c.broke_3 AS TEXT) || ', "plausible": ' || CAST(c.broke_4 AS TEXT)
-    || ', "has_postcode": ' || CAST(c.broke_5 AS TEXT) || ', "postcode_length": ' || CAST(c.broke_6 AS TEXT)
-    || ', "overflow": ' || CAST(c.broke_7 AS TEXT) || '}'
-  ) AS violations,
+  c.unchanged + CASE WHEN (SELECT is_first FROM "payments__batch") = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  0 AS stale, c.trapped, c.quarantined, n.deleted, c.flagged, c.released, NULL AS earliest_modified,
+  c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
+  ('{"type": ' || CAST(c.broke_1 AS TEXT) || ', "required": ' || CAST(c.broke_2 AS TEXT) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS TEXT) || ', "plausible": ' || CAST(c.broke_4 AS TEXT) || ', "has_postcode": '
+    || CAST(c.broke_5 AS TEXT) || ', "postcode_length": ' || CAST(c.broke_6 AS TEXT) || ', "overflow": '
+    || CAST(c.broke_7 AS TEXT) || '}') AS violations,
   CASE
-    WHEN NOT EXISTS (
-        SELECT 1
-        FROM "gatec_feeds"
-        WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2
-      ) THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
-    WHEN NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole'
-      ) THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0
-      AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
-      AND NOT EXISTS (
-        SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes'
-      ) THEN (
-        'the batch would retire ' || CAST(n.deleted AS TEXT) || ' of ' || CAST(n.live AS TEXT)
-        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes'
-      )
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100 > n.live * 50))
+      AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes')
+      THEN ('the batch would retire ' || CAST(n.deleted AS TEXT) || ' of ' || CAST(n.live AS TEXT)
+        || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
 FROM (
   SELECT COUNT(*) AS judged,
@@ -288,10 +219,9 @@ FROM (
     COUNT(CASE WHEN w._gate_outcome IN ('inserted', 'updated', 'unchanged') AND w._gate_rules IS NOT NULL
       THEN 1 END) AS flagged,
     COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
-      AND (
-        w._gate_outcome IN ('inserted', 'updated')
-        OR (w._gate_outcome = 'unchanged' AND instr((',' || w._gate_old_flags || ','), ',held,') > 0)
-      ) THEN 1 END) AS released,
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND instr((',' || w._gate_old_flags || ','), ',held,') > 0))
+      THEN 1 END) AS released,
     COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
     COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
     COUNT(CASE WHEN instr((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3,
@@ -320,8 +250,7 @@ DROP TABLE gatec_stop;
 INSERT INTO "payments__all" ("id", "amount", "postcode", _gate_batch)
 SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch")
 FROM "payments__rows" AS w
-WHERE (SELECT is_first FROM "payments__batch") = 1
-  AND w."id" IS NOT NULL
+WHERE (SELECT is_first FROM "payments__batch") = 1 AND w."id" IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM "payments__work" AS x WHERE x."id" = w."id");
 
 -- Load the new rows.
@@ -339,8 +268,7 @@ WHERE t."id" = w."id" AND w._gate_outcome IN ('inserted', 'updated') AND w._gate
 
 -- Retire rows, and change the flags of others.
 UPDATE "payments__all" AS t
-SET _gate_batch = (SELECT batch FROM "payments__batch"),
-  _gate_deleted_at = (SELECT started_at FROM "payments__batch")
+SET _gate_batch = (SELECT batch FROM "payments__batch"), _gate_deleted_at = (SELECT started_at FROM "payments__batch")
 FROM "payments__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate <> 'reflagged';
 UPDATE "payments__all" AS t
@@ -351,13 +279,9 @@ WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 -- Make the trap hold what this batch trapped.
 DELETE FROM "payments__trap"
 WHERE EXISTS (SELECT 1 FROM "payments__summary")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__work" AS w
-    WHERE w."id" = "payments__trap"."id"
-      AND w._gate_outcome = 'trapped'
-      AND (w."amount", w."postcode") IS ("payments__trap"."amount", "payments__trap"."postcode")
-  );
+  AND NOT EXISTS (SELECT 1 FROM "payments__work" AS w
+    WHERE w."id" = "payments__trap"."id" AND w._gate_outcome = 'trapped'
+      AND (w."amount", w."postcode") IS ("payments__trap"."amount", "payments__trap"."postcode"));
 INSERT INTO "payments__trap" ("id", "amount", "postcode", _gate_batch, _gate_since)
 SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "payments__batch"))
@@ -368,17 +292,13 @@ WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM "payments__summary")
 -- Make the quarantine hold what this batch quarantined.
 DELETE FROM "payments__quarantine"
 WHERE EXISTS (SELECT 1 FROM "payments__summary")
-  AND NOT EXISTS (
-    SELECT 1
-    FROM "payments__rejects" AS w
-    WHERE w._gate_key = "payments__quarantine"._gate_key
-      AND w._gate_copy = "payments__quarantine"._gate_copy
+  AND NOT EXISTS (SELECT 1 FROM "payments__rejects" AS w
+    WHERE w._gate_key = "payments__quarantine"._gate_key AND w._gate_copy = "payments__quarantine"._gate_copy
       AND (w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped)
         IS ("payments__quarantine"."id", "payments__quarantine"."amount", "payments__quarantine"."postcode",
-          "payments__quarantine"._gate_rules, "payments__quarantine"._gate_escaped)
-  );
-INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules,
-  _gate_escaped, _gate_batch, _gate_since)
+          "payments__quarantine"._gate_rules, "payments__quarantine"._gate_escaped));
+INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped,
   (SELECT batch FROM "payments__batch"), w._gate_since
 FROM "payments__rejects" AS w
@@ -386,19 +306,18 @@ LEFT JOIN "payments__quarantine" AS t ON t._gate_key = w._gate_key AND t._gate_c
 WHERE EXISTS (SELECT 1 FROM "payments__summary") AND t._gate_key IS NULL;
 
 -- Log the batch, and leave nothing for the next one to find.
-INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted,
-  updated, unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap,
-  in_quarantine, violations, earliest_modified, fingerprint, error, finished_at)
-SELECT 'payments', 'payments', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted,
-  s.updated, s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded,
-  s.in_trap, s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
+INSERT INTO "gatec_batches" (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'payments', 'payments', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error,
   replace(strftime('%Y-%m-%d %H:%M:%f000', 'now'), '.000000', '')
 FROM "payments__summary" AS s;
 DELETE FROM "gatec_overrides" WHERE target = 'payments' AND EXISTS (SELECT 1 FROM "payments__summary");
 DELETE FROM "payments__stage" WHERE EXISTS (SELECT 1 FROM "payments__summary");
 DROP TABLE "payments__batch";
 DROP TABLE "payments__rows";
-DROP TABLE "payments__doubted";
 DROP TABLE "payments__duplicates";
 DROP TABLE "payments__work";
 DROP TABLE "payments__amended";

@@ -6,16 +6,10 @@ BEGIN IMMEDIATE;
 
 -- A target remembers the source table that fills it.
 CREATE TEMPORARY TABLE "payments__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "payments__all")
-      OR EXISTS (SELECT 1 FROM "payments__trap")
-      OR EXISTS (SELECT 1 FROM "payments__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments')
+    AND (EXISTS (SELECT 1 FROM "payments__all") OR EXISTS (SELECT 1 FROM "payments__trap")
+      OR EXISTS (SELECT 1 FROM "payments__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'accept-source')
     THEN 'another source table has filled the target; if shop: shop_payments is meant to, add the override accept-source' END AS error;
 
@@ -26,8 +20,7 @@ WHERE error IS NOT NULL;
 CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL));
 INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM "payments__batch";
 DROP TABLE gatec_stop;
-DELETE FROM "gatec_memory"
-WHERE target = 'payments' AND topic = 'source' AND EXISTS (SELECT 1 FROM "payments__batch");
+DELETE FROM "gatec_memory" WHERE target = 'payments' AND topic = 'source' AND EXISTS (SELECT 1 FROM "payments__batch");
 INSERT INTO "gatec_memory" (target, topic, content)
 SELECT 'payments', 'source', 'shop: shop_payments'
 FROM (SELECT 1 AS one) AS o

@@ -12,12 +12,10 @@ FROM (
         WHEN typeof(s."id") LIKE 'char%' THEN rtrim(CAST(s."id" AS varchar), ' ')
         WHEN typeof(s."id") LIKE 'double%'
           THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-            THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-            ELSE CAST(s."id" AS varchar) END
+            THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
         WHEN typeof(s."id") LIKE 'real%'
           THEN CASE WHEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS DOUBLE PRECISION) = TRY_CAST(CAST(s."id" AS varchar) AS double)
-            THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar)
-            ELSE CAST(s."id" AS varchar) END
+            THEN CAST(TRY_CAST(CAST(s."id" AS varchar) AS decimal(38, 0)) AS varchar) ELSE CAST(s."id" AS varchar) END
         ELSE CAST(s."id" AS varchar)
       END AS "id",
       CASE
@@ -43,7 +41,5 @@ FROM (
 ) AS s
 WHERE (
     -- card checks
-    s."_gate_typed_amount" IS NULL
-    OR s."_gate_typed_amount" < DECIMAL '0.00'
-    OR s."_gate_typed_amount" > DECIMAL '0.99'
+    s."_gate_typed_amount" IS NULL OR s."_gate_typed_amount" < DECIMAL '0.00' OR s."_gate_typed_amount" > DECIMAL '0.99'
   );

@@ -21,16 +21,10 @@ THEN fail('another load of this target is at work') END;
 -- A target remembers the source table that fills it.
 DROP TABLE IF EXISTS "gatec_df384ae97c_payments__batch";
 CREATE TABLE "gatec_df384ae97c_payments__batch" AS
-SELECT CASE WHEN EXISTS (
-      SELECT 1
-      FROM "gatec_memory"
-      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments'
-    )
-    AND (
-      EXISTS (SELECT 1 FROM "payments__all")
-      OR EXISTS (SELECT 1 FROM "payments__trap")
-      OR EXISTS (SELECT 1 FROM "payments__quarantine")
-    )
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'payments' AND topic = 'source' AND content <> 'shop: shop_payments')
+    AND (EXISTS (SELECT 1 FROM "payments__all") OR EXISTS (SELECT 1 FROM "payments__trap")
+      OR EXISTS (SELECT 1 FROM "payments__quarantine"))
     AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'accept-source')
     THEN 'another source table has filled the target; if shop: shop_payments is meant to, add the override accept-source' END AS error;
 
