@@ -75,3 +75,6 @@ func (l *Load) findDoubted() []Step {
 func (t *Target) hasFlagRules() bool {
 	return slices.ContainsFunc(t.feed.Rules, func(r *compiler.Rule) bool { return r.Else == compiler.Flag })
 }
+
+// isEvicted holds for a row of the work table whose stored version today's spec does not let be live.
+func isEvicted(w sql.Alias) sql.Cond { return sql.Not(sql.IsSet(w.Col(passesColumn))) }
