@@ -92,7 +92,7 @@ func (r rowSet) row(alias sql.Alias) row {
 		isNull := sql.And(sql.Bool(!slices.Contains(r.neverNull, c)), sql.IsNull(column), sql.IsNull(r.raw(alias, c)))
 		result := r.typedCell(c, column, isNull)
 		if r.isInexact && c.Type.Kind == value.String {
-			result.Bare = r.d.Exact(column)
+			result.Bare = r.d.Exact(result.Bare)
 		}
 		return result
 	}}

@@ -70,6 +70,8 @@ func (d snowflake) Parse(t value.Type, raw sql.Value) sql.Value {
 	matches := func(pattern string) sql.Cond { return sql.Condf("REGEXP_LIKE(?, ?)", raw, sql.Quoted(pattern)) }
 	typed := tryCast(d, t, raw)
 	switch t.Kind {
+	case value.String:
+		return parseString(d, t, raw)
 	case value.Int:
 		return sql.If(sql.And(matches(decimalPattern(intDigits, 0)), fitsInt(typed)), typed)
 	case value.Decimal:
