@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/sqlgen/dialect"
 	"gatec/sqlgen/sql"
@@ -17,7 +16,9 @@ const FormatVersion = 2
 
 // Target writes the statements about a feed's stored tables. They hold the include half and nothing of the exclude half.
 type Target struct {
-	scope
+	checker
+	// d is the scope's dialect, with its statements that write.
+	d            Dialect
 	columns, key []sql.Name
 	// The target's own tables, and those that all targets in its schema share.
 	all, trap, quarantine            sql.Name
@@ -27,7 +28,6 @@ type Target struct {
 	// HasOldLog is set while the log lacks the columns that format version 2 added.
 	HasOldLog bool
 
-	gate        func() prove.Gate
 	fingerprint func() string
 }
 
@@ -60,13 +60,12 @@ const (
 
 // NewTarget names a feed's tables in a dialect.
 func NewTarget(feed *compiler.Feed, d Dialect) *Target {
-	t := &Target{scope: scope{d: d, feed: feed}}
+	t := &Target{checker: newChecker(feed, d), d: d}
 	t.columns, t.key = t.names(feed.Columns), t.names(feed.Key)
 	t.all, t.trap, t.quarantine = t.own(RowsRole), t.own(TrapRole), t.own(QuarantineRole)
 	t.registry, t.log = t.shared(RegistryTable), t.shared(LogTable)
 	t.overrides, t.memory = t.shared(OverridesTable), t.shared(MemoryTable)
 	t.isMine = sql.Equal(targetColumn.Value(), d.Text(t.targetName()))
-	t.gate = sync.OnceValue(func() prove.Gate { return prove.TargetGate(feed) })
 	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 	return t
 }
@@ -80,7 +79,7 @@ func (t *Target) Storing(stores func(text string) bool) *Target {
 // Table names one of the target's own tables.
 func (t *Target) Table(role Role) compiler.Table { return ownTable(t.d, t.feed, role) }
 
-func ownTable(d Dialect, feed *compiler.Feed, role Role) compiler.Table {
+func ownTable(d Queries, feed *compiler.Feed, role Role) compiler.Table {
 	table := feed.Target.Table
 	return d.Qualify(dialect.Beside(table, dialect.Fit(d, "", table[len(table)-1], string(role))))
 }

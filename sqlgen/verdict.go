@@ -2,16 +2,28 @@ package sqlgen
 
 import (
 	"slices"
+	"sync"
 
 	"gatec/compiler"
+	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/sqlgen/sql"
 )
 
 // This file is the one definition of what the spec makes of a row. Arriving rows, live rows and each shortcut use it.
 
+// checker asks of a feed's rows all that their outcome depends on. It needs no stored table.
+type checker struct {
+	scope
+	gate func() prove.Gate
+}
+
+func newChecker(feed *compiler.Feed, d Queries) checker {
+	return checker{scope{d: d, feed: feed}, sync.OnceValue(func() prove.Gate { return prove.TargetGate(feed) })}
+}
+
 // admits holds for a row that the include half matches and that is known.
-func (t *Target) admits(r row) sql.Cond {
+func (t checker) admits(r row) sql.Cond {
 	return sql.And(sql.Or(r.clauses(t.gate().Clauses, false)...), sql.And(each(t.gate().Known, r.holds)...))
 }
 
@@ -47,7 +59,7 @@ type judgedRule struct {
 }
 
 // check gives each row the answer to each question about it, so that every predicate is written once.
-func (t *Target) check(rows rowSet, context checkContext) (sql.Select, verdict) {
+func (t checker) check(rows rowSet, context checkContext) (sql.Select, verdict) {
 	s, c := t.as("s"), t.as("c")
 	q := sql.Select{Columns: []sql.Column{s.All()}, From: rows.from.As(s), Joins: context.joins, Where: context.where}
 	ask := func(name sql.Name, note string, question sql.Cond) sql.Cond {
@@ -63,11 +75,11 @@ func (t *Target) check(rows rowSet, context checkContext) (sql.Select, verdict) 
 }
 
 // checkInPlace is the verdict on rows that stand alone, for a query that reads it only once.
-func (t *Target) checkInPlace(rows rowSet, alias sql.Alias) verdict {
+func (t checker) checkInPlace(rows rowSet, alias sql.Alias) verdict {
 	return t.decide(rows, alias, checkContext{}, func(_ sql.Name, _ string, question sql.Cond) sql.Cond { return question })
 }
 
-func (t *Target) decide(rows rowSet, s sql.Alias, context checkContext, ask func(name sql.Name, note string, question sql.Cond) sql.Cond) verdict {
+func (t checker) decide(rows rowSet, s sql.Alias, context checkContext, ask func(name sql.Name, note string, question sql.Cond) sql.Cond) verdict {
 	var overflows []sql.Cond
 	r := rows.row(s)
 	r.answer, r.failures = func(p compiler.Predicate) sql.Cond { return context.answers[p] }, &overflows
@@ -125,7 +137,7 @@ func breaks(rule *compiler.Rule, keeps map[*compiler.Rule]sql.Cond) sql.Cond {
 }
 
 // hasFormula is value.IsFormula for the strings that a CSV file shows.
-func (t *Target) hasFormula(r row) sql.Cond {
+func (t checker) hasFormula(r row) sql.Cond {
 	file := t.feed.Target.File
 	if file == nil || !file.Layout.HoldsFormulas {
 		return sql.False
