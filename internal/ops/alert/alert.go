@@ -27,6 +27,8 @@ const (
 const (
 	Failure Kind = "failure"
 	Overdue Kind = "overdue"
+	// Log says that the source's change log cannot be read.
+	Log Kind = "log"
 )
 
 // Kinds lists the kinds that For gives.

@@ -50,6 +50,7 @@ func WritePrometheus(w io.Writer, feeds []Feed, unreadable []string) error {
 	for _, f := range feeds {
 		g.set("up", upHelp, 1, "feed", f.Feed)
 		g.addState(f)
+		g.addChangeLog(f.Feed, f.ChangeLog)
 		if f.LastLoad != nil {
 			g.addLoad(f.Feed, *f.LastLoad)
 		}
@@ -64,7 +65,7 @@ func WritePrometheus(w io.Writer, feeds []Feed, unreadable []string) error {
 
 func (g *gauges) addState(f Feed) {
 	g.set("needs_attention", "Whether anything needs a person.", oneIf(len(f.Problems) > 0), "feed", f.Feed)
-	for _, kind := range append(alert.Kinds(), alert.Failure, alert.Overdue) {
+	for _, kind := range append(alert.Kinds(), alert.Failure, alert.Overdue, alert.Log) {
 		has := slices.ContainsFunc(f.Problems, func(a alert.Alert) bool { return a.Kind == kind })
 		g.set("problem", "Whether the feed has a problem of this kind.", oneIf(has), "feed", f.Feed, "kind", string(kind))
 	}

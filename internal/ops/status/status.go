@@ -34,6 +34,10 @@ type Feed struct {
 	// LastRun is the last that has ended, and LastLoad the last that committed. Either may be nil.
 	LastRun  *Batch `json:"last_run,omitempty"`
 	LastLoad *Batch `json:"last_load,omitempty"`
+	// IdleAt is when a watch last found nothing to load.
+	IdleAt time.Time `json:"idle_at,omitzero"`
+	// ChangeLog is nil unless the feed has a slot that works.
+	ChangeLog *ChangeLog `json:"change_log,omitempty"`
 	// Batches has the newest first.
 	Batches   []Batch   `json:"batches"`
 	CheckedAt time.Time `json:"checked_at"`
@@ -98,6 +102,9 @@ func WithGroups(ctx context.Context, feed *compiler.Feed, book connector.Book, h
 		if err := f.readRows(ctx, target, visit); err != nil {
 			return f, err
 		}
+	}
+	if err := f.readMemories(ctx, target, book); err != nil {
+		return f, err
 	}
 	f.NeverRun = !hasTables && f.LastRun == nil && len(f.Batches) == 0
 	f.findProblems(target)
@@ -224,7 +231,7 @@ func (f *Feed) findProblems(target *store.Target) {
 	current := f.LastLoad.Batch
 	current.InTrap, current.InQuarantine = f.Trap.Rows, f.Quarantine.Rows
 	f.Problems = append(f.Problems, alert.For(feed, current)...)
-	if idle := f.CheckedAt.Sub(current.FinishedAt); feed.SLA > 0 && idle > feed.SLA {
+	if idle := f.sinceCaughtUp(); feed.SLA > 0 && idle > feed.SLA {
 		add(alert.Overdue, "the last load was %s ago, and the SLA is %s", render.SpanAgainst(idle, feed.SLA), render.Span(feed.SLA))
 	}
 }

@@ -31,6 +31,7 @@ func (f Feed) WriteText(w io.Writer) error {
 		fmt.Fprintf(w, "; the SLA is %s", render.Span(time.Duration(f.SLASeconds)*time.Second))
 	}
 	fmt.Fprintln(w)
+	f.ChangeLog.writeText(w)
 	if f.HasNeverLoaded() {
 		fmt.Fprintln(w, "  nothing has been loaded, as every run has failed")
 	}

@@ -18,9 +18,11 @@ type ownPostgres struct {
 	address string
 	err     error
 
-	dir     string
-	process *os.Process
-	exited  chan struct{}
+	settings []string
+	server   func() *exec.Cmd
+	dir      string
+	process  *os.Process
+	exited   chan struct{}
 }
 
 // postgresPrograms returns the folder of the server's programs, or "".
@@ -60,7 +62,11 @@ func (p *ownPostgres) start() (err error) {
 		return err
 	}
 	host, port, _ := strings.Cut(p.address, ":")
-	return p.serve(command("postgres", "-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "lc_messages=C"))
+	p.server = func() *exec.Cmd {
+		usual := []string{"-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "full_page_writes=off", "-c", "lc_messages=C"}
+		return command("postgres", append(usual, p.settings...)...)
+	}
+	return p.serve(p.server())
 }
 
 func freeAddress() (string, error) {
