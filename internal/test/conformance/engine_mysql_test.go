@@ -15,7 +15,8 @@ import (
 // Both servers get the files that are built for mysql.
 // MySQL takes several times as long to make a table.
 var _, _ = register(mysqlServer("mariadb", 18, 12)),
-	register(mysqlServer("mysql", 6, 3, "TestOrderCases", "TestDeleteCases", "TestValueCases", "TestRuleLevels", "TestUnique", "TestExists"))
+	register(mysqlServer("mysql", 6, 3, "TestOrderCases", "TestDeleteCases", "TestSafetyCases",
+		"TestValueCases", "TestRuleLevels", "TestUnique", "TestExists"))
 
 var mysqlCases = map[string]func(*rig){
 	"tinyint": func(r *rig) {

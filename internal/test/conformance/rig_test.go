@@ -80,11 +80,21 @@ func (s site) rig(t *testing.T, by route) *rig {
 	return r
 }
 
+// alikeWhenPinned are the tests of what happens once rows have their types. Each of their cases takes the built files
+// either pinned or not, unless GATEC_ROUTES is all.
+var alikeWhenPinned = []string{"TestOrderCases", "TestDeleteCases", "TestSafetyCases", "TestRuleLevels", "TestUnique", "TestExists"}
+
 // onEachRoute runs a subtest for each way that rows can take on the engine.
 func (s site) onEachRoute(t *testing.T, test func(*rig)) {
-	routes := s.routes()
-	if name, _, _ := strings.Cut(t.Name(), "/"); slices.Contains(s.oneRoute, name) && os.Getenv("GATEC_ROUTES") != "all" {
-		routes = routes[crc32.ChecksumIEEE([]byte(t.Name()))%uint32(len(routes)):][:1]
+	routes, lot := s.routes(), crc32.ChecksumIEEE([]byte(t.Name()))
+	name, _, _ := strings.Cut(t.Name(), "/")
+	switch {
+	case os.Getenv("GATEC_ROUTES") == "all":
+	case slices.Contains(s.oneRoute, name):
+		routes = routes[lot%uint32(len(routes)):][:1]
+	case slices.Contains(alikeWhenPinned, name) && slices.Contains(routes, byPinned):
+		spare := []route{byFiles, byPinned}[lot%2]
+		routes = slices.DeleteFunc(routes, func(by route) bool { return by == spare })
 	}
 	for _, by := range routes {
 		s.run(t, string(by), func(t *testing.T) { test(s.rig(t, by)) })

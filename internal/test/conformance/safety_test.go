@@ -3,6 +3,8 @@ package conformance
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +49,22 @@ func TestSafetyCases(t *testing.T) {
 			r.declare(gated(`"B"`, `"A"`, "", "guard held 50 percent")).createSource(asNative).has("1|A", "2|C", "∅|A")
 			r.fails("would hold 2 of 3").loadsWith(runner.Options{AllowHeld: true}, "3 extracted, 1 inserted, 1 trapped, 1 quarantined")
 		},
+	})
+}
+
+func TestShortLineIsQuarantined(t *testing.T) {
+	onEachRunnable(t, func(t *testing.T, s site) {
+		folder := t.TempDir()
+		r := s.rig(t, byRun).declare(gated(`"B"`, `"A"`, "at date  note string?", "modified at incremental"))
+		r.source = &database{engine: embeddedEngine(t), url: "csv:" + folder}
+		save := func(second string) {
+			text := "id,v,at,note\n1,A,2024-01-02,x\n" + second + "\n3,B,2024-01-01\n4,A,2024-01-03,z\n"
+			must(t, os.WriteFile(filepath.Join(folder, r.feed.Source.Table[0]+".csv"), []byte(text), 0o600))
+		}
+		save("2,A,2024-01-01")
+		r.loads("3 extracted, 2 inserted, 1 quarantined").hasQuarantined("2|A|2024-01-01|∅ [short-row]").settles()
+		save("2,A,2024-01-01,y")
+		r.loads("2 extracted, 1 inserted, 1 unchanged, 1 released").hasQuarantined()
 	})
 }
 

@@ -155,7 +155,7 @@ func TestTrinoMendsAfterAKill(t *testing.T) {
 		}{
 			"target":     {`^MERGE INTO "\w+__all"`, false, false},
 			"log":        {`^MERGE INTO "gatec_batches"`, true, false},
-			"quarantine": {`^MERGE INTO "\w+__quarantine"`, true, true},
+			"quarantine": {`^INSERT INTO "\w+__quarantine"`, true, true},
 		} {
 			s.run(t, name, func(t *testing.T) {
 				r := s.rig(t, byEngine).loaded().has("1|A|2", "2|A|1", "4|C|1", "5|A|∅")
