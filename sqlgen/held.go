@@ -47,7 +47,7 @@ func (t *Target) heldSummary(place Place, columns []*compiler.Column, extras []s
 	return sql.Select{
 		Columns: slices.Concat(t.heldValues(place, columns), h.Copy(extras...), []sql.Column{sql.CountAll.As("held_rows"), since.As("held_since")}),
 		From:    sql.Table(t.heldTable(place)).As(h), Where: t.chosen(place, h, choice),
-		GroupBy: groups, Having: sql.Compare(sql.CountAll, ">", zero), OrderBy: append([]sql.Value{sql.Descending(sql.CountAll)}, groups...),
+		GroupBy: t.apart(groups...), Having: sql.Compare(sql.CountAll, ">", zero), OrderBy: append([]sql.Value{sql.Descending(sql.CountAll)}, groups...),
 	}.String()
 }
 
@@ -76,11 +76,11 @@ func (t *Target) chosen(place Place, alias sql.Alias, choice Choice) sql.Cond {
 		case pick.Value.State == value.Null:
 			return sql.IsNull(column)
 		case pick.Value.State == value.Misfit:
-			return sql.And(sql.Bool(place == Quarantine), sql.Equal(t.d.Show(c.Type, column), t.d.Text(pick.Value.Text)))
+			return sql.And(sql.Bool(place == Quarantine), t.equal(stringType, t.d.Show(c.Type, column), t.d.Text(pick.Value.Text)))
 		case place == Quarantine:
 			column = t.d.Parse(c.Type, column)
 		}
-		return sql.Equal(column, t.d.Literal(c.Type, pick.Value.Text))
+		return t.equal(c.Type, column, t.d.Literal(c.Type, pick.Value.Text))
 	})
 	return sql.And(append(terms, only(choice.Rule != "", t.lists(alias.Col(rulesColumn), choice.Rule))...)...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen/dialect"
 )
 
 // typeWords are the first words of SQL's type names, for the types that are not strings.
@@ -37,6 +38,8 @@ func LikelyType(d Dialect, catalogType string) (value.Type, bool) {
 		return value.Type{}, false
 	case strings.HasSuffix(name, "]"):
 		return value.Type{Kind: value.String}, true
+	case d.Name() == "sqlserver":
+		return dialect.SQLServerType(name), true
 	case isMySQL && (name == "tinyint(1)" || name == "bit(1)"):
 		return value.Type{Kind: value.Bool}, true
 	case isMySQL && (word == "bigint" && strings.Contains(name, "unsigned") || name == "bit(64)"):

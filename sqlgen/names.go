@@ -117,7 +117,7 @@ func (s scope) commaList(parts ...sql.Value) sql.Value {
 
 // text gives a string that may have folded to a constant the type of any other.
 func (s scope) text(v sql.Value) sql.Value {
-	if v.IsConstant() {
+	if v.IsConstant() || s.d.Traits().CollatesConstants {
 		return s.d.Cast(stringType, v)
 	}
 	return v

@@ -68,8 +68,12 @@ func (r row) sortable(c *compiler.Column) sql.Value {
 	return r.exact(c)
 }
 
-func (r row) grouping(columns []*compiler.Column) []sql.Value {
-	return each(columns, func(c *compiler.Column) sql.Value { return r.d.Grouping(c.Type, r.sortable(c)) })
+func (r row) grouping(columns []*compiler.Column) (terms []sql.Value) {
+	for _, c := range columns {
+		terms = append(terms, r.d.Grouping(c.Type, r.sortable(c)))
+		terms = append(terms, only(c.Type.Kind.IsText(), r.d.Tiebreak(r.exact(c))...)...)
+	}
+	return terms
 }
 
 func (r row) order(columns []*compiler.Column, descending bool) (terms []sql.Value) {
@@ -117,7 +121,8 @@ func (r row) condition(p compiler.Predicate, negated bool) sql.Cond {
 		c := r.cell(p.Column)
 		// A database has no row with a value that its encoding lacks, and would refuse the statement.
 		values := filter(p.Values, func(l compiler.Literal) bool { return p.Column.Type.Kind != value.String || r.canStore(l.Text) })
-		return c.test(sql.In(c.Bare, each(values, func(l compiler.Literal) sql.Value { return c.Literal(l.Text) })...), negated)
+		texts := each(values, func(l compiler.Literal) string { return l.Text })
+		return c.test(r.d.In(p.Column.Type, c.Bare, texts, c.Literal), negated)
 	case *compiler.Interval:
 		c := r.cell(p.Column)
 		return c.test(sql.And(r.bound(p.Column, p.Low, ">"), r.bound(p.Column, p.High, "<"), c.Fits), negated)

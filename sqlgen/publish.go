@@ -37,7 +37,9 @@ func (t *Target) fileOrder(alias sql.Alias) (terms []sql.Value) {
 		}
 		terms = append(terms, t.d.OrderBy(c.Type, column, false)...)
 	}
-	return append(terms, t.storedRow(alias).order(t.feed.Key, false)...)
+	// Not every engine takes a column twice.
+	rest := filter(t.feed.Key, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Target.File.Layout.GroupBy, c) })
+	return append(terms, t.storedRow(alias).order(rest, false)...)
 }
 
 // FileRows is a query for the FileColumns of every live row, in the file's order.

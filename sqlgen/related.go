@@ -51,7 +51,7 @@ func (t *Target) followed(child, parent sql.Alias) (sql.Relation, sql.Cond) {
 	follows := t.feed.Follows
 	on := make([]sql.Cond, len(follows.On))
 	for i, c := range follows.On {
-		on[i] = sql.Equal(parent.Col(t.name(follows.Parent.Key[i])), child.Col(t.name(c)))
+		on[i] = t.equal(c.Type, parent.Col(t.name(follows.Parent.Key[i])), child.Col(t.name(c)))
 	}
 	return t.viewOf(follows.Parent).As(parent), sql.And(on...)
 }
@@ -67,7 +67,7 @@ func (l *Load) findParents() (steps []Step) {
 	p := l.as("p")
 	for i, term := range termsOf[*compiler.Exists](l.feed) {
 		test := term.test
-		live := sql.Select{Options: sql.Distinct, Columns: []sql.Column{p.Col(l.name(test.Other)).As(parentColumn)}, From: l.viewOf(test.Feed).As(p)}
+		live := l.distinct(sql.Select{Columns: []sql.Column{p.Col(l.name(test.Other)).As(parentColumn)}, From: l.viewOf(test.Feed).As(p)})
 		index := l.indexOnValues(test.Feed, []*compiler.Column{test.Other})
 		index[0].Column = parentColumn
 		steps = append(steps, l.compute("The live values of "+test.Feed.Name+"."+test.Other.Name+".", numberedScratch(parentsScratch, i), live, index))
@@ -96,7 +96,7 @@ func (l *Load) otherRows(isStored, withClashes bool) checkContext {
 	join := func(rows sql.Relation, on sql.Cond) { context.joins = append(context.joins, sql.LeftJoin(rows, on)) }
 	for i, term := range termsOf[*compiler.Exists](l.feed) {
 		p := l.as(string(numbered("p", i)))
-		join(l.table(numberedScratch(parentsScratch, i)).As(p), sql.Equal(p.Col(parentColumn), s.Col(l.name(term.test.Column))))
+		join(l.table(numberedScratch(parentsScratch, i)).As(p), l.equal(term.test.Column.Type, p.Col(parentColumn), s.Col(l.name(term.test.Column))))
 		context.answers[term.test] = sql.NotNull(p.Col(parentColumn))
 	}
 	for i, term := range uniques(l.feed) {
@@ -105,7 +105,7 @@ func (l *Load) otherRows(isStored, withClashes bool) checkContext {
 		case isStored && term.rule.Else == compiler.Flag:
 			context.answers[term.test] = sql.Not(l.lists(s.Col(flagsColumn), term.rule.Name))
 		case isStored:
-			join(l.table(numberedScratch(repeatsScratch, i)).As(u), dialect.Matching(u, s, columns))
+			join(l.table(numberedScratch(repeatsScratch, i)).As(u), l.matching(u, s, columns))
 			context.answers[term.test] = sql.IsNull(u.Col(columns[0]))
 		case withClashes:
 			join(l.table(numberedScratch(clashesScratch, i)).As(u), l.sameKey(u, s))

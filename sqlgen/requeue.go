@@ -82,7 +82,7 @@ func (l *Load) requeueHeld() []Step {
 	layout := filter(held.layout(), func(name sql.Name) bool { return name != rereadColumn })
 	hasKey, isUnsent := l.storedRow(h).hasAll(l.feed.Key), l.isUnsent(h, sql.True)
 	keyless := func(rows sql.Relation, where sql.Cond) sql.Select {
-		return sql.Select{Columns: h.Copy(layout...), From: rows.As(h), Where: sql.And(sql.Not(hasKey), where)}
+		return sql.Select{Columns: l.withTiebreaks(h.Copy(layout...)), From: rows.As(h), Where: sql.And(sql.Not(hasKey), where)}
 	}
 	// A source row with no key cannot be asked for by its key, so a ReadKeys leaves such rows as they are.
 	keylessStays := sql.Or(sql.Bool(l.Plan.Read == ReadKeys), sql.Not(l.absenceDeletes(h)))

@@ -68,7 +68,7 @@ func (l *Load) findClashes() []Step {
 	clashes, handovers := l.table(clashesScratch), l.table(handoversScratch)
 	isGivenByBlocked := func(alias sql.Alias) sql.Cond {
 		return sql.Any(clashes.As(x), sql.IsSet(x.Col(blocksColumn)), sql.And(each(l.feed.Key, func(c *compiler.Column) sql.Cond {
-			return sql.Equal(x.Col(l.name(c)), alias.Col(l.derived("giver", c)))
+			return l.equal(c.Type, x.Col(l.name(c)), alias.Col(l.derived("giver", c)))
 		})...))
 	}
 	block := func(where sql.Cond) string {
@@ -80,7 +80,7 @@ func (l *Load) findClashes() []Step {
 		step("A row that is held back keeps its old value, so that value is not free after all.", block(isGivenByBlocked(h))),
 		step("If that goes on to a further row, no value changes hands in this batch.", block(stillWaits)))
 	for i, term := range uniques(l.feed) {
-		keys := sql.Select{Options: sql.Distinct, Columns: x.Copy(l.key...), From: clashes.As(x), Where: sql.Equal(x.Col(testColumn), sql.Int(i))}
+		keys := l.distinct(sql.Select{Columns: x.Copy(l.key...), From: clashes.As(x), Where: sql.Equal(x.Col(testColumn), sql.Int(i))})
 		steps = append(steps, l.compute("The rows that break rule "+term.rule.Name+".", numberedScratch(clashesScratch, i), keys, l.byKey()))
 	}
 	return steps
@@ -101,13 +101,13 @@ func (l *Load) findClashesOf(term uniqueTerm, index int) Step {
 	}
 
 	// A row that is live with the value keeps it, unless it was only let in with this rule's flag, or is to be evicted.
-	isIncumbent := sql.And(hasStored, sql.Any(l.stored[RowsRole].As(t), l.sameKey(t, w), dialect.Matching(t, w, columns), isLive(t),
+	isIncumbent := sql.And(hasStored, sql.Any(l.stored[RowsRole].As(t), l.sameKey(t, w), l.matching(t, w, columns), isLive(t),
 		sql.Not(l.lists(t.Col(flagsColumn), term.rule.Name)), sql.Not(isEvicted(w))))
 	// A clash is recorded by key, so a journal's version without a time would pass its own on to the newest.
 	challenges := sql.And(hasOutcome(w, inserted, updated, unchanged, quarantined), l.hasTime(w), sql.Not(isIncumbent))
 	entry := append(w.Copy(l.key...), sql.Int(index).As(testColumn), sql.Flag(sql.Bool(term.rule.Else != compiler.Flag)).As(blocksColumn))
 	result = result.then(sql.Insert(l.scratchName(clashesScratch), sql.Select{
-		Columns: entry, From: trial.As(w), Joins: []sql.Join{sql.InnerJoin(l.table(claims).As(v), dialect.Matching(v, w, columns))},
+		Columns: entry, From: trial.As(w), Joins: []sql.Join{sql.InnerJoin(l.table(claims).As(v), l.matching(v, w, columns))},
 		Where: sql.And(sql.Compare(v.Col(holdersColumn), ">", sql.Flag(isAccepted(w))), challenges),
 	}))
 	if !l.hasStored() {
@@ -118,8 +118,8 @@ func (l *Load) findClashesOf(term uniqueTerm, index int) Step {
 		Columns: slices.Concat(entry, givers), From: trial.As(w),
 		Joins: []sql.Join{
 			// Where several rows have the value, it is contested anyway, and pairing them all would be slow.
-			sql.InnerJoin(l.table(claims).As(v), dialect.Matching(v, w, columns), sql.Equal(v.Col(holdersColumn), one)),
-			sql.InnerJoin(l.stored[RowsRole].As(x), dialect.Matching(x, w, columns), isLive(x)),
+			sql.InnerJoin(l.table(claims).As(v), l.matching(v, w, columns), sql.Equal(v.Col(holdersColumn), one)),
+			sql.InnerJoin(l.stored[RowsRole].As(x), l.matching(x, w, columns), isLive(x)),
 		},
 		Where: sql.And(sql.Refuted(l.sameKey(x, w)), challenges),
 	}))

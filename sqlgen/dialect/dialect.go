@@ -100,6 +100,10 @@ type Capabilities struct {
 	Distributed bool
 	// ColumnsHideAliases is set when t.id, in a subquery whose table has a column t, is taken for a field of that column.
 	ColumnsHideAliases bool
+	// CountsUTF16 is set when a string's size in a key is in units of UTF-16, of which it never has more than bytes.
+	CountsUTF16 bool
+	// CollatesConstants is set when a column that is made from constants gets a collation which clashes with that of others.
+	CollatesConstants bool
 }
 
 // RowNumber is a hidden primary key, for servers that require one.
@@ -182,6 +186,8 @@ type Times interface {
 type Strings interface {
 	// Exact makes a source string compare byte for byte.
 	Exact(s sql.Value) sql.Value
+	// InCharacters makes Substring and the length count a character beyond U+FFFF as one.
+	InCharacters(s sql.Value) sql.Value
 	Like(s sql.Value, pattern []PatternPart) sql.Cond
 	// HasPair holds when a character of one class stands straight before one of another. A class is as in A-Za-z.
 	HasPair(s sql.Value, first, second string) sql.Cond
@@ -206,6 +212,10 @@ type Comparison interface {
 	// Same is the equality of two lists, under which null equals null.
 	Same(a, b []sql.Value) sql.Cond
 	Compare(t value.Type, a sql.Value, operator string, b sql.Value) sql.Cond
+	// In tests for one of some values, which literal spells.
+	In(t value.Type, v sql.Value, canonical []string, literal func(string) sql.Value) sql.Cond
+	// Tiebreak gives what else must be equal for two values of one column to be the same, where = pads texts.
+	Tiebreak(v sql.Value) []sql.Value
 	// Grouping is the term of a GROUP BY or PARTITION BY that tells all values apart, however long they are.
 	Grouping(t value.Type, typed sql.Value) sql.Value
 	OrderBy(t value.Type, typed sql.Value, descending bool) []sql.Value
@@ -249,6 +259,8 @@ type Joined struct {
 	// Alias is the table's, and RowsAlias that of the other rows.
 	Alias, RowsAlias sql.Alias
 	Key              []sql.Name
+	// Matches holds where the two have the same key.
+	Matches sql.Cond
 	// Where picks among the other rows.
 	Where sql.Cond
 }
@@ -324,7 +336,7 @@ type Scripts interface {
 	EmptyStage(stage sql.Name, isRead sql.Cond) string
 }
 
-var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}, trino{}}
+var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name: "mariadb"}, duckdb{}, trino{}, sqlserver{}}
 
 // queriesOnly are the engines for which gatec writes no load.
 var queriesOnly = []Queries{snowflake{}}

@@ -44,6 +44,8 @@ func (standard) DateOf(timestamp sql.Value) sql.Value { return sql.Cast(timestam
 
 func (standard) Exact(s sql.Value) sql.Value { return s }
 
+func (standard) InCharacters(s sql.Value) sql.Value { return s }
+
 func (standard) Concat(parts ...sql.Value) sql.Value { return sql.Operate("||", parts...) }
 
 func (standard) CommaList(parts ...sql.Value) sql.Value {
@@ -75,6 +77,12 @@ func (standard) Same(a, b []sql.Value) sql.Cond {
 func (standard) Compare(_ value.Type, a sql.Value, operator string, b sql.Value) sql.Cond {
 	return sql.Compare(a, operator, b)
 }
+
+func (standard) In(_ value.Type, v sql.Value, canonical []string, literal func(string) sql.Value) sql.Cond {
+	return sql.In(v, each(canonical, literal)...)
+}
+
+func (standard) Tiebreak(sql.Value) []sql.Value { return nil }
 
 func (standard) Grouping(_ value.Type, typed sql.Value) sql.Value { return typed }
 

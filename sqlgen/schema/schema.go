@@ -35,6 +35,8 @@ func For(engine string) Queries {
 		return postgres
 	case "mysql", "mariadb":
 		return mysql
+	case "sqlserver":
+		return sqlserver
 	case "sqlite":
 		return sqlite
 	default:

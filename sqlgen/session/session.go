@@ -99,6 +99,8 @@ func For(engine string, names Names) Engine {
 		return MySQL{Names: names}
 	case "duckdb":
 		return DuckDB{Names: names}
+	case "sqlserver":
+		return SQLServer{Names: names}
 	case "trino":
 		return Trino{Names: names}
 	default:

@@ -58,6 +58,7 @@ func (t *tree) database(connection *compiler.Connection) *database {
 var inertParameters = []string{
 	"port", "user", "sslmode", "sslrootcert", "sslcert", "sslkey", "ssl-mode", "ssl-ca", "ssl-cert", "ssl-key",
 	"connect_timeout", "connect-timeout", "application_name", "search_path", "target_session_attrs",
+	"encrypt", "trustservercertificate", "certificate", "hostnameincertificate",
 }
 
 // serverOf returns nothing if a service file, the environment or a parameter might name another host or database.
@@ -108,7 +109,7 @@ func foldName(name string) string {
 }
 
 func (d *database) isServer() bool {
-	return slices.Contains([]string{address.Postgres, address.MySQL, address.Trino}, d.scheme)
+	return slices.Contains([]string{address.Postgres, address.MySQL, address.SQLServer, address.Trino}, d.scheme)
 }
 
 func (d *database) isSettled() bool { return d.path != "" || len(d.hosts) > 0 && len(d.names) > 0 }

@@ -11,17 +11,18 @@ import (
 
 // The values of Address.Scheme.
 const (
-	SQLite   = "sqlite"
-	CSV      = "csv"
-	Parquet  = "parquet"
-	MySQL    = "mysql"
-	Postgres = "postgres"
-	Trino    = "trino"
+	SQLite    = "sqlite"
+	CSV       = "csv"
+	Parquet   = "parquet"
+	MySQL     = "mysql"
+	Postgres  = "postgres"
+	Trino     = "trino"
+	SQLServer = "sqlserver"
 )
 
 var (
 	localSchemes  = []string{SQLite, CSV, Parquet}
-	serverSchemes = []string{MySQL, Postgres, Trino}
+	serverSchemes = []string{MySQL, Postgres, SQLServer, Trino}
 )
 
 func isLocal(scheme string) bool { return slices.Contains(localSchemes, scheme) }
@@ -34,7 +35,7 @@ func onlyBuilt(engine string) error {
 		"or try the feed on another engine, such as sqlite:try.db", engine)
 }
 
-var schemeAliases = map[string]string{"postgresql": Postgres, "mariadb": MySQL}
+var schemeAliases = map[string]string{"postgresql": Postgres, "mariadb": MySQL, "mssql": SQLServer}
 
 // ParseURL reads a connection URL. A relative path in it starts at dir.
 func ParseURL(location, dir string) (Address, error) {

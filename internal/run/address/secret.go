@@ -16,7 +16,7 @@ func IsLoopback(host string) bool {
 }
 
 // beforePassword is what comes before the password in a URL, also where a path's cleaning has left one slash.
-const beforePassword = `(?i)((?:\w://|\b(?:postgres|postgresql|mysql|mariadb|trino|https?):/?)[^\s:/@]*:)`
+const beforePassword = `(?i)((?:\w://|\b(?:postgres|postgresql|mysql|mariadb|sqlserver|mssql|trino|https?):/?)[^\s:/@]*:)`
 
 var (
 	// secretSetting finds a secret as libpq, JDBC and ODBC spell it. Nothing says where its value ends.

@@ -92,10 +92,11 @@ type identity struct {
 
 // openers has an entry for each scheme of URL that names a database.
 var openers = map[string]func(context.Context, *identity) (DB, error){
-	address.SQLite:   openSQLite,
-	address.Postgres: openPooledPostgres,
-	address.Trino:    openTrino,
-	address.MySQL:    openMySQL,
+	address.SQLite:    openSQLite,
+	address.Postgres:  openPooledPostgres,
+	address.Trino:     openTrino,
+	address.MySQL:     openMySQL,
+	address.SQLServer: openSQLServer,
 }
 
 // Open connects, and sets the session up as the generated SQL expects. It waits for locks as WithPatience says.

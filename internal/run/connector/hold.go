@@ -59,7 +59,14 @@ func hold(ctx context.Context, db DB, first []string, tables sourceTables) error
 	if postgres, ok := db.(*postgresDB); ok {
 		return postgres.hold(ctx, first, tables)
 	}
-	err := execAll(ctx, db, append(first, sqlgen.SessionOf(db.Dialect()).HoldSource(tables.all(), false)...))
+	statements, sql := first, sqlgen.SessionOf(db.Dialect())
+	if len(tables.whole) > 0 {
+		statements = append(statements, sql.HoldSource(tables.whole, false)...)
+	}
+	if len(tables.filtered) > 0 {
+		statements = append(statements, sql.HoldSource(tables.filtered, true)...)
+	}
+	err := execAll(ctx, db, statements)
 	// MariaDB does not show which table a session waits for.
 	if locked, ok := errors.AsType[*LockError](err); ok && locked.Holder == unknownHolder {
 		var names []string

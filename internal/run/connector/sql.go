@@ -14,6 +14,8 @@ func postgresSQL() session.Postgres { return session.Postgres{Names: namesOf("po
 
 func mysqlSQL() session.MySQL { return session.MySQL{Names: namesOf("mysql")} }
 
+func sqlserverSQL() session.SQLServer { return session.SQLServer{Names: namesOf("sqlserver")} }
+
 func trinoSQL() session.Trino { return session.Trino{Names: namesOf("trino")} }
 
 func fieldNames(inlet sqlgen.Inlet) (names []string) {

@@ -120,7 +120,7 @@ func (db *database) insert(t *testing.T, table compiler.Table, fields []field, r
 func (db *database) insertInto(t *testing.T, inlet sqlgen.Inlet, rows []row) {
 	t.Helper()
 	names := strings.Join(each(inlet.Fields, func(f sqlgen.Field) string { return f.Name }), ", ")
-	for chunk := range slices.Chunk(rows, 2000) {
+	for chunk := range slices.Chunk(rows, 1000) {
 		tuples := each(chunk, func(cells row) string {
 			literals := slices.Repeat([]string{"NULL"}, len(cells))
 			for i, cell := range cells {
@@ -137,6 +137,9 @@ func (db *database) insertInto(t *testing.T, inlet sqlgen.Inlet, rows []row) {
 // script runs a generated file with no help from gatec, and returns what it printed.
 func (db *database) script(t *testing.T, text string) (string, error) {
 	t.Helper()
+	if db.takesWholeScripts {
+		return db.sendWhole(t, text)
+	}
 	if db.shell == nil {
 		return db.sendStatements(t, text)
 	}

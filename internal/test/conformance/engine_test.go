@@ -39,6 +39,8 @@ type engine struct {
 	// shell runs a script with the engine's own program, prints the results of its queries, and fails at the first
 	// error. Without one, the suite sends the script's statements one by one.
 	shell func(t *testing.T, url, script string) *exec.Cmd
+	// takesWholeScripts is set for an engine whose shell only sends a file to the server, in one piece.
+	takesWholeScripts bool
 
 	// columnType is the type that a source would use for such values. That for strings should ignore letter case if any does.
 	columnType func(value.Type) string

@@ -26,6 +26,7 @@ var databases = map[string]func(server url.URL, name string) database{
 	"mysql":    mysqlDatabase,
 	"mariadb":  mysqlDatabase,
 	"trino":    trinoSchema,
+	SQLServer:  sqlserverDatabase,
 }
 
 // postgresDatabase sorts as a dictionary does, as most real ones do. Byte order would hide ordering bugs.

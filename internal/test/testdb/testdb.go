@@ -2,7 +2,7 @@
 //
 // The servers are those named by GATEC_TEST_POSTGRES, GATEC_TEST_MYSQL, GATEC_TEST_MARIADB and GATEC_TEST_TRINO,
 // which scripts/engines prints. Without the first, the tests start their own PostgreSQL. A test whose engine
-// or program is missing is skipped, or fails if CI is set.
+// or program is missing is skipped, or fails if CI is set. Only SQL Server, in GATEC_TEST_SQLSERVER, may be missing there.
 package testdb
 
 import (
@@ -80,6 +80,9 @@ func serverURL(t testing.TB, engine string) string {
 	}
 	if given := os.Getenv(variable(engine)); given != "" {
 		return given
+	}
+	if engine == SQLServer {
+		t.Skipf("%s is not set", variable(engine))
 	}
 	if engine != "postgres" || postgresPrograms() == "" {
 		missing(t, engine, fmt.Sprintf("%s is not set (see scripts/engines)", variable(engine)))
