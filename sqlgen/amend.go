@@ -79,7 +79,7 @@ func (l *Load) unreplaced(work scratch) sql.Select {
 	if l.mayHaveDuplicates() {
 		some = func(c sql.Cond) sql.Cond { return sql.Compare(sql.Count(c), ">", zero).Definite() }
 		their = func(v sql.Value) sql.Value { return sql.Call("MAX", v) }
-		q.GroupBy, q.Having = w.Cols(l.key), sql.Not(some(isReplaced))
+		q.GroupBy, q.Having = l.byColumns(w, l.feed.Key), sql.Not(some(isReplaced))
 	} else {
 		q.Where = sql.And(q.Where, sql.Not(isReplaced))
 	}

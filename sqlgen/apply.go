@@ -70,6 +70,7 @@ func (l *Load) query(c change) sql.Select {
 
 func (l *Load) write(c change) Step {
 	joined := dialect.Joined{Table: l.all, Alias: l.as("t"), Rows: c.rows, RowsAlias: l.as("w"), Key: l.key, Where: c.where}
+	joined.Matches = l.sameKey(joined.Alias, joined.RowsAlias)
 	switch {
 	case c.where.IsFalse():
 		return Step{}
@@ -127,7 +128,7 @@ func (l *Load) holdRows(where sql.Cond) []Step {
 	w, t := l.as("w"), l.as("t")
 	mirror := func(purpose string, table sql.Name, rows sql.Relation, isWanted, isInPlay sql.Cond, key, contents []sql.Name, since sql.Value) Step {
 		stored := sql.Alias(table)
-		isKept := sql.Any(rows.As(w), dialect.Matching(w, stored, key), isWanted, l.areSame(w, stored, contents))
+		isKept := sql.Any(rows.As(w), l.matching(w, stored, key), isWanted, l.areSame(w, stored, contents))
 		arrivals := sql.Select{
 			Columns: append(w.Copy(slices.Concat(key, contents)...), l.facts.number.As(BatchColumn), since.As(sinceColumn)),
 			From:    rows.As(w), Where: sql.And(isWanted, where),
@@ -135,7 +136,7 @@ func (l *Load) holdRows(where sql.Cond) []Step {
 		if !l.hasStored() && !l.Autocommits() {
 			return step(purpose, sql.Insert(table, arrivals))
 		}
-		arrivals.Joins = []sql.Join{sql.LeftJoin(sql.Table(table).As(t), dialect.Matching(t, w, key))}
+		arrivals.Joins = []sql.Join{sql.LeftJoin(sql.Table(table).As(t), l.matching(t, w, key))}
 		arrivals.Where = sql.And(arrivals.Where, sql.IsNull(t.Col(key[0])))
 		leaves := sql.And(where, isInPlay, sql.Not(isKept))
 		return step(purpose, sql.Delete(table, leaves), sql.Insert(table, arrivals))

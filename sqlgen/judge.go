@@ -108,7 +108,7 @@ func (l *Load) copyCompared(omitted Omitted) []Step {
 	if omitted.AreMost {
 		join = l.d.Probe(l.stored[RowsRole], t, l.sameKey(t, k))
 	}
-	keys := sql.Combine("UNION", keysOf(l.table(unmatchedScratch)), keysOf(l.arrivals.from))
+	keys := l.distinct(keysOf(sql.Derived(sql.Combine("UNION ALL", keysOf(l.table(unmatchedScratch)), keysOf(l.arrivals.from)))))
 	columns := t.Copy(append(slices.Clone(l.columns), flagsColumn, deletedAtColumn)...)
 	return []Step{l.compute("", comparedScratch, sql.Select{Columns: columns, From: sql.Derived(keys).As(k), Joins: []sql.Join{join}}, l.byKey())}
 }
@@ -119,7 +119,8 @@ func (l *Load) dedupe() (steps []Step) {
 		s := l.as("s")
 		columns := s.Copy(l.rows.layout()...)
 		last := newest(l.storedRow(s), sql.Select{Columns: columns, From: l.arrivals.from.As(s)})
-		last.Options, last.Columns = sql.Distinct, columns
+		last.Columns = columns
+		last = l.distinct(last)
 		steps = append(steps, l.compute("The newest version of each key. Copies that are alike in every column count as one.", rowsScratch, last, l.byKey()))
 	}
 	if l.mayHaveDuplicates() {
@@ -139,7 +140,7 @@ func (l *Load) duplicates(rows sql.Relation) sql.Select {
 	r := l.as("r")
 	return sql.Select{
 		Columns: append(r.Copy(l.key...), only(l.feed.Journal, sql.Count(l.hasTime(r)).As(timedColumn))...),
-		From:    rows.As(r), Where: l.storedRow(r).hasAll(l.feed.Key), GroupBy: r.Cols(l.key), Having: sql.Compare(sql.CountAll, ">", one),
+		From:    rows.As(r), Where: l.storedRow(r).hasAll(l.feed.Key), GroupBy: l.byColumns(r, l.feed.Key), Having: sql.Compare(sql.CountAll, ">", one),
 	}
 }
 
@@ -206,12 +207,12 @@ func (l *Load) addHeldSince(work *sql.Select, j sql.Alias) {
 	p, q := l.as("p"), l.as("q")
 	quarantinedKeys := sql.Select{
 		Columns: append(q.Copy(keyTextColumn), sql.Call("MIN", q.Col(sinceColumn)).As(sinceColumn)),
-		From:    l.stored[QuarantineRole].As(q), GroupBy: []sql.Value{q.Col(keyTextColumn)},
+		From:    l.stored[QuarantineRole].As(q), GroupBy: l.apart(q.Col(keyTextColumn)),
 	}
 	work.Columns = append(work.Columns, p.Col(sinceColumn).As(trappedSince), q.Col(sinceColumn).As(rejectedSince))
 	work.Joins = []sql.Join{
 		sql.LeftJoin(l.stored[TrapRole].As(p), l.sameKey(p, j)),
-		sql.LeftJoin(sql.Derived(quarantinedKeys).As(q), sql.Equal(q.Col(keyTextColumn), l.rows.keyText(j))),
+		sql.LeftJoin(sql.Derived(quarantinedKeys).As(q), l.equal(stringType, q.Col(keyTextColumn), l.rows.keyText(j))),
 	}
 }
 

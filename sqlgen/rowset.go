@@ -42,10 +42,15 @@ func (s scope) mayBeInvalid(c *compiler.Column) bool {
 }
 
 func (s scope) fitsKey(c *compiler.Column, typed sql.Value) sql.Cond {
-	if limit := KeyLimit(s.d, s.feed, c); limit > 0 {
-		return sql.Compare(s.d.ByteLength(typed), "<=", sql.Int(limit))
+	limit := KeyLimit(s.d, s.feed, c)
+	if limit == 0 {
+		return sql.True
 	}
-	return sql.True
+	size := s.d.ByteLength(typed)
+	if c.Type.Kind == value.String && s.d.Traits().CountsUTF16 {
+		size = s.d.Call(compiler.Length, typed)
+	}
+	return sql.Compare(size, "<=", sql.Int(limit))
 }
 
 // layout names all of the set's columns.

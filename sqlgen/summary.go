@@ -217,7 +217,8 @@ func (l *Load) guards(c counts) []sql.Branch {
 			l.intText(whole), sql.Quoted(rows+", which the guard refuses; if that is meant, "+way)))
 	}
 	exceeds := func(part, whole sql.Value, percent int) sql.Cond {
-		return sql.Condf("? * 100 > ? * ?", part, whole, sql.Int(percent))
+		// A count may have only 32 bits, which a product of whole numbers would outgrow.
+		return sql.Condf("? * 100.0 > ? * ?.0", part, whole, sql.Int(percent))
 	}
 	wipes := func(applies bool, part, whole sql.Value, rows string) sql.Branch {
 		isLarge := sql.And(sql.Compare(part, ">", sql.Int(smallRetirement)), exceeds(part, whole, l.feed.GuardPercent))

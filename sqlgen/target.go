@@ -121,7 +121,7 @@ func (t *Target) rawDefinition(c *compiler.Column) dialect.Definition {
 
 func isLive(alias sql.Alias) sql.Cond { return sql.IsNull(alias.Col(deletedAtColumn)) }
 
-func (t *Target) sameKey(a, b sql.Alias) sql.Cond { return dialect.Matching(a, b, t.key) }
+func (t *Target) sameKey(a, b sql.Alias) sql.Cond { return t.matching(a, b, t.key) }
 
 // hasKey holds when a relation has a row, as x, with the key of another row.
 func (t *Target) hasKey(rows sql.Relation, other sql.Alias, where ...sql.Cond) sql.Cond {
@@ -147,7 +147,7 @@ func (t *Target) isNewer(a, b sql.Alias) sql.Cond {
 	newer := sql.False
 	for _, c := range slices.Backward(t.feed.Modified) {
 		first, second := a.Col(t.name(c)), b.Col(t.name(c))
-		newer = sql.Or(t.d.Compare(c.Type, first, ">", second), sql.And(sql.Equal(first, second), newer))
+		newer = sql.Or(t.d.Compare(c.Type, first, ">", second), sql.And(t.equal(c.Type, first, second), newer))
 	}
 	return newer
 }

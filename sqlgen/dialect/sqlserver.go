@@ -213,7 +213,7 @@ func (d sqlserver) pick(number sql.Value, bounds, values []sql.Value) sql.Value 
 func (d sqlserver) Exact(s sql.Value) sql.Value { return d.Cast(stringType, s) }
 
 func (sqlserver) InCharacters(s sql.Value) sql.Value {
-	return sql.Valuef("? ?", sql.Cast(s, sqlserverString), sql.Word(sqlserverCounting))
+	return sql.Collate(sql.Cast(s, sqlserverString), sqlserverCounting)
 }
 
 // Like ends both sides with a mark, so that no space is the last character.

@@ -120,8 +120,10 @@ func (sqlserver) Cast(t value.Type, v sql.Value) sql.Value {
 	switch {
 	case t.Kind != value.String:
 		return cast
+	case v.HasCollation(sqlserverCollation):
+		return v
 	default:
-		return sql.Valuef("? ?", cast, sql.Word(sqlserverCollation))
+		return sql.Collate(cast, sqlserverCollation)
 	}
 }
 

@@ -27,11 +27,11 @@ func (j Joined) both() sql.Relation {
 }
 
 func (sqlserver) UpdateFrom(j Joined, set []sql.Column) string {
-	return sql.Update(sql.Table(sql.Name(j.Alias)), set, j.both(), j.on())
+	return sql.Update(sql.Table(sql.Name(j.Alias)), set, j.both(), sql.And(j.Matches, j.Where))
 }
 
 func (sqlserver) DeleteFrom(j Joined) string {
-	return sql.Statementf("DELETE ? FROM ?\nWHERE ?", sql.Word(j.Alias), j.both(), j.on())
+	return sql.Statementf("DELETE ? FROM ?\nWHERE ?", sql.Word(j.Alias), j.both(), sql.And(j.Matches, j.Where))
 }
 
 func (d sqlserver) objectID(name sql.Name) sql.Value {
@@ -131,15 +131,7 @@ func (sqlserver) CreateScratch(name sql.Name, columns []Definition) []string {
 }
 
 func (d sqlserver) CreateScratchAs(table compiler.Table, rows sql.Query, _ []IndexTerm) []string {
-	const all sql.Alias = "q"
-	q := sql.Select{Columns: []sql.Column{{Value: sql.Valuef("q.* INTO ?", TableName(d, table))}}}
-	// A WITH can only start the statement.
-	if inner, isSelect := rows.(sql.Select); isSelect {
-		q.With, inner.With = inner.With, nil
-		rows = inner
-	}
-	q.From = sql.Derived(rows).As(all)
-	return []string{q.String()}
+	return []string{sql.SelectInto(TableName(d, table), rows)}
 }
 
 func (sqlserver) QuerySettings() []string { return session.SQLServer{}.ScriptReadSettings() }

@@ -38,17 +38,22 @@ func (SQLServer) QuerySettings() []string {
 // A scan at the default level, READ COMMITTED with locks, can miss a row that moves while it runs, and that would
 // look like a delete. So a read uses row versions where the database keeps them, and otherwise holds its locks.
 const (
-	readCommitted    = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
+	readCommitted = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
+	holdsLocks    = "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE"
+	takesSnapshot = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT"
+
 	thisDatabaseHas  = "IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND "
-	wholeStatements  = thisDatabaseHas + "is_read_committed_snapshot_on = 1)\n  " + readCommitted + "\nELSE\n  " + holdsLocks
-	wholeTransaction = thisDatabaseHas + "snapshot_isolation_state = 1)\n  " + takesSnapshot + "\nELSE " + wholeStatements
-	holdsLocks       = "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE"
+	ifVersionsQuery  = thisDatabaseHas + "is_read_committed_snapshot_on = 1)\n  "
+	ifAllowsSnapshot = thisDatabaseHas + "snapshot_isolation_state = 1)\n  "
+
+	wholeStatements = ifVersionsQuery + readCommitted + "\nELSE " + holdsLocks
+	wholeQuery      = ifVersionsQuery + readCommitted + "\nELSE " + ifAllowsSnapshot + takesSnapshot + "\nELSE " + holdsLocks
 	// Babelfish changes the level only once the look at the catalog has been committed.
-	takesSnapshot = "BEGIN BEGIN TRANSACTION COMMIT TRANSACTION SET TRANSACTION ISOLATION LEVEL SNAPSHOT END"
+	wholeTransaction = ifAllowsSnapshot + "BEGIN BEGIN TRANSACTION COMMIT TRANSACTION " + takesSnapshot + " END\nELSE " + wholeStatements
 )
 
 // ScriptReadSettings are QuerySettings for a file that has one query, and no transaction.
-func (e SQLServer) ScriptReadSettings() []string { return append(e.QuerySettings(), wholeTransaction) }
+func (e SQLServer) ScriptReadSettings() []string { return append(e.QuerySettings(), wholeQuery) }
 
 // Begin gives each statement its own moment at best, as a SNAPSHOT transaction may not change a table's definition.
 func (SQLServer) Begin(snapshot bool) []string {

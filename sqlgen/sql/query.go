@@ -64,6 +64,8 @@ type Select struct {
 	// Options stand straight after SELECT, as DISTINCT does.
 	Options []string
 	Columns []Column
+	// into is the table that SelectInto makes.
+	into    Name
 	From    Relation
 	Joins   []Join
 	Where   Cond
@@ -99,6 +101,17 @@ func (s Select) String() string { return renderBroken(s.query()) }
 // ToSql implements squirrel's Sqlizer.
 func (s Select) ToSql() (string, []any, error) { return s.String(), nil, nil }
 
+// SelectInto makes a table from a query's rows, for an engine that has no CREATE TABLE … AS.
+func SelectInto(table Name, rows Query) string {
+	const all Alias = "q"
+	q, isSelect := rows.(Select)
+	if !isSelect {
+		q = Select{Columns: []Column{all.All()}, From: Derived(rows).As(all)}
+	}
+	q.into = table
+	return q.String()
+}
+
 // selection gives each long column a line, and lets the others share.
 func selection(columns []Column) node {
 	var items []node
@@ -126,7 +139,11 @@ func (s Select) query() node {
 	if len(s.With) > 0 {
 		st.add("", withClause(s.With), func(b builder, c clause) builder { return b.PrefixExpr(c) })
 	}
-	st.add("SELECT ", selection(s.Columns), func(b builder, c clause) builder {
+	columns := selection(s.Columns)
+	if s.into != "" {
+		columns = seq(columns, &lineBreak{}, Word("INTO "+s.into))
+	}
+	st.add("SELECT ", columns, func(b builder, c clause) builder {
 		if len(s.Options) > 0 {
 			b = b.Options(s.Options...)
 		}

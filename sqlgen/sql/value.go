@@ -83,6 +83,23 @@ func Call(function string, arguments ...Value) Value {
 // Cast converts a value to a type.
 func Cast(v Value, columnType string) Value { return Valuef("CAST(? AS ?)", v, Word(columnType)) }
 
+// collated is a value that names its collation.
+type collated struct {
+	node
+	clause string
+}
+
+// Collate gives a value a COLLATE clause.
+func Collate(v Value, clause string) Value {
+	return valueOf(collated{seq(v.node, Word(" "+clause)), clause})
+}
+
+// HasCollation reports whether Collate gave the value that clause.
+func (v Value) HasCollation(clause string) bool {
+	c, isCollated := v.node.(collated)
+	return isCollated && c.clause == clause
+}
+
 // Coalesce is the first value that is not null.
 func Coalesce(values ...Value) Value {
 	var kept []Value
