@@ -145,7 +145,9 @@ func (t *Target) computeFingerprint() string {
 }
 
 // Fingerprint changes whenever the source's side of the spec may send other rows or values.
-func (s *Source) Fingerprint() string { return digest(encodeSource(s.feed)) }
+func (s *Source) Fingerprint() string {
+	return digest(append([]string{encodeSource(s.feed)}, only(s.keyMark != "", s.keyMark)...)...)
+}
 
 func encodeSource(feed *compiler.Feed) string {
 	source, lookupName := feed.Source, func(l *compiler.Lookup) string {

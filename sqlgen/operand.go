@@ -80,7 +80,10 @@ func (r row) shift(o *compiler.Shift) sql.Value {
 	if compiler.KindOf(o) == value.Date {
 		shifted = r.d.DateOf(r.d.AddSeconds(r.d.Midnight(time), seconds))
 	}
-	r.failsIf(sql.And(sql.NotNull(time), sql.IsNull(shifted)))
+	if _, isClock := o.Operand.(*compiler.Clock); !isClock {
+		// No duration is long enough to take the present out of range.
+		r.failsIf(sql.And(sql.NotNull(time), sql.IsNull(shifted)))
+	}
 	return shifted
 }
 

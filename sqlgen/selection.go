@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"gatec/compiler"
-	"gatec/compiler/prove"
 	"gatec/compiler/value"
 	"gatec/sqlgen/sql"
 )
@@ -21,6 +20,8 @@ type Selection struct {
 	inKeyOrder bool
 	// hasFault ends each row with the cell of Source.SendsFault.
 	hasFault bool
+	// isLinked puts the typed key in the layers, for the query of a child.
+	isLinked bool
 }
 
 // gateSide is which rows of the source a Selection has.
@@ -36,9 +37,14 @@ const (
 // several keys may come too. With no keys, nothing is narrowed.
 type KeyValues [][]string
 
-func (keys KeyValues) narrow(r row) sql.Cond {
+func (keys KeyValues) narrow(r row) sql.Cond { return keys.narrowAt(r, true) }
+
+func (keys KeyValues) narrowAt(r row, isStored bool) sql.Cond {
 	var terms []sql.Cond
 	for i, c := range only(len(keys) > 0, r.feed.Key...) {
+		if c.IsHashed() && !isStored {
+			continue // The source has only what is to be hashed.
+		}
 		terms = append(terms, r.holds(&compiler.In{Column: c, Values: each(keys, func(key []string) compiler.Literal {
 			return compiler.Literal{Text: key[i]}
 		})}))
@@ -78,7 +84,7 @@ func (s *Source) WithKeys(keys KeyValues) Selection {
 // InKeyOrder asks for the rows in the order of their keys. That is still not certain: an untyped column may hold anything.
 func (s Selection) InKeyOrder() Selection {
 	// A file is often in order already, and sorting its text would spoil that.
-	s.inKeyOrder = !s.source.isCopy
+	s.inKeyOrder = s.source.copied == nil
 	return s
 }
 
@@ -107,7 +113,8 @@ func (s scope) result(c *compiler.Column, typed sql.Value) sql.Value {
 
 func (s Selection) query(output func(c *compiler.Column, own sql.Value) sql.Value) sql.Select {
 	source, feed := s.source, s.source.feed
-	q, r, own := s.rows()
+	read := s.rows()
+	q, r, own := read.query, read.row, read.own
 	tombstone := tombstoneColumns(feed)
 	for _, c := range s.Columns {
 		// A marker passes the gate whatever else it holds, so it must take nothing else along.
@@ -115,9 +122,9 @@ func (s Selection) query(output func(c *compiler.Column, own sql.Value) sql.Valu
 		q.Columns = append(q.Columns, sql.If(isSent, output(c, own(c))).As(source.name(c)))
 	}
 	if s.hasFault {
-		q.Columns = append(q.Columns, source.as("s").Copy(faultColumn)...)
+		q.Columns = append(q.Columns, source.text(read.fault).As(faultColumn))
 	}
-	q.Where = sql.And(q.Where, s.passesGate(r), s.isWanted(r))
+	q.Where = sql.And(q.Where, read.isSelected)
 	for _, c := range only(s.inKeyOrder, feed.Key...) {
 		term := own(c)
 		if c.Type.Kind == value.String {
@@ -130,13 +137,13 @@ func (s Selection) query(output func(c *compiler.Column, own sql.Value) sql.Valu
 	return q
 }
 
-func (s Selection) passesGate(r row) sql.Cond {
-	clauses := prove.SourceGate(s.source.feed)
-	switch s.gate {
+// isOn holds for a row on one side of the gate, given the clauses that are still to be tested.
+func (s Selection) isOn(side gateSide, r row, clauses []compiler.Clause) sql.Cond {
+	switch side {
 	case passed:
-		return sql.Or(r.isMarker(false), sql.And(r.clauses(clauses, true)...))
+		return sql.Or(r.isMarker(false), sql.And(append(r.clauses(clauses, true), sql.Not(s.hasExcludedParent()))...))
 	case stopped:
-		return sql.And(r.isMarker(true), sql.Or(r.clauses(clauses, false)...))
+		return sql.And(r.isMarker(true), sql.Or(append(r.clauses(clauses, false), s.hasExcludedParent())...))
 	default:
 		return sql.True
 	}
@@ -145,43 +152,14 @@ func (s Selection) passesGate(r row) sql.Cond {
 func (s Selection) isWanted(r row) sql.Cond {
 	feed := s.source.feed
 	if s.since == nil {
-		return s.keys.narrow(r)
+		return s.keys.narrowAt(r, false)
 	}
 	time := r.cell(feed.Modified[0])
 	terms := []sql.Cond{
 		r.d.Compare(feed.Modified[0].Type, time.Bare, ">=", s.since(time)), sql.IsNull(time.Bare), sql.Refuted(time.Fits),
-		sql.Not(r.hasAll(feed.Modified[1:])), sql.And(sql.Bool(len(s.keys) > 0), s.keys.narrow(r)),
+		sql.Not(r.hasAll(feed.Modified[1:])), sql.And(sql.Bool(len(s.keys) > 0), s.keys.narrowAt(r, false)),
 	}
 	return sql.Or(append(terms, each(feed.Key, func(c *compiler.Column) sql.Cond { return r.cell(c).isNull })...)...)
-}
-
-// tested lists the columns whose typed values the query needs.
-func (s Selection) tested() []*compiler.Column {
-	feed := s.source.feed
-	return union(feed, prove.Columns(prove.Predicates(feed.Exclude.Clauses)...), markerColumns(feed),
-		only(feed.Journal || len(s.keys) > 0, feed.Key...), only(feed.Journal || s.since != nil, feed.Modified...))
-}
-
-func (s Selection) isLayered() bool {
-	return s.source.feed.Journal || slices.ContainsFunc(s.tested(), s.source.needsConverting)
-}
-
-// rows is the FROM of the query, which for a journal has only the newest versions. It also gives a way to test
-// those rows, and each column's own value.
-func (s Selection) rows() (sql.Select, row, func(*compiler.Column) sql.Value) {
-	source, feed, alias := s.source, s.source.feed, s.source.as("s")
-	table := sql.Table(source.table).As(alias)
-	if !s.isLayered() {
-		return sql.Select{From: table}, source.tableRow(), source.own
-	}
-	columns := each(union(feed, s.Columns, s.tested(), feed.Key), func(c *compiler.Column) sql.Column { return source.own(c).As(source.name(c)) })
-	columns = append(columns, only(s.hasFault, alias.Copy(faultColumn)...)...)
-	q := sql.Select{From: source.layers(sql.Derived(sql.Select{Columns: columns, From: table}), sql.NamesOf(columns), s.tested())}
-	if feed.Journal {
-		q.Columns = []sql.Column{alias.All()}
-		q = newest(source.row(), q)
-	}
-	return q, source.row(), func(c *compiler.Column) sql.Value { return alias.Col(source.name(c)) }
 }
 
 // newest keeps, of a query's rows as s, the last version of each key, and each row that lacks a key or a time.

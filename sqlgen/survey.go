@@ -47,6 +47,7 @@ func (s scope) countByText(rows sql.Select, texts []sql.Value) sql.Select {
 }
 
 // ValueCounts is a query for each value of a column and its count, the most common first.
+// Of a hashed column it gives what is to be hashed.
 func (s *Source) ValueCounts(c *compiler.Column) string {
 	return s.valueCounts([]*compiler.Column{c}).String()
 }

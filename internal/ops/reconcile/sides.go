@@ -46,7 +46,7 @@ func (s sides) surveySource(ctx context.Context, l *ledger) (int64, error) {
 	}
 	// These come first, as a server that searches for a few rows keeps only one core busy.
 	row := make([]value.Value, len(s.feed.Columns))
-	err := s.source.DB.Query(ctx, s.source.SQL.ExcludedKeys().Comparable(nil))(func(key connector.Row) error {
+	err := s.source.ComparableRows(ctx, s.source.SQL.ExcludedKeys(), nil)(func(key connector.Row) error {
 		s.read(row, s.feed.Key, key)
 		return l.enter(excluded, "", row)
 	})
@@ -72,7 +72,7 @@ func (s sides) surveyTarget(ctx context.Context, l *ledger) (store.Batch, error)
 
 func (s sides) readSource(ctx context.Context, keys sqlgen.KeyValues, visit visitor) error {
 	row := make([]value.Value, len(s.feed.Columns))
-	return s.source.DB.Query(ctx, s.source.SQL.All().Comparable(keys))(func(cells connector.Row) error {
+	return s.source.ComparableRows(ctx, s.source.SQL.All(), keys)(func(cells connector.Row) error {
 		s.read(row, s.feed.Columns, cells)
 		if s.feed.DeletedWhen != nil && prove.Holds(s.feed.DeletedWhen, row) {
 			return visit(marker, "", row)

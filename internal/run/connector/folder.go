@@ -13,7 +13,8 @@ import (
 // folderFormat reads one kind of file as a table.
 type folderFormat struct {
 	describe func(Address, compiler.Source) (compiler.Catalog, error)
-	open     func(Address, *compiler.Feed) (*Source, error)
+	// open checks that a table's file has the columns.
+	open func(Address, compiler.Source, []*compiler.Column) (tableFile, error)
 }
 
 // folderFormatOf takes a scheme for which compiler.IsFolder holds.

@@ -6,6 +6,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/internal/run/csvfile"
 	"gatec/internal/run/parquetfile"
 )
 
@@ -64,23 +65,16 @@ func UnreadableColumns(address Address, source compiler.Source) (columns []compi
 	return columns, err
 }
 
-func openParquet(address Address, feed *compiler.Feed) (*Source, error) {
-	var catalog compiler.Catalog
-	err := withParquet(address, feed.Source, func(path string, file *parquetfile.File) error {
-		catalog = parquetCatalog(file)
-		_, err := parquetPlaces(path, file, feed.Columns)
+func openParquet(address Address, source compiler.Source, columns []*compiler.Column) (opened tableFile, err error) {
+	opened.read = func(_ csvfile.Policy, visit func(Row) error) (*csvfile.Summary, error) {
+		return nil, parquetRows(address, source, columns)(visit)
+	}
+	err = withParquet(address, source, func(path string, file *parquetfile.File) error {
+		opened.catalog = parquetCatalog(file)
+		_, err := parquetPlaces(path, file, columns)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	db, err := Private()
-	if err != nil {
-		return nil, err
-	}
-	source := Copy(db, feed, parquetRows(address, feed.Source, feed.Columns))
-	source.Catalog = catalog
-	return source, nil
+	return opened, err
 }
 
 // parquetRows gives a file's rows as Copy takes them.

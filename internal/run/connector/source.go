@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gatec/compiler"
 	"gatec/sqlgen"
 )
 
-// Source is a feed's source table, which has every column that the feed declares.
+// Source is a feed's source, which has every column that the feed reads. Its rows are to be read with Rows and
+// ComparableRows, as the queries of SQL give a hashed column in the clear.
 type Source struct {
 	DB      DB
 	SQL     *sqlgen.Source
@@ -26,7 +28,10 @@ type Source struct {
 	// Skipped counts a file's rows that are not data, such as titles and totals. Snapshot sets it.
 	Skipped int64
 
-	table compiler.Table
+	// tables are all that the feed reads, each with its catalog.
+	tables   []compiler.Table
+	catalogs []compiler.Catalog
+	key      hashKey
 	// snapshot fixes the rows that all later queries see.
 	snapshot func(context.Context) error
 }
@@ -34,7 +39,7 @@ type Source struct {
 // OpenSource connects to a feed's source and checks its columns. The caller closes the DB.
 func OpenSource(ctx context.Context, address Address, feed *compiler.Feed) (*Source, error) {
 	if compiler.IsFolder(address.Scheme) {
-		return folderFormatOf(address.Scheme).open(address, feed)
+		return openFolder(address, feed)
 	}
 	db, err := Open(ctx, address, Read)
 	if err != nil {
@@ -48,25 +53,19 @@ func OpenSource(ctx context.Context, address Address, feed *compiler.Feed) (*Sou
 }
 
 // SourceOn is OpenSource on a session that is open.
-func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) {
-	d, table := db.Dialect(), feed.Source.Table
-	catalog, err := Describe(ctx, db, table)
-	if err != nil {
+func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (source *Source, err error) {
+	source = &Source{DB: db, tables: tablesReadBy([]*compiler.Feed{feed}).all(), key: hashKeyFor(feed)}
+	if source.catalogs, err = DescribeAll(ctx, db, source.tables); err != nil {
 		return nil, err
 	}
-	if !catalog.Exists() {
-		return nil, fmt.Errorf("connection %s has no table %s", feed.Source.Connection.Name, sqlgen.TableName(d, table))
-	}
-	var missing []string
-	for _, c := range feed.Columns {
-		if _, found := catalog.Find(c.From); !found {
-			missing = append(missing, c.From)
+	for _, reader := range append([]*compiler.Feed{feed}, feed.Ancestors()...) {
+		if err := source.checkColumns(reader); err != nil {
+			return nil, err
 		}
 	}
-	if missing != nil {
-		return nil, &MissingColumnsError{sqlgen.TableName(d, table), missing, catalog}
-	}
-	source := &Source{DB: db, SQL: sqlgen.NewSource(feed, d).WithCatalog(catalog).Storing(db.Stores), Catalog: catalog, table: table}
+	source.Catalog = *source.CatalogOf(feed.Source.Table)
+	source.SQL = sqlgen.NewSource(feed, db.Dialect()).WithCatalogs(source.CatalogOf).Storing(db.Stores).
+		At(time.Now()).Keyed(source.key.mark())
 	source.snapshot = func(ctx context.Context) error {
 		if err := beginHeld(ctx, db, feed); err != nil {
 			return err
@@ -76,11 +75,42 @@ func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (*Source, error) 
 	return source, nil
 }
 
-// Verify fails if the table, which is now held, was altered while the session waited for it. Its queries rely on the catalog.
+// CatalogOf describes one of the tables that the feed reads: its own, a lookup's or an ancestor's.
+func (s *Source) CatalogOf(table compiler.Table) *compiler.Catalog {
+	return &s.catalogs[slices.IndexFunc(s.tables, func(other compiler.Table) bool { return slices.Equal(other, table) })]
+}
+
+func (s *Source) checkColumns(feed *compiler.Feed) error {
+	tables := []compiler.Table{feed.Source.Table}
+	for _, lookup := range feed.Lookups {
+		tables = append(tables, lookup.Table)
+	}
+	for _, table := range tables {
+		catalog, name := s.CatalogOf(table), sqlgen.TableName(s.DB.Dialect(), table)
+		if !catalog.Exists() {
+			return fmt.Errorf("connection %s has no table %s", feed.Source.Connection.Name, name)
+		}
+		var missing []string
+		for _, c := range feed.SourceColumns() {
+			if _, found := catalog.Find(c.Name); !found && slices.Equal(c.Table, table) && !slices.Contains(missing, c.Name) {
+				missing = append(missing, c.Name)
+			}
+		}
+		if missing != nil {
+			return &MissingColumnsError{name, missing, *catalog}
+		}
+	}
+	return nil
+}
+
+// Verify fails if a table, which is now held, was altered while the session waited for it. Its queries rely on the catalog.
 func (s *Source) Verify(ctx context.Context) error {
-	now, err := Describe(ctx, s.DB, s.table)
-	if err == nil && !(slices.Equal(now.Columns, s.Catalog.Columns) && slices.EqualFunc(now.UniqueKeys, s.Catalog.UniqueKeys, slices.Equal)) {
-		err = fmt.Errorf("source table %s was altered as the run started; run again", sqlgen.TableName(s.DB.Dialect(), s.table))
+	catalogs, err := DescribeAll(ctx, s.DB, s.tables)
+	for i, now := range catalogs {
+		before := s.catalogs[i]
+		if !slices.Equal(now.Columns, before.Columns) || !slices.EqualFunc(now.UniqueKeys, before.UniqueKeys, slices.Equal) {
+			return fmt.Errorf("source table %s was altered as the run started; run again", sqlgen.TableName(s.DB.Dialect(), s.tables[i]))
+		}
 	}
 	return err
 }

@@ -119,7 +119,7 @@ func (c textCodec) stream(ctx context.Context, rows sqlgen.Selection) error {
 
 func (c textCodec) sourceRows(ctx context.Context, rows sqlgen.Selection) connector.Rows {
 	count := c.counter()
-	return mapRows(c.source.DB.Query(ctx, rows.Query()), func(row connector.Row) connector.Row {
+	return mapRows(c.source.Rows(ctx, rows), func(row connector.Row) connector.Row {
 		count()
 		return c.converter.convert(row)
 	}).Ahead(ctx)

@@ -15,8 +15,7 @@ import (
 // The two lists of keys meet in a private database, so the target's server learns of no key that it does not
 // have, and nothing of the exclude half.
 func (j *job) findExcluded(ctx context.Context) (err error) {
-	excludedKeys, canExclude := j.source.SQL.ExcludedKeys(), len(j.feed.Exclude.Clauses) > 0 || j.feed.Follows != nil
-	if !canExclude {
+	if !sqlgen.CanExclude(j.feed) {
 		return nil
 	}
 	private, err := connector.Private()
@@ -35,7 +34,7 @@ func (j *job) findExcluded(ctx context.Context) (err error) {
 	if err := j.readUnsent(ctx, stored, excluded); err != nil || stored.rows == 0 {
 		return err
 	}
-	err = j.source.DB.Query(ctx, excludedKeys.Comparable(nil))(func(row connector.Row) error {
+	err = j.source.ComparableRows(ctx, j.source.SQL.ExcludedKeys(), nil)(func(row connector.Row) error {
 		key, isWhole := j.canonicalKey(row)
 		if !isWhole {
 			return nil

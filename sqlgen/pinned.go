@@ -1,0 +1,69 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"gatec/compiler"
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
+)
+
+// PinnedSource makes the queries of built SQL. They are typed for each table that the lock has in that dialect.
+func PinnedSource(feed *compiler.Feed, d Queries) *Source {
+	var columns []compiler.SourceColumn
+	for _, reader := range append(feed.Ancestors(), feed) {
+		columns = append(columns, reader.SourceColumns()...)
+	}
+	return NewSource(feed, d).WithCatalogs(func(table compiler.Table) *compiler.Catalog {
+		i := slices.IndexFunc(columns, func(c compiler.SourceColumn) bool { return slices.Equal(c.Table, table) })
+		if i < 0 || columns[i].Pinned == nil {
+			return nil
+		}
+		// MySQL and MariaDB share a driver and their files, so either name may stand in the lock.
+		engine, err := Lookup(columns[i].Pinned.Engine)
+		if err != nil || engine.Traits() != d.Traits() || engine.Traits().Untyped {
+			return nil
+		}
+		return columns[i].Pinned
+	})
+}
+
+// requirePins makes a query fail, by statements before it or by a condition in it, if a table is not as the catalog had it.
+func (s *Source) requirePins() (before []string, holds sql.Cond) {
+	for place, pin := range s.pins() {
+		pin.Place = place
+		statements, condition := s.d.RequirePin(pin, "the source has changed since gatec pin")
+		before, holds = append(before, statements...), sql.And(holds, condition)
+	}
+	return before, holds
+}
+
+// pins lists what the queries rely on in each table that they were written from the catalog of.
+func (s *Source) pins() (pins []dialect.Pin) {
+	for _, table := range append([]*compiler.Lookup{nil}, s.feed.Lookups...) {
+		pin := s.pinOf(table)
+		pins = append(pins, only(len(pin.Columns) > 0, pin)...)
+	}
+	if s.All().followsExclusion() {
+		pins = append(pins, s.parent.pins()...)
+	}
+	return pins
+}
+
+// pin is that of the feed's own table.
+func (s *Source) pin() dialect.Pin { return s.pinOf(nil) }
+
+func (s *Source) pinOf(table *compiler.Lookup) dialect.Pin {
+	pin := dialect.Pin{Table: s.tableOf(table), UniqueKey: s.uniqueKey()}
+	if table != nil {
+		_, pin.UniqueKey = s.match(table)
+	}
+	read := filter(s.feed.Declared(), func(c *compiler.Column) bool { return !isComputed(c) && c.Lookup == table })
+	for _, name := range append(each(read, func(c *compiler.Column) string { return c.From }), s.joinedOn(table)...) {
+		column := s.find(table, name)
+		if column != nil && !slices.Contains(pin.Columns, *column) {
+			pin.Columns = append(pin.Columns, *column)
+		}
+	}
+	return pin
+}
