@@ -22,7 +22,8 @@ func isComputed(c *compiler.Column) bool { return c.Computed != nil }
 func computedForms(feed *compiler.Feed) map[*compiler.Column]form {
 	forms := map[*compiler.Column]form{}
 	for _, c := range feed.Computed {
-		if !c.IsHashed() {
+		// Text is checked against a refined type, such as uuid, as any other text is.
+		if !c.IsHashed() && c.Type == c.Type.Unrefined() {
 			forms[c] = validForm
 		}
 	}
@@ -99,6 +100,9 @@ func (s *Source) computeOver(rows sql.Relation, pending []*compiler.Column) sql.
 			}
 			result, fails := s.compute(c)
 			layer.Columns = append(layer.Columns, result.As(s.name(c)))
+			if s.needsConverting(c) {
+				layer.Columns = append(layer.Columns, s.d.Parse(c.Type, result).As(s.derived("typed", c)))
+			}
 			layer.Columns = append(layer.Columns, only(s.mayFail(c), sql.Flag(fails).As(s.derived("failed", c)))...)
 		}
 		if len(later) > 0 {
@@ -156,7 +160,7 @@ func (s *Source) compute(c *compiler.Column) (result sql.Value, fails sql.Cond) 
 	fails = sql.Or(failures...)
 	result = sql.Case(sql.When(fails, sql.Null), sql.Else(result))
 	if result.IsConstant() || !c.Type.Kind.IsText() {
-		result = s.d.Cast(c.Type, result)
+		result = s.d.Cast(c.Type.Unrefined(), result)
 	}
 	return result, fails
 }
@@ -164,14 +168,10 @@ func (s *Source) compute(c *compiler.Column) (result sql.Value, fails sql.Cond) 
 // isInvalid holds for an input that is not null and has no value of its type.
 func (s *Source) isInvalid(c *compiler.Column) sql.Cond {
 	input := s.row().cell(c)
-	switch {
-	case isComputed(c):
-		return s.hasFailed(c)
-	case s.needsConverting(c):
-		return sql.And(sql.IsNull(input.Value), sql.Not(input.isNull))
-	default:
-		return sql.Refuted(input.Fits)
+	if s.needsConverting(c) {
+		return sql.Or(s.hasFailed(c), sql.And(sql.IsNull(input.Value), sql.Not(input.isNull)))
 	}
+	return sql.Or(s.hasFailed(c), sql.Refuted(input.Fits))
 }
 
 // checkCharacters fails a row whose text SQLite would count only as far as a zero byte.

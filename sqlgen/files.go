@@ -32,19 +32,6 @@ func BuiltPlan(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect
 	return Choose(builtSource(feed, sourceDialect), targetDialect, Situation{})[0]
 }
 
-// builtSource is typed if the lock has the source in that dialect.
-func builtSource(feed *compiler.Feed, sourceDialect Queries) *Source {
-	source := NewSource(feed, sourceDialect)
-	if pinned := feed.Source.Pinned; pinned != nil {
-		// MySQL and MariaDB share a driver and their files, so either name may stand in the lock.
-		engine, err := Lookup(pinned.Engine)
-		if err == nil && engine.Traits() == sourceDialect.Traits() && !engine.Traits().Untyped {
-			source = source.WithCatalog(*pinned)
-		}
-	}
-	return source
-}
-
 // Files writes a feed's scripts. They depend on nothing but the feed, its pin and the dialects.
 func Files(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect) []File {
 	plan, target := BuiltPlan(feed, sourceDialect, targetDialect), NewTarget(feed, targetDialect)
@@ -65,12 +52,8 @@ func Files(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect) []
 			// The watermark is compared with the column as it is, which may have a zone.
 			settings = SessionOf(sourceDialect).QuerySettings()
 		}
-		var check []string
-		if source.catalog != nil {
-			var holds sql.Cond
-			check, holds = sourceDialect.RequirePin(source.pin(), "the source has changed since gatec pin")
-			q.Where = sql.And(q.Where, holds.Because("Stop if the table is no longer as sources.lock has it."))
-		}
+		check, holds := source.requirePins()
+		q.Where = sql.And(q.Where, holds.Because("Stop if the table is no longer as sources.lock has it."))
 		return file(name, SourceSide, sourceDialect, about, step("", slices.Concat(settings, check)...), step(" ", q.String()))
 	}
 	staged := func(rows Selection) sql.Select {

@@ -8,8 +8,8 @@ import (
 	"gatec/sqlgen/sql"
 )
 
-// PinnedSource makes the queries of built SQL. They are typed for each table that the lock has in that dialect.
-func PinnedSource(feed *compiler.Feed, d Queries) *Source {
+// builtSource makes the queries of built SQL. They are typed for each table that the lock has in that dialect.
+func builtSource(feed *compiler.Feed, d Queries) *Source {
 	var columns []compiler.SourceColumn
 	for _, reader := range append(feed.Ancestors(), feed) {
 		columns = append(columns, reader.SourceColumns()...)

@@ -112,7 +112,7 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 		len(feed.Columns) <= mostBinaryColumns && !source.SendsFault()
 	isRowByRow := situation.Read != ReadKeys && !looksAtOtherRows(feed)
 	canSort := !source.d.Traits().Distributed && (source.d.Traits().Untyped || !slices.ContainsFunc(feed.Key, source.needsConverting))
-	canFilter := situation.IsCurrent && isRowByRow && canSort
+	canFilter := situation.IsCurrent && isRowByRow && canSort && !slices.ContainsFunc(feed.Key, (*compiler.Column).IsHashed)
 	hasBinaryOrder := !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind == value.Decimal })
 	return slices.Concat(
 		only(isBinary && situation.IsNew && isRowByRow && source.HasUniqueKey() && !feed.Journal &&

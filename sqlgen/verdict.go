@@ -106,9 +106,13 @@ func (t checker) decide(rows rowSet, s sql.Alias, context checkContext, ask func
 	}
 	isInvalid := anyColumn(t.feed.Columns, func(c *compiler.Column) sql.Cond { return rows.isInvalid(s, c) }, sql.NotNull(rows.extra(s, escapedColumn)))
 	required := filter(t.feed.Columns, func(c *compiler.Column) bool { return IsRequired(t.feed, c) })
+	isLacking := func(c *compiler.Column) sql.Cond {
+		// A column that could not be computed is null, and the source's fault says why.
+		return sql.And(r.cell(c).isNull, sql.Or(sql.Bool(!isComputed(c)), sql.IsNull(rows.extra(s, faultColumn))))
+	}
 	v.faults = []judgedRule{
 		{name: TypeRule, isBroken: ask("_gate_invalid", "", isInvalid)},
-		{name: RequiredRule, isBroken: ask("_gate_lacking", "", anyColumn(required, func(c *compiler.Column) sql.Cond { return r.cell(c).isNull }, sql.False))},
+		{name: RequiredRule, isBroken: ask("_gate_lacking", "", anyColumn(required, isLacking, sql.False))},
 		{name: DuplicateRule, isBroken: ask(duplicateColumn, "", sql.Not(context.isSingle))},
 	}
 	v.isMarker = ask("_gate_marker", "", r.isMarker(false))

@@ -25,7 +25,9 @@ func (duckdb) Quotient(dividend, divisor sql.Value) sql.Value {
 }
 
 // lastPlace is what a type's last digit is worth.
-func lastPlace(t value.Type) sql.Value { return sql.Literal("0." + strings.Repeat("0", t.Scale-1) + "1") }
+func lastPlace(t value.Type) sql.Value {
+	return sql.Literal("0." + strings.Repeat("0", t.Scale-1) + "1")
+}
 
 // FromDigits leaves the cast to the caller.
 func (standard) FromDigits(t value.Type, digits sql.Value) sql.Value {
@@ -36,15 +38,22 @@ func (standard) FromDigits(t value.Type, digits sql.Value) sql.Value {
 }
 
 func (d trino) FromDigits(t value.Type, digits sql.Value) sql.Value {
-	return byExponent(d, t, tryCast(d, value.Type{Kind: value.Decimal, Precision: trinoDigits}, digits))
+	return byText(d, t, tryCast(d, value.Type{Kind: value.Decimal, Precision: trinoDigits}, digits), "$")
 }
 
-func (d duckdb) FromDigits(t value.Type, digits sql.Value) sql.Value { return byExponent(d, t, digits) }
+func (d duckdb) FromDigits(t value.Type, digits sql.Value) sql.Value {
+	return byText(d, t, digits, `\`)
+}
 
-// byExponent goes through text, on an engine whose product would need more digits than a decimal has.
-func byExponent(d Queries, t value.Type, digits sql.Value) sql.Value {
+// byText writes the point in, on an engine whose product would need more digits than a decimal has.
+// The mark starts the number of a group in a replacement.
+func byText(d Queries, t value.Type, digits sql.Value, mark string) sql.Value {
+	replace := func(text sql.Value, pattern, replacement string) sql.Value {
+		return sql.Call("regexp_replace", text, sql.Quoted(pattern), d.Text(strings.ReplaceAll(replacement, "$", mark)))
+	}
 	if t.Scale > 0 {
-		digits = d.Concat(d.Raw(stringType, digits), sql.Quoted("E-"+strconv.Itoa(t.Scale)))
+		padded := replace(d.Raw(stringType, digits), "([0-9]+)", strings.Repeat("0", t.Scale)+"$1")
+		digits = replace(padded, "0*([0-9]+)([0-9]{"+strconv.Itoa(t.Scale)+"})$", "$1.$2")
 	}
 	return tryCast(d, t, digits)
 }

@@ -28,9 +28,13 @@ func (c JoinColumn) isOf(d Queries, kind value.Kind) bool {
 }
 
 // isString also holds for a type that gatec does not know, such as citext, if it has a collation.
-func (c JoinColumn) isString(d Queries) bool { return c.Catalog.Collation != "" || c.isOf(d, value.String) }
+func (c JoinColumn) isString(d Queries) bool {
+	return c.Catalog.Collation != "" || c.isOf(d, value.String)
+}
 
-func (c JoinColumn) isExactNumber(d Queries) bool { return c.isOf(d, value.Int) || c.isOf(d, value.Decimal) }
+func (c JoinColumn) isExactNumber(d Queries) bool {
+	return c.isOf(d, value.Int) || c.isOf(d, value.Decimal)
+}
 
 func sameText(d Queries, a, b JoinColumn) sql.Cond {
 	return sql.Equal(d.Exact(d.Raw(stringType, a.Reference)), d.Exact(d.Raw(stringType, b.Reference)))

@@ -49,7 +49,7 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 		switch cell := cells[i]; {
 		case cell.State == value.Null:
 			row[c.Index] = value.Value{}
-		case c.Type.Kind == value.String:
+		case c.Type.Kind == value.String && !c.Type.IsStructured():
 			row[c.Index] = value.Of(store.Storable(cell.Text, s.stores))
 		default:
 			row[c.Index] = c.Type.Read(cell.Text)
@@ -64,7 +64,7 @@ func (s *shape) read(row []value.Value, columns []*compiler.Column, cells connec
 func (s *shape) readStored(row []value.Value, cells connector.Row) {
 	for i, c := range s.feed.Columns {
 		row[i] = cells[i]
-		if row[i].State != value.Null && c.Type.Kind != value.String {
+		if row[i].State != value.Null && (c.Type.Kind != value.String || c.Type.IsStructured()) {
 			row[i] = c.Type.Read(row[i].Text)
 		}
 	}

@@ -37,9 +37,6 @@ func (m kinTarget) load(source map[int]*kinRow, gate kinGate, keepsAbsent bool) 
 		if held, isHeld := m.held[key]; !isAtSource && keepsAbsent && isHeld {
 			newest = &held
 		} else if live, isLive := m.live[key]; !isAtSource && keepsAbsent && isLive {
-			if gate.mayStay(live) {
-				continue
-			}
 			newest = &live
 		}
 		delete(m.held, key)
@@ -208,7 +205,9 @@ func (f *family) predict(salesModel, linesModel kinTarget) {
 	}
 	keepsAbsent := strings.Contains(f.options, "ignore")
 	isIncluded := func(sale kinRow) bool { return !sale.isAmbiguous && slices.Contains(f.included, sale.link) }
-	salesModel.load(sales, kinGate{func(sale kinRow) bool { return isExcluded(sale.link) }, isIncluded, isIncluded}, keepsAbsent)
+	// load.sql knows nothing of the exclude half, so it keeps a held row that only the target has.
+	isDropped := func(sale kinRow) bool { return isExcluded(sale.link) && !f.route.isBuilt() }
+	salesModel.load(sales, kinGate{isDropped, isIncluded, isIncluded}, keepsAbsent)
 	parentIn := func(place map[int]kinRow, line kinRow) bool {
 		_, isThere := place[number(line.link)]
 		return isThere
