@@ -119,10 +119,7 @@ func (d mysql) isAsPinned(pin Pin) sql.Cond {
 }
 
 func (d mysql) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
-	reason := "@gatec_error"
-	if pin.Place > 0 {
-		reason += strconv.Itoa(pin.Place)
-	}
+	const reason = "@gatec_error"
 	return []string{sql.Statementf("SET ? = ?", sql.Word(reason), sql.IfElse(d.isAsPinned(pin), sql.Null, d.Text(message))), mysqlRaise(sql.Literal(reason))},
 		sql.IsNull(sql.Literal(reason))
 }
