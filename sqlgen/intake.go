@@ -96,7 +96,8 @@ func (in Intake) landing() scratch { return in.table + landingScratch }
 // extras are the columns that the rows bring beside the declared ones.
 func (in Intake) extras() []sql.Name {
 	plan := in.load.Plan
-	return slices.Concat(only(plan.source.SendsFault(), faultColumn), only(plan.Encoding == Converted || plan.Encoding == Raw, escapedColumn))
+	isEscaped := plan.Encoding == Converted || plan.Encoding == Raw || in.load.stagesEscapes(plan)
+	return slices.Concat(only(plan.source.SendsFault(), faultColumn), only(isEscaped, escapedColumn))
 }
 
 // typed is the rows once they have their types.

@@ -105,7 +105,7 @@ func (t *Target) newScript(plan Plan) *Load {
 		if o == AcceptStale { // Asked of each row.
 			return sql.IsSet(fact(acceptsStaleColumn))
 		}
-		return t.hasOverride(o)
+		return t.isAllowed(o)
 	}
 	return l
 }
@@ -220,7 +220,7 @@ func (l *Load) script() []Step {
 	facts := sql.Select{Columns: []sql.Column{
 		l.nextBatch().As(batchColumn), l.d.Now().As(startedColumn), sql.Flag(l.hasNoRows()).As(firstColumn),
 	}}
-	facts.Columns = append(facts.Columns, only(len(l.feed.Modified) > 0, sql.Flag(l.hasOverride(AcceptStale)).As(acceptsStaleColumn))...)
+	facts.Columns = append(facts.Columns, only(len(l.feed.Modified) > 0, sql.Flag(l.isAllowed(AcceptStale)).As(acceptsStaleColumn))...)
 	judge := slices.Concat(l.finishScript(), []Step{l.compute("What holds for the whole batch.", batchScratch, facts, nil)}, l.Open())
 	if l.Plan.Read == ReadChanges {
 		judge = append(judge, l.Keys().fromStage()...)

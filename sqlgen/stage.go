@@ -28,15 +28,21 @@ func (t *Target) Stage(plan Plan, role Role) Inlet {
 }
 
 func (t *Target) stageColumns(plan Plan, role Role) ([]*compiler.Column, []sql.Name) {
-	fault := only(plan.source.SendsFault(), faultColumn)
+	extras := slices.Concat(only(plan.source.SendsFault(), faultColumn), only(t.stagesEscapes(plan), escapedColumn))
 	switch role {
 	case StageRole:
-		return t.feed.Columns, fault
+		return t.feed.Columns, extras
 	case KeysRole:
-		return NarrowColumns(t.feed), fault
+		return NarrowColumns(t.feed), extras
 	default:
 		return t.feed.Key, nil
 	}
+}
+
+// stagesEscapes holds if the source's text may have bytes that the target cannot store. run.sh escapes them, and marks
+// the row for the quarantine. An engine that refuses a zero byte checks its text for all the others too.
+func (t *Target) stagesEscapes(plan Plan) bool {
+	return plan.Ingest == Staged && plan.source.d.Traits().StoresNUL && !t.Autocommits()
 }
 
 func (t *Target) createStages(plan Plan) []Step {
@@ -59,16 +65,20 @@ func (t *Target) createStages(plan Plan) []Step {
 func (l *Load) stageScript() []Step {
 	name := SourceName(l.feed)
 	isOther := sql.Any(sql.Table(l.memory), l.isMine, isTopic(SourceTopic), sql.Compare(contentColumn.Value(), "<>", l.d.Text(name)))
-	reason := sql.If(sql.And(isOther, sql.Not(l.hasNoRows()), sql.Not(l.hasOverride(AcceptSource))),
+	reason := sql.If(sql.And(isOther, sql.Not(l.hasNoRows()), sql.Not(l.isAllowed(AcceptSource))),
 		l.d.Text("another source table has filled the target; if "+name+" is meant to, add the override "+string(AcceptSource)))
 	check := []Step{l.compute("A target remembers the source table that fills it.", batchScratch, sql.Select{Columns: []sql.Column{reason.As(errorColumn)}}, nil)}
 	isChecked := sql.Or(sql.Bool(!l.d.Traits().OutlivesErrors), sql.Any(l.table(batchScratch)))
 	unmark := step("Until the copy has ended well, load.sql refuses the stage.",
 		sql.Delete(l.overrides, l.isMine, is(overrideColumn, string(stageIsWhole))))
 	drops := step("", each(l.stages(l.Plan), func(role Role) string { return "DROP TABLE IF EXISTS " + string(l.own(role)) })...)
-	apply := slices.Concat([]Step{l.remember(SourceTopic, name, isChecked), unmark, drops}, l.createStages(l.Plan))
+	apply := slices.Concat(only(!l.remembersLate(), l.remember(SourceTopic, name, isChecked)), []Step{unmark, drops}, l.createStages(l.Plan))
 	return l.inTransaction(append(check, l.stopIf(batchScratch, check)), apply, false)
 }
+
+// remembersLate holds where stage.sql cannot be part of the load's transaction. A source that was accepted for a load
+// which then failed must not stay accepted.
+func (l *Load) remembersLate() bool { return l.d.Traits().Transactions == dialect.CommitsDDL }
 
 // MarkWhole is the statement that follows a copy which has ended well.
 func (t *Target) MarkWhole() string { return t.Grant(stageIsWhole) }
@@ -127,9 +137,16 @@ func (l *Load) excludedFromStage() []Step {
 }
 
 func (l *Load) emptyStages() Step {
-	return step("", each(only(l.isScript(), l.stages(l.Plan)...), func(role Role) string {
+	if !l.isScript() {
+		return Step{}
+	}
+	empty := step("", each(l.stages(l.Plan), func(role Role) string {
 		return l.d.EmptyStage(l.own(role), l.isTaken(role, sql.Alias(l.own(role))))
 	})...)
+	if l.remembersLate() {
+		return empty.then(l.remember(SourceTopic, SourceName(l.feed), l.isJudged()).Statements...)
+	}
+	return empty
 }
 
 // storedKeys gives each key that is live or held, spelled as Selection.Comparable spells it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
+	"gatec/sqlgen/dialect"
 	"gatec/sqlgen/session"
 	"gatec/sqlgen/sql"
 )
@@ -55,8 +56,24 @@ func BuiltOverrides() []Override {
 	return []Override{AllowDeletes, AllowHeld, AcceptStale, AcceptSource, stageIsWhole}
 }
 
-// GrantToSession is Grant for a load that this session is about to do, in its transaction if it has one.
-func (t *Target) GrantToSession(name Override) string { return t.Grant(name) }
+// GrantToSession is Grant for the load that this session is about to do, and no later one. It goes into the load's
+// transaction or, where making a table would commit that, into a variable of the session.
+func (t *Target) GrantToSession(name Override) string {
+	if t.grantsByVariable() && name != stageIsWhole {
+		return session.MySQL{}.SetFlag(string(name))
+	}
+	return t.Grant(name)
+}
+
+// isAllowed holds after Grant or GrantToSession.
+func (t *Target) isAllowed(name Override) sql.Cond {
+	if t.grantsByVariable() {
+		return sql.Or(t.hasOverride(name), sql.NotNull(sql.Literal(session.MySQL{}.Flag(string(name)))))
+	}
+	return t.hasOverride(name)
+}
+
+func (t *Target) grantsByVariable() bool { return t.d.Traits().Transactions == dialect.CommitsDDL }
 
 // LastCounts is a query for the last batch's number, the rows that it extracted, and the counts that are named.
 func (t *Target) LastCounts() (query string, names []string) {

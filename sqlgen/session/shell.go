@@ -1,6 +1,10 @@
 package session
 
-import "gatec/compiler"
+import (
+	"strings"
+
+	"gatec/compiler"
+)
 
 // A shell's session holds a target for several files in a row, each of which takes the lock of Lock again.
 
@@ -13,3 +17,9 @@ func (e Postgres) LockSession(target compiler.Table) string {
 func (e MySQL) LockSession(target compiler.Table, seconds string) string {
 	return "SELECT COALESCE(GET_LOCK(" + e.lockName(target) + ", " + seconds + "), 0)"
 }
+
+// Flag is a variable of the session, which is null until SetFlag.
+func (MySQL) Flag(name string) string { return "@gatec_" + strings.ReplaceAll(name, "-", "_") }
+
+// SetFlag gives a Flag a value.
+func (e MySQL) SetFlag(name string) string { return "SET " + e.Flag(name) + " = 1" }

@@ -275,7 +275,7 @@ func (s *script) copyExcluded() {
 	stored := s.fields(s.targetSQL, s.feed.Key)
 	spellings := slices.Clone(stored)
 	for i, f := range spellings {
-		if kind, varies := map[value.Kind]byte{value.Decimal: 'd', value.Float: 'f', value.Bool: 'l'}[f.declared.Kind]; varies {
+		if kind, varies := map[value.Kind]byte{value.Decimal: 'd', value.Bool: 'l'}[f.declared.Kind]; varies {
 			spellings[i].kind = kind
 		}
 	}

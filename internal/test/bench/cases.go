@@ -64,6 +64,9 @@ func allCases() []benchCase {
 		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
 		{"pg-incremental", "an incremental run with 1% changed, against a full one", 1, false, incrementalLoad(million)},
 
+		{"script-postgres-first", "first load of 1,000,000 rows by the built run.sh, against hand-written SQL", 1.5, true, postgresScript(million, firstLoad)},
+		{"script-postgres-second", "second load by run.sh with 1% changed, against the same", 1.5, true, postgresScript(million, secondRun)},
+
 		{"trino-first", "first load of 5,000,000 rows inside Trino", 0, false, trinoLoad(5*million, firstLoad)},
 		{"trino-second", "second run with 1% changed, and some rows deleted and added", 0, false, trinoLoad(5*million, secondRun)},
 
@@ -75,7 +78,7 @@ func allCases() []benchCase {
 		{"extract-run", "the whole first run of that extract, beside the same", 0, false, fileExtract(million, wholeRun)},
 		{"parquet-write", "write those rows as Parquet, against CSV", 1, false, parquetExtract(million)},
 		{"parquet-sqlite", "first load of 1,000,000 rows of Parquet into SQLite, against CSV", 1, false, parquetLoad(million)},
-	}, pairCases(200_000)...)
+	}, append(pairCases(200_000), scriptCases(200_000)...)...)
 }
 
 func chooseCases(patterns []string) ([]benchCase, error) {

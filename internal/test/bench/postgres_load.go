@@ -109,17 +109,20 @@ func postgresLoad(full tableShape, phase loadPhase) preparer {
 		if err != nil {
 			return contest{}, err
 		}
-		target := gatec.target
-		extract := shape.fill("select * from orders where product is null or product not in ({excluded})")
 		return contest{
 			work:  fmt.Sprintf("PostgreSQL to PostgreSQL, %s, %s", shape, phase),
 			gatec: gatec.entrant(ctx, source, phase),
-			peer: loader{
-				name: "hand-written SQL", target: target, setUp: shape.fill(handSchemaSQL),
-				load: target.psql(shape.fill(handSQL), "SOURCE="+source.url, "EXTRACT="+extract),
-				live: "orders where deleted_at is null", trapped: "trap",
-			}.entrant(ctx, source, phase),
+			peer:  handWritten(source, gatec.target).entrant(ctx, source, phase),
 		}, nil
+	}
+}
+
+func handWritten(source *ordersSource, target *postgresDatabase) loader {
+	extract := source.shape.fill("select * from orders where product is null or product not in ({excluded})")
+	return loader{
+		name: "hand-written SQL", target: target, setUp: source.shape.fill(handSchemaSQL),
+		load: target.psql(source.shape.fill(handSQL), "SOURCE="+source.url, "EXTRACT="+extract),
+		live: "orders where deleted_at is null", trapped: "trap",
 	}
 }
 

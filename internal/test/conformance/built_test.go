@@ -12,6 +12,7 @@ import (
 	"gatec/internal/run/runner"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
+	"gatec/sqlgen/shell"
 )
 
 // This file runs the built files step by step, as docs/sql.md tells a tool other than run.sh to.
@@ -39,7 +40,9 @@ func textOf(files []sqlgen.File, name string) string {
 }
 
 func (r *rig) inlet(role sqlgen.Role) sqlgen.Inlet {
-	return r.stored().SQL.Stage(sqlgen.BuiltPlan(r.feed, r.source.sql(), r.target.sql()), role)
+	inlet := r.stored().SQL.Stage(sqlgen.BuiltPlan(r.feed, r.source.sql(), r.target.sql()), role)
+	inlet.Fields = slices.DeleteFunc(inlet.Fields, func(f sqlgen.Field) bool { return f.Name == sqlgen.EscapedColumn })
+	return inlet
 }
 
 // stage adds rows to one of the stages.
@@ -87,6 +90,14 @@ func (r *rig) runFile(files []sqlgen.File, name string) string {
 
 func (r *rig) loadByFiles(options runner.Options) (store.Batch, error) {
 	r.t.Helper()
+	if r.saved == nil && shell.Obstacle(r.feed, r.source.sql(), r.target.sql()) == "" {
+		return r.loadByScript(options)
+	}
+	return r.loadByHand(options)
+}
+
+func (r *rig) loadByHand(options runner.Options) (store.Batch, error) {
+	r.t.Helper()
 	files := r.files()
 	if !slices.Equal(files, r.loadedBy) {
 		r.runFile(files, "setup.sql")
@@ -111,7 +122,7 @@ func (r *rig) loadByFiles(options runner.Options) (store.Batch, error) {
 func (r *rig) fillStages(files []sqlgen.File, isFull bool) error {
 	r.t.Helper()
 	extract := textOf(files, "extract.sql")
-	if r.feed.Incremental && !isFull {
+	if slices.ContainsFunc(files, func(f sqlgen.File) bool { return f.Name == "keys.sql" }) && !isFull {
 		if err := r.copyRows(sqlgen.KeysRole, textOf(files, "keys.sql")); err != nil {
 			return err
 		}

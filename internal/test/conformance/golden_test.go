@@ -94,7 +94,8 @@ func TestGoldenSQLRuns(t *testing.T) {
 			if len(saved) > 0 {
 				s.run(t, filepath.Base(dir), func(t *testing.T) {
 					r := &rig{t: t, source: s.target, target: s.target, route: byFiles, saved: saved}
-					r.declare(readFile(t, filepath.Join(dir, "spec.gate"))).createSource(asText).play(readFile(t, filepath.Join(dir, "rows.txtar")))
+					types := typing(len(glob(t, dir, "sources.lock")) > 0)
+					r.declare(readFile(t, filepath.Join(dir, "spec.gate"))).createSource(types).play(readFile(t, filepath.Join(dir, "rows.txtar")))
 				})
 			}
 		}

@@ -1,12 +1,11 @@
 # sorted_keys puts before each key a spelling that all engines share. Its argument has a letter for each field:
-# d for a decimal, f for a float, l for a bool, and any other for what has only one spelling.
+# d for a decimal, l for a bool, and any other for what has only one spelling.
 sorted_keys() {
   FIELDS=$1 awk -F '\t' '
     function shared(cell, kind,    i, text) {
-      if (kind !~ /[dfl]/ || cell == "n") return cell
+      if (kind !~ /[dl]/ || cell == "n") return cell
       for (i = 1; i < length(cell); i += 2) text = text character[substr(cell, i, 2)]
       if (kind == "l") return text ~ /^[t1]/
-      if (kind == "f") return sprintf("%.17g", text + 0 ? text : 0)
       if (text ~ /[.]/) sub(/[.]?0*$/, "", text)
       sub(/^0+/, "", text); sub(/^-0+/, "-", text)
       return text == "-" ? "" : text

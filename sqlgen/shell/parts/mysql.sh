@@ -14,7 +14,7 @@ mysql_shell() {
   local options=(--no-defaults --batch --raw --quick --unbuffered --skip-column-names --skip-reconnect --binary-mode
     --comments --local-infile=0 --default-character-set=utf8mb4 --max-allowed-packet=1G --connect-timeout=15)
   read_url "$1" "$2"
-  if command -v mariadb >/dev/null && { [ "$scheme" = mariadb ] || ! command -v mysql >/dev/null; }; then
+  if command -v mariadb >/dev/null && { [[ $2 == mariadb:* ]] || ! command -v mysql >/dev/null; }; then
     program=mariadb
   fi
   for pair in ${settings[@]+"${settings[@]}"}; do

@@ -23,6 +23,7 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."unit label" IN ('d''or', 'x\') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."CustId" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."CustId" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
@@ -36,14 +37,15 @@ WITH _gate_checked AS (
 ), _gate_judged AS (
   SELECT c.*,
     CASE
-      WHEN c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
       WHEN c._gate_included = 0 THEN 'trapped'
       WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
       WHEN c._gate_same = 1 THEN 'unchanged'
       ELSE 'updated'
     END AS _gate_outcome,
-    CASE WHEN c._gate_lacking = 1 OR c._gate_duplicate = 1
-      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END,
         CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '') END AS _gate_rules
   FROM _gate_checked AS c
 )
@@ -82,7 +84,7 @@ WHERE t._gate_deleted_at IS NULL AND NOT EXISTS (SELECT 1 FROM "order__stage" AS
 CREATE TEMPORARY TABLE "order__rejects" AS
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."CustId", q."unit label") AS _gate_copy
 FROM (
-  SELECT w."CustId", w."unit label", w._gate_rules, CAST(NULL AS VARCHAR) AS _gate_escaped,
+  SELECT w."CustId", w."unit label", w._gate_rules, w._gate_escaped,
     substr(COALESCE(w."CustId", 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "order__batch")) AS _gate_since
   FROM "order__work" AS w
@@ -107,8 +109,8 @@ SELECT (SELECT batch FROM "order__batch") AS batch,
   0 AS stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released,
   CAST(NULL AS TIMESTAMP) AS earliest_modified,
   c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
-  ('{"required": ' || CAST(c.broke_1 AS VARCHAR) || ', "duplicate-key": ' || CAST(c.broke_2 AS VARCHAR)
-    || '}') AS violations,
+  ('{"type": ' || CAST(c.broke_1 AS VARCHAR) || ', "required": ' || CAST(c.broke_2 AS VARCHAR) || ', "duplicate-key": '
+    || CAST(c.broke_3 AS VARCHAR) || '}') AS violations,
   CASE
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
         WHERE target = 'order' AND feed = 'labels' AND key_columns = 'CustId' AND format_version = 2)
@@ -131,8 +133,9 @@ FROM (
       AND (w._gate_outcome IN ('inserted', 'updated')
         OR (w._gate_outcome = 'unchanged' AND strpos((',' || w._gate_old_flags || ','), ',held,') > 0))
       THEN 1 END) AS released,
-    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_1,
-    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_2
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',type,') > 0 THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',required,') > 0 THEN 1 END) AS broke_2,
+    COUNT(CASE WHEN strpos((',' || w._gate_rules || ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3
   FROM "order__work" AS w
 ) AS c
 CROSS JOIN (

@@ -44,8 +44,8 @@ fill_stages() {
   CASE WHEN q.\"CustId\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"CustId\" AS VARCHAR))) END,
   CASE WHEN q.\"unit label\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"unit label\" AS VARCHAR))) END
 FROM (" \
-    'kt' \
-    'INSERT INTO "order__stage" ("CustId", "unit label") VALUES'
+    'kte' \
+    'INSERT INTO "order__stage" ("CustId", "unit label", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

@@ -101,7 +101,8 @@ CREATE TABLE IF NOT EXISTS "order__quarantine" (
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "order__stage" (
   "CustId" VARCHAR,
-  "unit label" VARCHAR
+  "unit label" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Columns that the spec has gained since the tables were made.

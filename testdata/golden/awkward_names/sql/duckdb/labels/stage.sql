@@ -30,7 +30,8 @@ DROP TABLE IF EXISTS "order__stage";
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "order__stage" (
   "CustId" VARCHAR,
-  "unit label" VARCHAR
+  "unit label" VARCHAR,
+  _gate_escaped VARCHAR
 );
 DROP TABLE "order__batch";
 COMMIT;

@@ -35,6 +35,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_1298b1b2517a_order__rows` (
   `CustId` varchar(512),
   `unit label` longtext,
   `_gate_raw_CustId` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -44,9 +45,11 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_1298b1b2517a_order__stage__taken` (_gate_r
 SELECT s._gate_row AS _gate_taken FROM `order__stage` AS s;
 
 -- Convert what was staged in `order__stage`.
-INSERT INTO `_gate_1298b1b2517a_order__rows` (`CustId`, `unit label`, `_gate_raw_CustId`)
-SELECT CASE WHEN octet_length(s.`CustId`) <= 512 THEN s.`CustId` END, s.`unit label`,
-  CASE WHEN CASE WHEN octet_length(s.`CustId`) <= 512 THEN s.`CustId` END IS NULL THEN s.`CustId` END
+INSERT INTO `_gate_1298b1b2517a_order__rows` (`CustId`, `unit label`, `_gate_raw_CustId`, _gate_escaped)
+SELECT CASE WHEN octet_length(s.`CustId`) <= 512 AND COALESCE(s._gate_escaped, '') <> 'key' THEN s.`CustId` END,
+  s.`unit label`,
+  CASE WHEN CASE WHEN octet_length(s.`CustId`) <= 512 AND COALESCE(s._gate_escaped, '') <> 'key'
+      THEN s.`CustId` END IS NULL THEN s.`CustId` END, s._gate_escaped
 FROM (
   SELECT s.*
   FROM `order__stage` AS s
@@ -72,7 +75,7 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s.`unit label` IN ('d''or', CAST(_utf8mb4 X'785c' AS CHAR)) THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s.`_gate_raw_CustId` IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s.`_gate_raw_CustId` IS NOT NULL OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s.`CustId` IS NULL AND s.`_gate_raw_CustId` IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d.`CustId` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
@@ -139,7 +142,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_1298b1b2517a_order__rejects` (_gate_row bi
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`CustId`, q.`unit label`) AS _gate_copy
 FROM (
   SELECT COALESCE(w.`CustId`, w.`_gate_raw_CustId`) AS `CustId`,
-    w.`unit label`, w._gate_rules, CAST(NULL AS CHAR) AS _gate_escaped,
+    w.`unit label`, w._gate_rules, w._gate_escaped,
     substr(COALESCE(COALESCE(w.`CustId`, w.`_gate_raw_CustId`), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_1298b1b2517a_order__batch`)) AS _gate_since
   FROM `_gate_1298b1b2517a_order__work` AS w
@@ -178,6 +181,7 @@ SELECT (SELECT batch FROM `_gate_1298b1b2517a_order__batch`) AS batch,
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'order' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
       THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
         ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
@@ -287,6 +291,12 @@ DELETE FROM `gatec_overrides` WHERE target = 'order' AND EXISTS (SELECT 1 FROM `
 DELETE FROM `order__stage`
 WHERE EXISTS (SELECT 1 FROM `_gate_1298b1b2517a_order__stage__taken` AS x
     WHERE x._gate_taken = `order__stage`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'order' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_1298b1b2517a_order__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'order', 'source', 'db: `Label List`'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_1298b1b2517a_order__summary`);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_1298b1b2517a_order__batch`, `_gate_1298b1b2517a_order__rows`, `_gate_1298b1b2517a_order__stage__taken`, `_gate_1298b1b2517a_order__duplicates`, `_gate_1298b1b2517a_order__work`, `_gate_1298b1b2517a_order__amended`, `_gate_1298b1b2517a_order__rejects`, `_gate_1298b1b2517a_order__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.order')), 224)));

@@ -29,6 +29,7 @@ SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
     AND (EXISTS (SELECT 1 FROM `order__all`) OR EXISTS (SELECT 1 FROM `order__trap`)
       OR EXISTS (SELECT 1 FROM `order__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'order' AND override = 'accept-source')
+    AND @gatec_accept_source IS NULL
     THEN 'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error;
 
 -- Stop if there is a reason to. Nothing has been changed so far.
@@ -44,12 +45,6 @@ DEALLOCATE PREPARE gatec_tidy;
 -- The setting refuses any reason as its value, which is how a script raises an error here.
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
-DELETE FROM `gatec_memory`
-WHERE target = 'order' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_1298b1b2517a_order__batch`);
-INSERT INTO `gatec_memory` (target, topic, content)
-SELECT 'order', 'source', 'db: `Label List`'
-FROM (SELECT 1 AS one) AS o
-WHERE EXISTS (SELECT 1 FROM `_gate_1298b1b2517a_order__batch`);
 
 -- Until the copy has ended well, load.sql refuses the stage.
 DELETE FROM `gatec_overrides` WHERE target = 'order' AND override = 'stage-is-whole';
@@ -59,6 +54,7 @@ DROP TABLE IF EXISTS `order__stage`;
 CREATE TABLE IF NOT EXISTS `order__stage` (
   `CustId` longtext,
   `unit label` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

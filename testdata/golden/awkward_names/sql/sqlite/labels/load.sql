@@ -15,13 +15,15 @@ SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = '
 CREATE TEMPORARY TABLE "order__rows" (
   "CustId" TEXT,
   "unit label" TEXT,
-  "_gate_raw_CustId"
+  "_gate_raw_CustId",
+  _gate_escaped TEXT
 );
 
 -- Convert what was staged in "order__stage".
-INSERT INTO "order__rows" ("CustId", "unit label", "_gate_raw_CustId")
-SELECT CAST(s."CustId" AS TEXT), CAST(s."unit label" AS TEXT),
-  CASE WHEN CAST(s."CustId" AS TEXT) IS NULL THEN s."CustId" END
+INSERT INTO "order__rows" ("CustId", "unit label", "_gate_raw_CustId", _gate_escaped)
+SELECT CASE WHEN COALESCE(s._gate_escaped, '') <> 'key' THEN CAST(s."CustId" AS TEXT) END, CAST(s."unit label" AS TEXT),
+  CASE WHEN CASE WHEN COALESCE(s._gate_escaped, '') <> 'key' THEN CAST(s."CustId" AS TEXT) END IS NULL
+    THEN s."CustId" END, s._gate_escaped
 FROM "order__stage" AS s;
 CREATE INDEX IF NOT EXISTS "order__rows_by_""CustId""" ON "order__rows" ("CustId");
 
@@ -36,7 +38,7 @@ WITH _gate_checked AS (
   SELECT s.*,
     -- The include half.
     CASE WHEN s."unit label" IN ('d''or', 'x\') THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_CustId" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."_gate_raw_CustId" IS NOT NULL OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."CustId" IS NULL AND s."_gate_raw_CustId" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."CustId" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
@@ -100,7 +102,7 @@ CREATE TEMPORARY TABLE "order__rejects" AS
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."CustId", q."unit label") AS _gate_copy
 FROM (
   SELECT COALESCE(w."CustId", w."_gate_raw_CustId") AS "CustId",
-    w."unit label", w._gate_rules, NULL AS _gate_escaped,
+    w."unit label", w._gate_rules, w._gate_escaped,
     substr(COALESCE(CAST(COALESCE(w."CustId", w."_gate_raw_CustId") AS TEXT), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "order__batch")) AS _gate_since
   FROM "order__work" AS w

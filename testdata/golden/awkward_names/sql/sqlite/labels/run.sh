@@ -46,8 +46,8 @@ fill_stages() {
   CASE WHEN q.\"CustId\" IS NULL THEN 'N' ELSE hex(q.\"CustId\") END,
   CASE WHEN q.\"unit label\" IS NULL THEN 'N' ELSE hex(q.\"unit label\") END
 FROM (" \
-    'kt' \
-    'INSERT INTO "order__stage" ("CustId", "unit label") VALUES'
+    'kte' \
+    'INSERT INTO "order__stage" ("CustId", "unit label", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

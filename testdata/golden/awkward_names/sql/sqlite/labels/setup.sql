@@ -99,7 +99,8 @@ CREATE TABLE IF NOT EXISTS "order__quarantine" (
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "order__stage" (
   "CustId",
-  "unit label"
+  "unit label",
+  _gate_escaped TEXT
 );
 
 -- Tables of format version 1 become version 2.

@@ -31,7 +31,8 @@ DROP TABLE IF EXISTS "order__stage";
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "order__stage" (
   "CustId",
-  "unit label"
+  "unit label",
+  _gate_escaped TEXT
 );
 DROP TABLE "order__batch";
 COMMIT;

@@ -44,8 +44,8 @@ fill_stages() {
   CASE WHEN q.\"id\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"id\" AS VARCHAR))) END,
   CASE WHEN q.\"country\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"country\" AS VARCHAR))) END
 FROM (" \
-    'kt' \
-    'INSERT INTO "invoices__stage" ("id", "country") VALUES'
+    'kte' \
+    'INSERT INTO "invoices__stage" ("id", "country", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

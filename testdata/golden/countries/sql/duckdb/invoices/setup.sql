@@ -101,7 +101,8 @@ CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id" VARCHAR,
-  "country" VARCHAR
+  "country" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Columns that the spec has gained since the tables were made.

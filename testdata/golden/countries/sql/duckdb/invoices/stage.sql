@@ -30,7 +30,8 @@ DROP TABLE IF EXISTS "invoices__stage";
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id" VARCHAR,
-  "country" VARCHAR
+  "country" VARCHAR,
+  _gate_escaped VARCHAR
 );
 DROP TABLE "invoices__batch";
 COMMIT;

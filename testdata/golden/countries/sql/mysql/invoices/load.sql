@@ -35,6 +35,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__rows` (
   `id` bigint,
   `country` longtext,
   `_gate_raw_id` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -44,10 +45,10 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__stage__taken` (_gat
 SELECT s._gate_row AS _gate_taken FROM `invoices__stage` AS s;
 
 -- Convert what was staged in `invoices__stage`.
-INSERT INTO `_gate_44ab3537c908_invoices__rows` (`id`, `country`, `_gate_raw_id`)
-SELECT s.`_gate_typed_id`, s.`country`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END
+INSERT INTO `_gate_44ab3537c908_invoices__rows` (`id`, `country`, `_gate_raw_id`, _gate_escaped)
+SELECT s.`_gate_typed_id`, s.`country`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`country`,
+  SELECT s.`id`, s.`country`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
@@ -87,7 +88,7 @@ WITH _gate_checked AS (
         -- on the UK return
         s.`country` IN ('England', 'Wales')
       ) THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s.`_gate_raw_id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s.`_gate_raw_id` IS NOT NULL OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s.`id` IS NULL AND s.`_gate_raw_id` IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
@@ -157,7 +158,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_44ab3537c908_invoices__rejects` (_gate_row
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`country`) AS _gate_copy
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
-    w.`country`, w._gate_rules, CAST(NULL AS CHAR) AS _gate_escaped,
+    w.`country`, w._gate_rules, w._gate_escaped,
     substr(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_44ab3537c908_invoices__batch`)) AS _gate_since
   FROM `_gate_44ab3537c908_invoices__work` AS w
@@ -196,6 +197,7 @@ SELECT (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`) AS batch,
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
       THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
         ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
@@ -305,6 +307,12 @@ WHERE target = 'invoices' AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices
 DELETE FROM `invoices__stage`
 WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__stage__taken` AS x
     WHERE x._gate_taken = `invoices__stage`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'invoices' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'invoices', 'source', 'crm: crm_invoices'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_44ab3537c908_invoices__summary`);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_44ab3537c908_invoices__batch`, `_gate_44ab3537c908_invoices__rows`, `_gate_44ab3537c908_invoices__stage__taken`, `_gate_44ab3537c908_invoices__duplicates`, `_gate_44ab3537c908_invoices__work`, `_gate_44ab3537c908_invoices__amended`, `_gate_44ab3537c908_invoices__rejects`, `_gate_44ab3537c908_invoices__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)));

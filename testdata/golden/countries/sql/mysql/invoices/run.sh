@@ -51,10 +51,10 @@ stores_zero='yes'
 
 grant() {
   case $1 in
-  allow-deletes) to_target "INSERT INTO \`gatec_overrides\` VALUES ('invoices', 'allow-deletes');" ;;
-  allow-held) to_target "INSERT INTO \`gatec_overrides\` VALUES ('invoices', 'allow-held');" ;;
-  accept-stale) to_target "INSERT INTO \`gatec_overrides\` VALUES ('invoices', 'accept-stale');" ;;
-  accept-source) to_target "INSERT INTO \`gatec_overrides\` VALUES ('invoices', 'accept-source');" ;;
+  allow-deletes) to_target 'SET @gatec_allow_deletes = 1;' ;;
+  allow-held) to_target 'SET @gatec_allow_held = 1;' ;;
+  accept-stale) to_target 'SET @gatec_accept_stale = 1;' ;;
+  accept-source) to_target 'SET @gatec_accept_source = 1;' ;;
   stage-is-whole) to_target "INSERT INTO \`gatec_overrides\` VALUES ('invoices', 'stage-is-whole');" ;;
   esac
 }
@@ -66,8 +66,8 @@ fill_stages() {
   CASE WHEN q.\`id\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`id\`) = 'binary', HEX(CONCAT(q.\`id\`)), HEX(CONVERT(q.\`id\` USING utf8mb4))) END,
   CASE WHEN q.\`country\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`country\`) = 'binary', HEX(CONCAT(q.\`country\`)), HEX(CONVERT(q.\`country\` USING utf8mb4))) END
 FROM (" \
-    'kt' \
-    'INSERT INTO `invoices__stage` (`id`, `country`) VALUES'
+    'kte' \
+    'INSERT INTO `invoices__stage` (`id`, `country`, _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.
@@ -334,10 +334,10 @@ unescape() {
   printf -v plain %b "$plain$escaped"
 }
 
-# read_url sets scheme, user, password, hosts, database and settings. No message shows the URL.
+# read_url sets user, password, hosts, database and settings. No message shows the URL.
 read_url() {
   local rest=${2#*://} login='' pair
-  scheme=${2%%://*} user='' password='' database='' settings=()
+  user='' password='' database='' settings=()
   if [[ $rest == *@* ]]; then
     login=${rest%@*} rest=${rest##*@}
   fi
@@ -388,7 +388,7 @@ mysql_shell() {
   local options=(--no-defaults --batch --raw --quick --unbuffered --skip-column-names --skip-reconnect --binary-mode
     --comments --local-infile=0 --default-character-set=utf8mb4 --max-allowed-packet=1G --connect-timeout=15)
   read_url "$1" "$2"
-  if command -v mariadb >/dev/null && { [ "$scheme" = mariadb ] || ! command -v mysql >/dev/null; }; then
+  if command -v mariadb >/dev/null && { [[ $2 == mariadb:* ]] || ! command -v mysql >/dev/null; }; then
     program=mariadb
   fi
   for pair in ${settings[@]+"${settings[@]}"}; do

@@ -124,6 +124,7 @@ CREATE TABLE IF NOT EXISTS `invoices__quarantine` (
 CREATE TABLE IF NOT EXISTS `invoices__stage` (
   `id` longtext,
   `country` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

@@ -15,14 +15,16 @@ SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM "gatec_batches" WHERE target = '
 CREATE TEMPORARY TABLE "invoices__rows" (
   "id" INTEGER,
   "country" TEXT,
-  "_gate_raw_id"
+  "_gate_raw_id",
+  _gate_escaped TEXT
 );
 
 -- Convert what was staged in "invoices__stage".
-INSERT INTO "invoices__rows" ("id", "country", "_gate_raw_id")
-SELECT s."_gate_typed_id", CAST(s."country" AS TEXT), CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END
+INSERT INTO "invoices__rows" ("id", "country", "_gate_raw_id", _gate_escaped)
+SELECT s."_gate_typed_id", CAST(s."country" AS TEXT), CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
+  s._gate_escaped
 FROM (
-  SELECT s."id", s."country",
+  SELECT s."id", s."country", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
@@ -50,7 +52,7 @@ WITH _gate_checked AS (
         -- on the UK return
         s."country" IN ('England', 'Wales')
       ) THEN 1 ELSE 0 END AS _gate_included,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s._gate_escaped IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
     -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
@@ -117,7 +119,7 @@ CREATE TEMPORARY TABLE "invoices__rejects" AS
 SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
-    w."country", w._gate_rules, NULL AS _gate_escaped,
+    w."country", w._gate_rules, w._gate_escaped,
     substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "invoices__batch")) AS _gate_since
   FROM "invoices__work" AS w

@@ -49,8 +49,8 @@ fill_stages() {
     ELSE printf('%!.17e', q.\"id\") END) END,
   CASE WHEN q.\"country\" IS NULL THEN 'N' ELSE hex(q.\"country\") END
 FROM (" \
-    'kt' \
-    'INSERT INTO "invoices__stage" ("id", "country") VALUES'
+    'kte' \
+    'INSERT INTO "invoices__stage" ("id", "country", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

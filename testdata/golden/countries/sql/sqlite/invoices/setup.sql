@@ -99,7 +99,8 @@ CREATE TABLE IF NOT EXISTS "invoices__quarantine" (
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id",
-  "country"
+  "country",
+  _gate_escaped TEXT
 );
 
 -- Tables of format version 1 become version 2.

@@ -33,7 +33,8 @@ DROP TABLE IF EXISTS "invoices__stage";
 -- The rows of extract.sql go here. No value of the source can stop the copy.
 CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "id",
-  "country"
+  "country",
+  _gate_escaped TEXT
 );
 DROP TABLE "invoices__batch";
 COMMIT;

@@ -32,15 +32,16 @@ CREATE TEMPORARY TABLE "orders__present" (
   "id" BIGINT,
   "updated_at" TIMESTAMP,
   "_gate_raw_id" VARCHAR,
-  "_gate_raw_updated_at" VARCHAR
+  "_gate_raw_updated_at" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Convert what was staged in "orders__keys".
-INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
+INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_escaped)
 SELECT s."_gate_typed_id", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END
+  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped
 FROM (
-  SELECT s."id", s."updated_at",
+  SELECT s."id", s."updated_at", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN regexp_full_match(s."id", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)')
       THEN TRY_CAST(s."id" AS BIGINT) END AS "_gate_typed_id",
@@ -64,11 +65,11 @@ FROM (
 ) AS s;
 
 -- Convert what was staged in "orders__stage".
-INSERT INTO "orders__rows" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
+INSERT INTO "orders__rows" ("id", "status", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_escaped)
 SELECT s."_gate_typed_id", s."status", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END
+  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped
 FROM (
-  SELECT s."id", s."status", s."updated_at",
+  SELECT s."id", s."status", s."updated_at", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN regexp_full_match(s."id", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)')
       THEN TRY_CAST(s."id" AS BIGINT) END AS "_gate_typed_id",

@@ -45,8 +45,8 @@ fill_stages() {
   CASE WHEN q.\"id\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"id\" AS VARCHAR))) END,
   CASE WHEN q.\"updated_at\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"updated_at\" AS VARCHAR))) END
 FROM (" \
-      'kt' \
-      'INSERT INTO "orders__keys" ("id", "updated_at") VALUES'
+      'kte' \
+      'INSERT INTO "orders__keys" ("id", "updated_at", _gate_escaped) VALUES'
     find_since
     rows=changes.sql
   fi
@@ -56,8 +56,8 @@ FROM (" \
   CASE WHEN q.\"status\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"status\" AS VARCHAR))) END,
   CASE WHEN q.\"updated_at\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"updated_at\" AS VARCHAR))) END
 FROM (" \
-    'ktt' \
-    'INSERT INTO "orders__stage" ("id", "status", "updated_at") VALUES'
+    'ktte' \
+    'INSERT INTO "orders__stage" ("id", "status", "updated_at", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

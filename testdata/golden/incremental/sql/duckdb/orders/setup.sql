@@ -105,13 +105,15 @@ CREATE TABLE IF NOT EXISTS "orders__quarantine" (
 CREATE TABLE IF NOT EXISTS "orders__stage" (
   "id" VARCHAR,
   "status" VARCHAR,
-  "updated_at" VARCHAR
+  "updated_at" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- The rows of keys.sql go here.
 CREATE TABLE IF NOT EXISTS "orders__keys" (
   "id" VARCHAR,
-  "updated_at" VARCHAR
+  "updated_at" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Columns that the spec has gained since the tables were made.

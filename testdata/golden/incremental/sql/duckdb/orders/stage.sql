@@ -32,13 +32,15 @@ DROP TABLE IF EXISTS "orders__keys";
 CREATE TABLE IF NOT EXISTS "orders__stage" (
   "id" VARCHAR,
   "status" VARCHAR,
-  "updated_at" VARCHAR
+  "updated_at" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- The rows of keys.sql go here.
 CREATE TABLE IF NOT EXISTS "orders__keys" (
   "id" VARCHAR,
-  "updated_at" VARCHAR
+  "updated_at" VARCHAR,
+  _gate_escaped VARCHAR
 );
 DROP TABLE "orders__batch";
 COMMIT;

@@ -29,7 +29,7 @@ SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = '
   CASE WHEN NOT EXISTS (SELECT 1 FROM `orders__all`) AND NOT EXISTS (SELECT 1 FROM `orders__trap`)
     AND NOT EXISTS (SELECT 1 FROM `orders__quarantine`) THEN 1 ELSE 0 END AS is_first,
   CASE WHEN EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'accept-stale')
-    THEN 1 ELSE 0 END AS accepts_stale;
+    OR @gatec_accept_stale IS NOT NULL THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__rows`;
@@ -53,6 +53,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__present` (
   `updated_at` datetime(6),
   `_gate_raw_id` longtext,
   `_gate_raw_updated_at` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -62,11 +63,12 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__keys__taken` (_gate_r
 SELECT s._gate_row AS _gate_taken FROM `orders__keys` AS s;
 
 -- Convert what was staged in `orders__keys`.
-INSERT INTO `_gate_14f5fd6aee5a_orders__present` (`id`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`)
+INSERT INTO `_gate_14f5fd6aee5a_orders__present` (`id`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_escaped)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END
+  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`updated_at`,
+  SELECT s.`id`, s.`updated_at`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
@@ -105,11 +107,12 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__stage__taken` (_gate_
 SELECT s._gate_row AS _gate_taken FROM `orders__stage` AS s;
 
 -- Convert what was staged in `orders__stage`.
-INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`)
+INSERT INTO `_gate_14f5fd6aee5a_orders__rows` (`id`, `status`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_escaped)
 SELECT s.`_gate_typed_id`, s.`status`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END
+  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`status`, s.`updated_at`,
+  SELECT s.`id`, s.`status`, s.`updated_at`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
@@ -358,6 +361,7 @@ SELECT (SELECT batch FROM `_gate_14f5fd6aee5a_orders__batch`) AS batch,
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'orders' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
       THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
         ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
@@ -486,6 +490,12 @@ WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__stage__taken` AS x
 DELETE FROM `orders__keys`
 WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__keys__taken` AS x
     WHERE x._gate_taken = `orders__keys`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'orders' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'orders', 'source', 'erp: erp_orders'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_14f5fd6aee5a_orders__summary`);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_14f5fd6aee5a_orders__batch`, `_gate_14f5fd6aee5a_orders__rows`, `_gate_14f5fd6aee5a_orders__present`, `_gate_14f5fd6aee5a_orders__keys__taken`, `_gate_14f5fd6aee5a_orders__stage__taken`, `_gate_14f5fd6aee5a_orders__held`, `_gate_14f5fd6aee5a_orders__doubted`, `_gate_14f5fd6aee5a_orders__duplicates`, `_gate_14f5fd6aee5a_orders__work`, `_gate_14f5fd6aee5a_orders__amended`, `_gate_14f5fd6aee5a_orders__rejects`, `_gate_14f5fd6aee5a_orders__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.orders')), 224)));

@@ -128,6 +128,7 @@ CREATE TABLE IF NOT EXISTS `orders__stage` (
   `id` longtext,
   `status` longtext,
   `updated_at` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -136,6 +137,7 @@ CREATE TABLE IF NOT EXISTS `orders__stage` (
 CREATE TABLE IF NOT EXISTS `orders__keys` (
   `id` longtext,
   `updated_at` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

@@ -26,6 +26,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__present` (
   `updated_at` datetime(6),
   `_gate_raw_id` longtext,
   `_gate_raw_updated_at` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -35,11 +36,12 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_14f5fd6aee5a_orders__keys__taken` (_gate_r
 SELECT s._gate_row AS _gate_taken FROM `orders__keys` AS s;
 
 -- Convert what was staged in `orders__keys`.
-INSERT INTO `_gate_14f5fd6aee5a_orders__present` (`id`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`)
+INSERT INTO `_gate_14f5fd6aee5a_orders__present` (`id`, `updated_at`, `_gate_raw_id`, `_gate_raw_updated_at`,
+  _gate_escaped)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_updated_at`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END
+  CASE WHEN s.`_gate_typed_updated_at` IS NULL THEN s.`updated_at` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`updated_at`,
+  SELECT s.`id`, s.`updated_at`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'

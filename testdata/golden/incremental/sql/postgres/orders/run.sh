@@ -335,10 +335,10 @@ unescape() {
   printf -v plain %b "$plain$escaped"
 }
 
-# read_url sets scheme, user, password, hosts, database and settings. No message shows the URL.
+# read_url sets user, password, hosts, database and settings. No message shows the URL.
 read_url() {
   local rest=${2#*://} login='' pair
-  scheme=${2%%://*} user='' password='' database='' settings=()
+  user='' password='' database='' settings=()
   if [[ $rest == *@* ]]; then
     login=${rest%@*} rest=${rest##*@}
   fi

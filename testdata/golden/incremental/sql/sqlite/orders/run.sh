@@ -53,8 +53,8 @@ fill_stages() {
     WHEN CAST(printf('%!.15g', q.\"updated_at\") AS REAL) = q.\"updated_at\" THEN printf('%!.15g', q.\"updated_at\")
     ELSE printf('%!.17e', q.\"updated_at\") END) END
 FROM (" \
-      'kt' \
-      'INSERT INTO "orders__keys" ("id", "updated_at") VALUES'
+      'kte' \
+      'INSERT INTO "orders__keys" ("id", "updated_at", _gate_escaped) VALUES'
     find_since
     rows=changes.sql
   fi
@@ -70,8 +70,8 @@ FROM (" \
     WHEN CAST(printf('%!.15g', q.\"updated_at\") AS REAL) = q.\"updated_at\" THEN printf('%!.15g', q.\"updated_at\")
     ELSE printf('%!.17e', q.\"updated_at\") END) END
 FROM (" \
-    'ktt' \
-    'INSERT INTO "orders__stage" ("id", "status", "updated_at") VALUES'
+    'ktte' \
+    'INSERT INTO "orders__stage" ("id", "status", "updated_at", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

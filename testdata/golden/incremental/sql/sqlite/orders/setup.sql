@@ -103,13 +103,15 @@ CREATE TABLE IF NOT EXISTS "orders__quarantine" (
 CREATE TABLE IF NOT EXISTS "orders__stage" (
   "id",
   "status",
-  "updated_at"
+  "updated_at",
+  _gate_escaped TEXT
 );
 
 -- The rows of keys.sql go here.
 CREATE TABLE IF NOT EXISTS "orders__keys" (
   "id",
-  "updated_at"
+  "updated_at",
+  _gate_escaped TEXT
 );
 
 -- Tables of format version 1 become version 2.

@@ -8,15 +8,16 @@ CREATE TEMPORARY TABLE "orders__present" (
   "id" INTEGER,
   "updated_at" TIMESTAMP,
   "_gate_raw_id",
-  "_gate_raw_updated_at"
+  "_gate_raw_updated_at",
+  _gate_escaped TEXT
 );
 
 -- Convert what was staged in "orders__keys".
-INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at")
+INSERT INTO "orders__present" ("id", "updated_at", "_gate_raw_id", "_gate_raw_updated_at", _gate_escaped)
 SELECT s."_gate_typed_id", s."_gate_typed_updated_at", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END
+  CASE WHEN s."_gate_typed_updated_at" IS NULL THEN s."updated_at" END, s._gate_escaped
 FROM (
-  SELECT s."id", s."updated_at",
+  SELECT s."id", s."updated_at", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"

@@ -33,13 +33,15 @@ DROP TABLE IF EXISTS "orders__keys";
 CREATE TABLE IF NOT EXISTS "orders__stage" (
   "id",
   "status",
-  "updated_at"
+  "updated_at",
+  _gate_escaped TEXT
 );
 
 -- The rows of keys.sql go here.
 CREATE TABLE IF NOT EXISTS "orders__keys" (
   "id",
-  "updated_at"
+  "updated_at",
+  _gate_escaped TEXT
 );
 DROP TABLE "orders__batch";
 COMMIT;

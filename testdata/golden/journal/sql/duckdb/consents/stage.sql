@@ -33,7 +33,8 @@ CREATE TABLE IF NOT EXISTS "consents__stage" (
   "id" VARCHAR,
   "agrees" VARCHAR,
   "op" VARCHAR,
-  "day" VARCHAR
+  "day" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- The keys that both excluded.sql and stored.sql give go here.

@@ -29,7 +29,7 @@ SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = '
   CASE WHEN NOT EXISTS (SELECT 1 FROM `consents__all`) AND NOT EXISTS (SELECT 1 FROM `consents__trap`)
     AND NOT EXISTS (SELECT 1 FROM `consents__quarantine`) THEN 1 ELSE 0 END AS is_first,
   CASE WHEN EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-stale')
-    THEN 1 ELSE 0 END AS accepts_stale;
+    OR @gatec_accept_stale IS NOT NULL THEN 1 ELSE 0 END AS accepts_stale;
 
 -- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__versions`;
@@ -62,12 +62,12 @@ SELECT s._gate_row AS _gate_taken FROM `consents__stage` AS s;
 
 -- Convert what was staged in `consents__stage`.
 INSERT INTO `_gate_032d80f7a4a7_consents__versions` (`id`, `agrees`, `op`, `day`, `_gate_raw_id`, `_gate_raw_agrees`,
-  `_gate_raw_day`)
+  `_gate_raw_day`, _gate_escaped)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_agrees`, s.`op`, s.`_gate_typed_day`,
   CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END, CASE WHEN s.`_gate_typed_agrees` IS NULL THEN s.`agrees` END,
-  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END
+  CASE WHEN s.`_gate_typed_day` IS NULL THEN s.`day` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`,
+  SELECT s.`id`, s.`agrees`, s.`op`, s.`day`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
@@ -383,6 +383,7 @@ SELECT (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`) AS batch,
       AND ((n.deleted + c.markers) = n.live
         OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100.0 > n.live * 50.0))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
       THEN CONCAT('the batch would retire ', CAST((n.deleted + c.markers) AS CHAR), ' of ', CAST(n.live AS CHAR),
         ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
@@ -517,6 +518,12 @@ WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__stage__taken` AS x
 DELETE FROM `consents__excluded`
 WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__excluded__taken` AS x
     WHERE x._gate_taken = `consents__excluded`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'consents' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'consents', 'source', 'cdc: consent_changes'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__summary`);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_032d80f7a4a7_consents__batch`, `_gate_032d80f7a4a7_consents__versions`, `_gate_032d80f7a4a7_consents__now_excluded`, `_gate_032d80f7a4a7_consents__stage__taken`, `_gate_032d80f7a4a7_consents__excluded__taken`, `_gate_032d80f7a4a7_consents__held`, `_gate_032d80f7a4a7_consents__doubted`, `_gate_032d80f7a4a7_consents__rows`, `_gate_032d80f7a4a7_consents__duplicates`, `_gate_032d80f7a4a7_consents__work`, `_gate_032d80f7a4a7_consents__amended`, `_gate_032d80f7a4a7_consents__rejects`, `_gate_032d80f7a4a7_consents__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.consents')), 224)));

@@ -52,10 +52,10 @@ stores_zero='yes'
 
 grant() {
   case $1 in
-  allow-deletes) to_target "INSERT INTO \`gatec_overrides\` VALUES ('consents', 'allow-deletes');" ;;
-  allow-held) to_target "INSERT INTO \`gatec_overrides\` VALUES ('consents', 'allow-held');" ;;
-  accept-stale) to_target "INSERT INTO \`gatec_overrides\` VALUES ('consents', 'accept-stale');" ;;
-  accept-source) to_target "INSERT INTO \`gatec_overrides\` VALUES ('consents', 'accept-source');" ;;
+  allow-deletes) to_target 'SET @gatec_allow_deletes = 1;' ;;
+  allow-held) to_target 'SET @gatec_allow_held = 1;' ;;
+  accept-stale) to_target 'SET @gatec_accept_stale = 1;' ;;
+  accept-source) to_target 'SET @gatec_accept_source = 1;' ;;
   stage-is-whole) to_target "INSERT INTO \`gatec_overrides\` VALUES ('consents', 'stage-is-whole');" ;;
   esac
 }
@@ -69,8 +69,8 @@ fill_stages() {
   CASE WHEN q.\`op\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`op\`) = 'binary', HEX(CONCAT(q.\`op\`)), HEX(CONVERT(q.\`op\` USING utf8mb4))) END,
   CASE WHEN q.\`day\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`day\`) = 'binary', HEX(CONCAT(q.\`day\`)), HEX(CONVERT(q.\`day\` USING utf8mb4))) END
 FROM (" \
-    'kttt' \
-    'INSERT INTO `consents__stage` (`id`, `agrees`, `op`, `day`) VALUES'
+    'kttte' \
+    'INSERT INTO `consents__stage` (`id`, `agrees`, `op`, `day`, _gate_escaped) VALUES'
   copy_excluded \
     "SELECT 'r',
   CASE WHEN q.\`id\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`id\`) = 'binary', HEX(CONCAT(q.\`id\`)), HEX(CONVERT(q.\`id\` USING utf8mb4))) END
@@ -335,14 +335,13 @@ copy_hex() {
 }
 
 # sorted_keys puts before each key a spelling that all engines share. Its argument has a letter for each field:
-# d for a decimal, f for a float, l for a bool, and any other for what has only one spelling.
+# d for a decimal, l for a bool, and any other for what has only one spelling.
 sorted_keys() {
   FIELDS=$1 awk -F '\t' '
     function shared(cell, kind,    i, text) {
-      if (kind !~ /[dfl]/ || cell == "n") return cell
+      if (kind !~ /[dl]/ || cell == "n") return cell
       for (i = 1; i < length(cell); i += 2) text = text character[substr(cell, i, 2)]
       if (kind == "l") return text ~ /^[t1]/
-      if (kind == "f") return sprintf("%.17g", text + 0 ? text : 0)
       if (text ~ /[.]/) sub(/[.]?0*$/, "", text)
       sub(/^0+/, "", text); sub(/^-0+/, "-", text)
       return text == "-" ? "" : text
@@ -379,10 +378,10 @@ unescape() {
   printf -v plain %b "$plain$escaped"
 }
 
-# read_url sets scheme, user, password, hosts, database and settings. No message shows the URL.
+# read_url sets user, password, hosts, database and settings. No message shows the URL.
 read_url() {
   local rest=${2#*://} login='' pair
-  scheme=${2%%://*} user='' password='' database='' settings=()
+  user='' password='' database='' settings=()
   if [[ $rest == *@* ]]; then
     login=${rest%@*} rest=${rest##*@}
   fi
@@ -433,7 +432,7 @@ mysql_shell() {
   local options=(--no-defaults --batch --raw --quick --unbuffered --skip-column-names --skip-reconnect --binary-mode
     --comments --local-infile=0 --default-character-set=utf8mb4 --max-allowed-packet=1G --connect-timeout=15)
   read_url "$1" "$2"
-  if command -v mariadb >/dev/null && { [ "$scheme" = mariadb ] || ! command -v mysql >/dev/null; }; then
+  if command -v mariadb >/dev/null && { [[ $2 == mariadb:* ]] || ! command -v mysql >/dev/null; }; then
     program=mariadb
   fi
   for pair in ${settings[@]+"${settings[@]}"}; do

@@ -132,6 +132,7 @@ CREATE TABLE IF NOT EXISTS `consents__stage` (
   `agrees` longtext,
   `op` longtext,
   `day` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

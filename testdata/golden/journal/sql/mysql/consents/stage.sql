@@ -29,6 +29,7 @@ SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
     AND (EXISTS (SELECT 1 FROM `consents__all`) OR EXISTS (SELECT 1 FROM `consents__trap`)
       OR EXISTS (SELECT 1 FROM `consents__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'accept-source')
+    AND @gatec_accept_source IS NULL
     THEN 'another source table has filled the target; if cdc: consent_changes is meant to, add the override accept-source' END AS error;
 
 -- Stop if there is a reason to. Nothing has been changed so far.
@@ -44,12 +45,6 @@ DEALLOCATE PREPARE gatec_tidy;
 -- The setting refuses any reason as its value, which is how a script raises an error here.
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
-DELETE FROM `gatec_memory`
-WHERE target = 'consents' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__batch`);
-INSERT INTO `gatec_memory` (target, topic, content)
-SELECT 'consents', 'source', 'cdc: consent_changes'
-FROM (SELECT 1 AS one) AS o
-WHERE EXISTS (SELECT 1 FROM `_gate_032d80f7a4a7_consents__batch`);
 
 -- Until the copy has ended well, load.sql refuses the stage.
 DELETE FROM `gatec_overrides` WHERE target = 'consents' AND override = 'stage-is-whole';
@@ -62,6 +57,7 @@ CREATE TABLE IF NOT EXISTS `consents__stage` (
   `agrees` longtext,
   `op` longtext,
   `day` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

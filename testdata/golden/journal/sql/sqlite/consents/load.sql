@@ -33,12 +33,13 @@ CREATE TEMPORARY TABLE "consents__now_excluded" (
 );
 
 -- Convert what was staged in "consents__stage".
-INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day")
+INSERT INTO "consents__versions" ("id", "agrees", "op", "day", "_gate_raw_id", "_gate_raw_agrees", "_gate_raw_day",
+  _gate_escaped)
 SELECT s."_gate_typed_id", s."_gate_typed_agrees", CAST(s."op" AS TEXT), s."_gate_typed_day",
   CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_agrees" IS NULL THEN s."agrees" END,
-  CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END
+  CASE WHEN s."_gate_typed_day" IS NULL THEN s."day" END, s._gate_escaped
 FROM (
-  SELECT s."id", s."agrees", s."op", s."day",
+  SELECT s."id", s."agrees", s."op", s."day", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"

@@ -58,8 +58,8 @@ fill_stages() {
     WHEN CAST(printf('%!.15g', q.\"day\") AS REAL) = q.\"day\" THEN printf('%!.15g', q.\"day\")
     ELSE printf('%!.17e', q.\"day\") END) END
 FROM (" \
-    'kttt' \
-    'INSERT INTO "consents__stage" ("id", "agrees", "op", "day") VALUES'
+    'kttte' \
+    'INSERT INTO "consents__stage" ("id", "agrees", "op", "day", _gate_escaped) VALUES'
   copy_excluded \
     "SELECT 'r',
   CASE WHEN q.\"id\" IS NULL THEN 'N' ELSE hex(CASE WHEN typeof(q.\"id\") <> 'real' THEN q.\"id\"
@@ -330,14 +330,13 @@ copy_hex() {
 }
 
 # sorted_keys puts before each key a spelling that all engines share. Its argument has a letter for each field:
-# d for a decimal, f for a float, l for a bool, and any other for what has only one spelling.
+# d for a decimal, l for a bool, and any other for what has only one spelling.
 sorted_keys() {
   FIELDS=$1 awk -F '\t' '
     function shared(cell, kind,    i, text) {
-      if (kind !~ /[dfl]/ || cell == "n") return cell
+      if (kind !~ /[dl]/ || cell == "n") return cell
       for (i = 1; i < length(cell); i += 2) text = text character[substr(cell, i, 2)]
       if (kind == "l") return text ~ /^[t1]/
-      if (kind == "f") return sprintf("%.17g", text + 0 ? text : 0)
       if (text ~ /[.]/) sub(/[.]?0*$/, "", text)
       sub(/^0+/, "", text); sub(/^-0+/, "-", text)
       return text == "-" ? "" : text

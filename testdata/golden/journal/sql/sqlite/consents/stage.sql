@@ -36,7 +36,8 @@ CREATE TABLE IF NOT EXISTS "consents__stage" (
   "id",
   "agrees",
   "op",
-  "day"
+  "day",
+  _gate_escaped TEXT
 );
 
 -- The keys that both excluded.sql and stored.sql give go here.

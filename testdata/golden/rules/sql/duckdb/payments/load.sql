@@ -19,15 +19,16 @@ CREATE TEMPORARY TABLE "payments__rows" (
   "amount" DECIMAL(12, 2),
   "postcode" VARCHAR,
   "_gate_raw_id" VARCHAR,
-  "_gate_raw_amount" VARCHAR
+  "_gate_raw_amount" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Convert what was staged in "payments__stage".
-INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount")
+INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount", _gate_escaped)
 SELECT s."_gate_typed_id", s."_gate_typed_amount", s."postcode", CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END,
-  CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
+  CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END, s._gate_escaped
 FROM (
-  SELECT s."id", s."amount", s."postcode",
+  SELECT s."id", s."amount", s."postcode", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN regexp_full_match(s."id", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)')
       THEN TRY_CAST(s."id" AS BIGINT) END AS "_gate_typed_id",
@@ -56,7 +57,8 @@ WITH _gate_checked AS (
     -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
     CASE WHEN CAST(length(s."postcode") AS HUGEINT) >= CAST(5 AS HUGEINT)
       AND CAST(length(s."postcode") AS HUGEINT) <= CAST(8 AS HUGEINT) THEN 1 ELSE 0 END AS _gate_keeps_3,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL)
       THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
@@ -138,7 +140,7 @@ SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amou
 FROM (
   SELECT COALESCE(CAST(w."id" AS VARCHAR), w."_gate_raw_id") AS "id",
     COALESCE(CAST(w."amount" AS VARCHAR), w."_gate_raw_amount") AS "amount",
-    w."postcode", w._gate_rules, CAST(NULL AS VARCHAR) AS _gate_escaped,
+    w."postcode", w._gate_rules, w._gate_escaped,
     substr(COALESCE(COALESCE(CAST(w."id" AS VARCHAR), w."_gate_raw_id"), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "payments__batch")) AS _gate_since
   FROM "payments__work" AS w

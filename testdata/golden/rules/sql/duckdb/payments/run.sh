@@ -45,8 +45,8 @@ fill_stages() {
   CASE WHEN q.\"amount\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"amount\" AS VARCHAR))) END,
   CASE WHEN q.\"postcode\" IS NULL THEN 'N' ELSE hex(encode(CAST(q.\"postcode\" AS VARCHAR))) END
 FROM (" \
-    'ktt' \
-    'INSERT INTO "payments__stage" ("id", "amount", "postcode") VALUES'
+    'ktte' \
+    'INSERT INTO "payments__stage" ("id", "amount", "postcode", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

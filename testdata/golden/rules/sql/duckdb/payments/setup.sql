@@ -105,7 +105,8 @@ CREATE TABLE IF NOT EXISTS "payments__quarantine" (
 CREATE TABLE IF NOT EXISTS "payments__stage" (
   "id" VARCHAR,
   "amount" VARCHAR,
-  "postcode" VARCHAR
+  "postcode" VARCHAR,
+  _gate_escaped VARCHAR
 );
 
 -- Columns that the spec has gained since the tables were made.

@@ -31,7 +31,8 @@ DROP TABLE IF EXISTS "payments__stage";
 CREATE TABLE IF NOT EXISTS "payments__stage" (
   "id" VARCHAR,
   "amount" VARCHAR,
-  "postcode" VARCHAR
+  "postcode" VARCHAR,
+  _gate_escaped VARCHAR
 );
 DROP TABLE "payments__batch";
 COMMIT;

@@ -37,6 +37,7 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_f8300567d60c_payments__rows` (
   `postcode` longtext,
   `_gate_raw_id` longtext,
   `_gate_raw_amount` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
@@ -46,11 +47,12 @@ CREATE /*M! TEMPORARY */ TABLE `_gate_f8300567d60c_payments__stage__taken` (_gat
 SELECT s._gate_row AS _gate_taken FROM `payments__stage` AS s;
 
 -- Convert what was staged in `payments__stage`.
-INSERT INTO `_gate_f8300567d60c_payments__rows` (`id`, `amount`, `postcode`, `_gate_raw_id`, `_gate_raw_amount`)
+INSERT INTO `_gate_f8300567d60c_payments__rows` (`id`, `amount`, `postcode`, `_gate_raw_id`, `_gate_raw_amount`,
+  _gate_escaped)
 SELECT s.`_gate_typed_id`, s.`_gate_typed_amount`, s.`postcode`, CASE WHEN s.`_gate_typed_id` IS NULL THEN s.`id` END,
-  CASE WHEN s.`_gate_typed_amount` IS NULL THEN s.`amount` END
+  CASE WHEN s.`_gate_typed_amount` IS NULL THEN s.`amount` END, s._gate_escaped
 FROM (
-  SELECT s.`id`, s.`amount`, s.`postcode`,
+  SELECT s.`id`, s.`amount`, s.`postcode`, s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE WHEN LENGTH(s.`id`) < 300
       AND CONVERT(s.`id` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)(?!.)'
@@ -101,7 +103,8 @@ WITH _gate_checked AS (
     -- rule postcode_length: length(postcode) >= 5 and length(postcode) <= 8 else flag
     CASE WHEN CAST(CHAR_LENGTH(s.`postcode`) AS DECIMAL(65)) >= CAST(5 AS DECIMAL(65))
       AND CAST(CHAR_LENGTH(s.`postcode`) AS DECIMAL(65)) <= CAST(8 AS DECIMAL(65)) THEN 1 ELSE 0 END AS _gate_keeps_3,
-    CASE WHEN s.`_gate_raw_id` IS NOT NULL OR s.`_gate_raw_amount` IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s.`_gate_raw_id` IS NOT NULL OR s.`_gate_raw_amount` IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN (s.`id` IS NULL AND s.`_gate_raw_id` IS NULL) OR (s.`amount` IS NULL AND s.`_gate_raw_amount` IS NULL)
       THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d.`id` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
@@ -186,7 +189,7 @@ SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`id`, q.`amou
 FROM (
   SELECT COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`) AS `id`,
     COALESCE(CAST(w.`amount` AS CHAR), w.`_gate_raw_amount`) AS `amount`,
-    w.`postcode`, w._gate_rules, CAST(NULL AS CHAR) AS _gate_escaped,
+    w.`postcode`, w._gate_rules, w._gate_escaped,
     substr(COALESCE(COALESCE(CAST(w.`id` AS CHAR), w.`_gate_raw_id`), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_f8300567d60c_payments__batch`)) AS _gate_since
   FROM `_gate_f8300567d60c_payments__work` AS w
@@ -226,6 +229,7 @@ SELECT (SELECT batch FROM `_gate_f8300567d60c_payments__batch`) AS batch,
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
       AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'payments' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
       THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
         ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
   END AS error
@@ -343,6 +347,12 @@ WHERE target = 'payments' AND EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments
 DELETE FROM `payments__stage`
 WHERE EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__stage__taken` AS x
     WHERE x._gate_taken = `payments__stage`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'payments' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'payments', 'source', 'shop: shop_payments'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__summary`);
 COMMIT;
 DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_f8300567d60c_payments__batch`, `_gate_f8300567d60c_payments__rows`, `_gate_f8300567d60c_payments__stage__taken`, `_gate_f8300567d60c_payments__duplicates`, `_gate_f8300567d60c_payments__work`, `_gate_f8300567d60c_payments__amended`, `_gate_f8300567d60c_payments__rejects`, `_gate_f8300567d60c_payments__summary`;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.payments')), 224)));

@@ -51,10 +51,10 @@ stores_zero='yes'
 
 grant() {
   case $1 in
-  allow-deletes) to_target "INSERT INTO \`gatec_overrides\` VALUES ('payments', 'allow-deletes');" ;;
-  allow-held) to_target "INSERT INTO \`gatec_overrides\` VALUES ('payments', 'allow-held');" ;;
-  accept-stale) to_target "INSERT INTO \`gatec_overrides\` VALUES ('payments', 'accept-stale');" ;;
-  accept-source) to_target "INSERT INTO \`gatec_overrides\` VALUES ('payments', 'accept-source');" ;;
+  allow-deletes) to_target 'SET @gatec_allow_deletes = 1;' ;;
+  allow-held) to_target 'SET @gatec_allow_held = 1;' ;;
+  accept-stale) to_target 'SET @gatec_accept_stale = 1;' ;;
+  accept-source) to_target 'SET @gatec_accept_source = 1;' ;;
   stage-is-whole) to_target "INSERT INTO \`gatec_overrides\` VALUES ('payments', 'stage-is-whole');" ;;
   esac
 }
@@ -67,8 +67,8 @@ fill_stages() {
   CASE WHEN q.\`amount\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`amount\`) = 'binary', HEX(CONCAT(q.\`amount\`)), HEX(CONVERT(q.\`amount\` USING utf8mb4))) END,
   CASE WHEN q.\`postcode\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`postcode\`) = 'binary', HEX(CONCAT(q.\`postcode\`)), HEX(CONVERT(q.\`postcode\` USING utf8mb4))) END
 FROM (" \
-    'ktt' \
-    'INSERT INTO `payments__stage` (`id`, `amount`, `postcode`) VALUES'
+    'ktte' \
+    'INSERT INTO `payments__stage` (`id`, `amount`, `postcode`, _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.
@@ -335,10 +335,10 @@ unescape() {
   printf -v plain %b "$plain$escaped"
 }
 
-# read_url sets scheme, user, password, hosts, database and settings. No message shows the URL.
+# read_url sets user, password, hosts, database and settings. No message shows the URL.
 read_url() {
   local rest=${2#*://} login='' pair
-  scheme=${2%%://*} user='' password='' database='' settings=()
+  user='' password='' database='' settings=()
   if [[ $rest == *@* ]]; then
     login=${rest%@*} rest=${rest##*@}
   fi
@@ -389,7 +389,7 @@ mysql_shell() {
   local options=(--no-defaults --batch --raw --quick --unbuffered --skip-column-names --skip-reconnect --binary-mode
     --comments --local-infile=0 --default-character-set=utf8mb4 --max-allowed-packet=1G --connect-timeout=15)
   read_url "$1" "$2"
-  if command -v mariadb >/dev/null && { [ "$scheme" = mariadb ] || ! command -v mysql >/dev/null; }; then
+  if command -v mariadb >/dev/null && { [[ $2 == mariadb:* ]] || ! command -v mysql >/dev/null; }; then
     program=mariadb
   fi
   for pair in ${settings[@]+"${settings[@]}"}; do

@@ -29,6 +29,7 @@ SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
     AND (EXISTS (SELECT 1 FROM `payments__all`) OR EXISTS (SELECT 1 FROM `payments__trap`)
       OR EXISTS (SELECT 1 FROM `payments__quarantine`))
     AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'payments' AND override = 'accept-source')
+    AND @gatec_accept_source IS NULL
     THEN 'another source table has filled the target; if shop: shop_payments is meant to, add the override accept-source' END AS error;
 
 -- Stop if there is a reason to. Nothing has been changed so far.
@@ -44,12 +45,6 @@ DEALLOCATE PREPARE gatec_tidy;
 -- The setting refuses any reason as its value, which is how a script raises an error here.
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
 START TRANSACTION;
-DELETE FROM `gatec_memory`
-WHERE target = 'payments' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__batch`);
-INSERT INTO `gatec_memory` (target, topic, content)
-SELECT 'payments', 'source', 'shop: shop_payments'
-FROM (SELECT 1 AS one) AS o
-WHERE EXISTS (SELECT 1 FROM `_gate_f8300567d60c_payments__batch`);
 
 -- Until the copy has ended well, load.sql refuses the stage.
 DELETE FROM `gatec_overrides` WHERE target = 'payments' AND override = 'stage-is-whole';
@@ -60,6 +55,7 @@ CREATE TABLE IF NOT EXISTS `payments__stage` (
   `id` longtext,
   `amount` longtext,
   `postcode` longtext,
+  _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
   CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;

@@ -17,15 +17,17 @@ CREATE TEMPORARY TABLE "payments__rows" (
   "amount" DECIMAL(12, 2),
   "postcode" TEXT,
   "_gate_raw_id",
-  "_gate_raw_amount"
+  "_gate_raw_amount",
+  _gate_escaped TEXT
 );
 
 -- Convert what was staged in "payments__stage".
-INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount")
+INSERT INTO "payments__rows" ("id", "amount", "postcode", "_gate_raw_id", "_gate_raw_amount", _gate_escaped)
 SELECT s."_gate_typed_id", s."_gate_typed_amount", CAST(s."postcode" AS TEXT),
-  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END
+  CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END, CASE WHEN s."_gate_typed_amount" IS NULL THEN s."amount" END,
+  s._gate_escaped
 FROM (
-  SELECT s."id", s."amount", s."postcode",
+  SELECT s."id", s."amount", s."postcode", s._gate_escaped,
     -- As int, or null if the text is not exactly one.
     CASE
       WHEN typeof(s."id") = 'integer' THEN s."id"
@@ -71,7 +73,8 @@ WITH _gate_checked AS (
           * sign(CAST(round(s."amount" * 1e2) AS INTEGER)))) = 'real' OR typeof((10000 * 100)) = 'real'
       OR typeof(length(s."postcode")) = 'real' OR typeof(5) = 'real' OR typeof(length(s."postcode")) = 'real'
       OR typeof(8) = 'real' THEN 1 ELSE 0 END AS _gate_overflow,
-    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."_gate_raw_id" IS NOT NULL OR s."_gate_raw_amount" IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN (s."id" IS NULL AND s."_gate_raw_id" IS NULL) OR (s."amount" IS NULL AND s."_gate_raw_amount" IS NULL)
       THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN d."id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
@@ -168,7 +171,7 @@ SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amou
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     COALESCE(w."amount", w."_gate_raw_amount") AS "amount",
-    w."postcode", w._gate_rules, NULL AS _gate_escaped,
+    w."postcode", w._gate_rules, w._gate_escaped,
     substr(COALESCE(CAST(COALESCE(w."id", w."_gate_raw_id") AS TEXT), 'null'), 1, 200) AS _gate_key,
     COALESCE(w._gate_quarantined_since, (SELECT started_at FROM "payments__batch")) AS _gate_since
   FROM "payments__work" AS w

@@ -53,8 +53,8 @@ fill_stages() {
     ELSE printf('%!.17e', q.\"amount\") END) END,
   CASE WHEN q.\"postcode\" IS NULL THEN 'N' ELSE hex(q.\"postcode\") END
 FROM (" \
-    'ktt' \
-    'INSERT INTO "payments__stage" ("id", "amount", "postcode") VALUES'
+    'ktte' \
+    'INSERT INTO "payments__stage" ("id", "amount", "postcode", _gate_escaped) VALUES'
 }
 
 # Nothing below depends on the feed.

@@ -103,7 +103,8 @@ CREATE TABLE IF NOT EXISTS "payments__quarantine" (
 CREATE TABLE IF NOT EXISTS "payments__stage" (
   "id",
   "amount",
-  "postcode"
+  "postcode",
+  _gate_escaped TEXT
 );
 
 -- Tables of format version 1 become version 2.

@@ -34,7 +34,8 @@ DROP TABLE IF EXISTS "payments__stage";
 CREATE TABLE IF NOT EXISTS "payments__stage" (
   "id",
   "amount",
-  "postcode"
+  "postcode",
+  _gate_escaped TEXT
 );
 DROP TABLE "payments__batch";
 COMMIT;

@@ -1,0 +1,321 @@
+-- Written by gatec build for feed bills, to run on its target (mysql). Change the spec, not this file.
+-- Judges the staged rows, changes the target and empties the stage, or else changes nothing.
+-- To let one load past the guard, first run: INSERT INTO `gatec_overrides` VALUES ('bills', 'allow-deletes');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+SET SESSION sql_safe_updates = 0, unique_checks = 1;
+
+-- Wait for any other load of this target.
+DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.bills')), 224)), 31536000);
+
+-- What holds for the whole batch.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT (SELECT COALESCE(MAX(batch), 0) + 1 FROM `gatec_batches` WHERE target = 'bills') AS batch,
+  UTC_TIMESTAMP(6) AS started_at,
+  CASE WHEN NOT EXISTS (SELECT 1 FROM `bills__all`) AND NOT EXISTS (SELECT 1 FROM `bills__trap`)
+    AND NOT EXISTS (SELECT 1 FROM `bills__quarantine`) THEN 1 ELSE 0 END AS is_first;
+
+-- The rows with their types. A value that does not convert exactly is null, with its text in a _gate_raw column.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__rows`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__rows` (
+  `ref` varchar(512),
+  `status` longtext,
+  `amount` decimal(12, 2),
+  `due` date,
+  `_gate_raw_ref` longtext,
+  `_gate_raw_due` longtext,
+  _gate_escaped longtext,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__stage__taken`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__stage__taken` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_taken)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT s._gate_row AS _gate_taken FROM `bills__stage` AS s;
+
+-- Convert what was staged in `bills__stage`.
+INSERT INTO `_gate_a0e2131b76ef_bills__rows` (`ref`, `status`, `amount`, `due`, `_gate_raw_ref`, `_gate_raw_due`,
+  _gate_escaped)
+SELECT CASE WHEN octet_length(s.`ref`) <= 512 AND COALESCE(s._gate_escaped, '') <> 'key' THEN s.`ref` END, s.`status`,
+  s.`amount`, s.`_gate_typed_due`,
+  CASE WHEN CASE WHEN octet_length(s.`ref`) <= 512 AND COALESCE(s._gate_escaped, '') <> 'key' THEN s.`ref` END IS NULL
+    THEN s.`ref` END, CASE WHEN s.`_gate_typed_due` IS NULL THEN s.`due` END, s._gate_escaped
+FROM (
+  SELECT s.`ref`, s.`status`, s.`amount`, s.`due`, s._gate_escaped,
+    -- As date, or null if the text is not exactly one.
+    CASE WHEN LENGTH(s.`due`) < 300
+      AND CONVERT(s.`due` USING utf8mb4) COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ REGEXP '(?s)^(([0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|([0-9]{2}(0[48]|[2468][048]|[13579][26])|(0[48]|[2468][048]|[13579][26])00)-02-29)([T ]00:00(:00([.]0+)?)?(Z|[+]00(:00)?)?)?(?!.)'
+      THEN CAST(LEFT(s.`due`, 10) AS DATE) END AS `_gate_typed_due`
+  FROM (
+    SELECT s.*
+    FROM `bills__stage` AS s
+    WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__stage__taken` AS x WHERE x._gate_taken = s._gate_row)
+  ) AS s
+  LIMIT 18446744073709551615
+) AS s;
+ALTER TABLE `_gate_a0e2131b76ef_bills__rows` ADD INDEX (`ref`);
+
+-- The keys that come more than once.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__duplicates`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__duplicates` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`ref`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT r.`ref`
+FROM `_gate_a0e2131b76ef_bills__rows` AS r
+WHERE r.`ref` IS NOT NULL
+GROUP BY r.`ref`
+HAVING COUNT(*) > 1;
+
+-- Judge each row. One that is clean, and either unchanged or part of the first batch, needs no more and is left out.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__work`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__work` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`ref`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+WITH _gate_checked AS (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s.`status` IN ('paid', 'sent') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s.`_gate_raw_ref` IS NOT NULL OR s.`_gate_raw_due` IS NOT NULL OR s._gate_escaped IS NOT NULL
+      THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN (s.`ref` IS NULL AND s.`_gate_raw_ref` IS NULL) OR s.`amount` IS NULL
+      OR (s.`due` IS NULL AND s.`_gate_raw_due` IS NULL) THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN d.`ref` IS NOT NULL THEN 1 ELSE 0 END AS _gate_duplicate,
+    -- The stored row with this key. Is it the same, is it newer, and does today's spec let it be live?
+    CASE WHEN t._gate_deleted_at IS NOT NULL THEN 'retired' WHEN t.`ref` IS NOT NULL THEN 'live' END AS _gate_stored,
+    CASE WHEN (t.`status`, t.`amount`, t.`due`) <=> (s.`status`, s.`amount`, s.`due`) THEN 1 ELSE 0 END AS _gate_same,
+    CASE WHEN t.`amount` IS NOT NULL AND t.`due` IS NOT NULL AND t.`status` IN ('paid', 'sent')
+      THEN 1 ELSE 0 END AS _gate_passes,
+    t._gate_flags AS _gate_old_flags
+  FROM `_gate_a0e2131b76ef_bills__rows` AS s
+  LEFT JOIN `_gate_a0e2131b76ef_bills__duplicates` AS d ON d.`ref` = s.`ref`
+  LEFT JOIN `bills__all` AS t ON t.`ref` = s.`ref`
+), _gate_judged AS (
+  SELECT c.*,
+    CASE
+      WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1 THEN 'quarantined'
+      WHEN c._gate_included = 0 THEN 'trapped'
+      WHEN COALESCE(c._gate_stored, 'retired') <> 'live' THEN 'inserted'
+      WHEN c._gate_same = 1 THEN 'unchanged'
+      ELSE 'updated'
+    END AS _gate_outcome,
+    CASE WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '') END AS _gate_rules
+  FROM _gate_checked AS c
+)
+SELECT j.*, p._gate_since AS _gate_trapped_since, q._gate_since AS _gate_quarantined_since
+FROM _gate_judged AS j
+LEFT JOIN `bills__trap` AS p ON p.`ref` = j.`ref`
+LEFT JOIN (
+  SELECT q._gate_key, MIN(q._gate_since) AS _gate_since FROM `bills__quarantine` AS q GROUP BY q._gate_key
+) AS q ON q._gate_key = substr(COALESCE(COALESCE(j.`ref`, j.`_gate_raw_ref`), 'null'), 1, 200)
+WHERE j._gate_outcome <> CASE WHEN (SELECT is_first FROM `_gate_a0e2131b76ef_bills__batch`) = 1
+    THEN 'inserted' ELSE 'unchanged' END OR j._gate_old_flags IS NOT NULL;
+
+-- The live rows to retire, and those whose flags alone change.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__amended`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__amended` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (`ref`)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT a.`ref`, a._gate_fate, a._gate_flags
+FROM (
+  SELECT w.`ref`,
+    MAX(w._gate_old_flags) AS _gate_old_flags,
+    CASE WHEN COUNT(CASE WHEN w._gate_passes = 0 THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0
+      THEN 'evicted' ELSE 'reflagged' END AS _gate_fate,
+    CASE WHEN COUNT(CASE WHEN w._gate_outcome IN ('trapped', 'quarantined') THEN 1 END) > 0
+      AND COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) <= 0 THEN 'held' END AS _gate_flags
+  FROM `_gate_a0e2131b76ef_bills__work` AS w
+  WHERE w._gate_stored = 'live'
+  GROUP BY w.`ref`
+  HAVING COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) <= 0
+) AS a
+WHERE a._gate_fate <> 'reflagged' OR NOT (a._gate_flags <=> a._gate_old_flags)
+UNION ALL
+SELECT t.`ref`, 'gone' AS _gate_fate, CAST(NULL AS CHAR) AS _gate_flags
+FROM `bills__all` AS t
+WHERE t._gate_deleted_at IS NULL
+  AND NOT EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__rows` AS x WHERE x.`ref` = t.`ref`);
+
+-- The quarantine as it will be.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__rejects`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__rejects` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY, INDEX (_gate_key, _gate_copy)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q.`ref`, q.`status`, q.`amount`, q.`due`) AS _gate_copy
+FROM (
+  SELECT COALESCE(w.`ref`, w.`_gate_raw_ref`) AS `ref`,
+    w.`status`, CAST(w.`amount` AS CHAR) AS `amount`,
+    COALESCE(CAST(w.`due` AS CHAR), w.`_gate_raw_due`) AS `due`,
+    w._gate_rules, w._gate_escaped,
+    substr(COALESCE(COALESCE(w.`ref`, w.`_gate_raw_ref`), 'null'), 1, 200) AS _gate_key,
+    COALESCE(w._gate_quarantined_since, (SELECT started_at FROM `_gate_a0e2131b76ef_bills__batch`)) AS _gate_since
+  FROM `_gate_a0e2131b76ef_bills__work` AS w
+  WHERE w._gate_outcome = 'quarantined'
+) AS q;
+
+-- Count the outcomes, and find any reason to stop.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__summary`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__summary` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`) AS batch,
+  (SELECT started_at FROM `_gate_a0e2131b76ef_bills__batch`) AS started_at,
+  CAST('ok' AS CHAR) AS status, CAST('full' AS CHAR) AS mode,
+  CAST('893df96b9c64a8e8' AS CHAR) AS fingerprint,
+  CASE WHEN (SELECT is_first FROM `_gate_a0e2131b76ef_bills__batch`) = 1
+    OR COALESCE((SELECT fingerprint FROM `gatec_batches`
+        WHERE target = 'bills' AND fingerprint IS NOT NULL
+        ORDER BY batch DESC
+        LIMIT 1), '') <> '893df96b9c64a8e8' THEN TRUE ELSE FALSE END AS backfill,
+  n.extracted,
+  c.inserted + CASE WHEN (SELECT is_first FROM `_gate_a0e2131b76ef_bills__batch`) = 1
+    THEN n.extracted - c.judged ELSE 0 END AS inserted,
+  c.updated,
+  c.unchanged + CASE WHEN (SELECT is_first FROM `_gate_a0e2131b76ef_bills__batch`) = 0
+    THEN n.extracted - c.judged ELSE 0 END AS unchanged,
+  0 AS stale, c.trapped, c.quarantined, n.deleted, 0 AS flagged, c.released,
+  CAST(NULL AS DATETIME(6)) AS earliest_modified,
+  c.trapped AS in_trap, c.quarantined AS in_quarantine, 0 AS discarded,
+  CONCAT('{"type": ', CAST(c.broke_1 AS CHAR), ', "required": ', CAST(c.broke_2 AS CHAR), ', "duplicate-key": ',
+    CAST(c.broke_3 AS CHAR), '}') AS violations,
+  CASE
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
+        WHERE target = 'bills' AND feed = 'bills' AND key_columns = 'ref' AND format_version = 2)
+      THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'bills' AND override = 'stage-is-whole')
+      THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
+      AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'bills' AND override = 'allow-deletes')
+      AND @gatec_allow_deletes IS NULL
+      THEN CONCAT('the batch would retire ', CAST(n.deleted AS CHAR), ' of ', CAST(n.live AS CHAR),
+        ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')
+  END AS error
+FROM (
+  SELECT COUNT(*) AS judged,
+    COUNT(CASE WHEN w._gate_outcome = 'trapped' THEN 1 END) AS trapped,
+    COUNT(CASE WHEN w._gate_outcome = 'quarantined' THEN 1 END) AS quarantined,
+    COUNT(CASE WHEN w._gate_outcome = 'inserted' THEN 1 END) AS inserted,
+    COUNT(CASE WHEN w._gate_outcome = 'updated' THEN 1 END) AS updated,
+    COUNT(CASE WHEN w._gate_outcome = 'unchanged' THEN 1 END) AS unchanged,
+    COUNT(CASE WHEN COALESCE(w._gate_trapped_since, w._gate_quarantined_since) IS NOT NULL
+      AND (w._gate_outcome IN ('inserted', 'updated')
+        OR (w._gate_outcome = 'unchanged' AND INSTR(CONCAT(',', w._gate_old_flags, ','), ',held,') > 0))
+      THEN 1 END) AS released,
+    COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',type,') > 0 THEN 1 END) AS broke_1,
+    COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',required,') > 0 THEN 1 END) AS broke_2,
+    COUNT(CASE WHEN INSTR(CONCAT(',', w._gate_rules, ','), ',duplicate-key,') > 0 THEN 1 END) AS broke_3
+  FROM `_gate_a0e2131b76ef_bills__work` AS w
+) AS c
+CROSS JOIN (
+  SELECT (SELECT COUNT(*) FROM `_gate_a0e2131b76ef_bills__rows` AS w) AS extracted,
+    (SELECT COUNT(*) FROM `_gate_a0e2131b76ef_bills__amended` AS a WHERE a._gate_fate <> 'reflagged') AS deleted,
+    (SELECT COUNT(*) FROM `bills__all` AS t WHERE t._gate_deleted_at IS NULL) AS live
+  LIMIT 18446744073709551615
+) AS n;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SET @gatec_error = 'the rows could not be judged';
+SET @gatec_error = (SELECT error FROM `_gate_a0e2131b76ef_bills__summary`);
+SELECT @gatec_error AS error FROM DUAL WHERE @gatec_error IS NOT NULL;
+-- Without the scratch tables, no later statement can run, even if the shell goes on after an error.
+SET @gatec_tidy = CASE WHEN @gatec_error IS NOT NULL
+  THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`, `_gate_a0e2131b76ef_bills__rows`, `_gate_a0e2131b76ef_bills__stage__taken`, `_gate_a0e2131b76ef_bills__duplicates`, `_gate_a0e2131b76ef_bills__work`, `_gate_a0e2131b76ef_bills__amended`, `_gate_a0e2131b76ef_bills__rejects`, `_gate_a0e2131b76ef_bills__summary`'
+  ELSE 'DO 0' END;
+PREPARE gatec_tidy FROM @gatec_tidy;
+EXECUTE gatec_tidy;
+DEALLOCATE PREPARE gatec_tidy;
+-- The setting refuses any reason as its value, which is how a script raises an error here.
+SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
+START TRANSACTION;
+
+-- The first batch loads the rows that needed no more work.
+INSERT INTO `bills__all` (`ref`, `status`, `amount`, `due`, _gate_batch)
+SELECT w.`ref`, w.`status`, w.`amount`, w.`due`, (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`)
+FROM `_gate_a0e2131b76ef_bills__rows` AS w
+WHERE (SELECT is_first FROM `_gate_a0e2131b76ef_bills__batch`) = 1 AND w.`ref` IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__work` AS x WHERE x.`ref` = w.`ref`);
+
+-- Load the new rows.
+INSERT INTO `bills__all` (`ref`, `status`, `amount`, `due`, _gate_batch, _gate_flags)
+SELECT w.`ref`, w.`status`, w.`amount`, w.`due`, (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`), w._gate_rules
+FROM `_gate_a0e2131b76ef_bills__work` AS w
+WHERE w._gate_outcome = 'inserted' AND w._gate_stored IS NULL;
+
+-- Write the changed rows, and revive those that have come back.
+UPDATE `_gate_a0e2131b76ef_bills__work` AS w STRAIGHT_JOIN `bills__all` AS t
+SET t.`status` = w.`status`, t.`amount` = w.`amount`, t.`due` = w.`due`,
+  t._gate_batch = (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`), t._gate_flags = w._gate_rules,
+  t._gate_deleted_at = CAST(NULL AS DATETIME(6))
+WHERE t.`ref` = w.`ref` AND w._gate_outcome IN ('inserted', 'updated') AND w._gate_stored IS NOT NULL;
+
+-- Retire rows, and change the flags of others.
+UPDATE `_gate_a0e2131b76ef_bills__amended` AS w STRAIGHT_JOIN `bills__all` AS t
+SET t._gate_batch = (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`),
+  t._gate_deleted_at = (SELECT started_at FROM `_gate_a0e2131b76ef_bills__batch`)
+WHERE t.`ref` = w.`ref` AND w._gate_fate <> 'reflagged';
+UPDATE `_gate_a0e2131b76ef_bills__amended` AS w STRAIGHT_JOIN `bills__all` AS t
+SET t._gate_flags = w._gate_flags
+WHERE t.`ref` = w.`ref` AND w._gate_fate = 'reflagged';
+
+-- Make the trap hold what this batch trapped.
+DELETE FROM `bills__trap`
+WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`)
+  AND NOT EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__work` AS w
+    WHERE w.`ref` = `bills__trap`.`ref` AND w._gate_outcome = 'trapped'
+      AND (w.`status`, w.`amount`, w.`due`) <=> (`bills__trap`.`status`, `bills__trap`.`amount`, `bills__trap`.`due`));
+INSERT INTO `bills__trap` (`ref`, `status`, `amount`, `due`, _gate_batch, _gate_since)
+SELECT w.`ref`, w.`status`, w.`amount`, w.`due`, (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`),
+  COALESCE(w._gate_trapped_since, (SELECT started_at FROM `_gate_a0e2131b76ef_bills__batch`))
+FROM `_gate_a0e2131b76ef_bills__work` AS w
+LEFT JOIN `bills__trap` AS t ON t.`ref` = w.`ref`
+WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`) AND t.`ref` IS NULL;
+
+-- Make the quarantine hold what this batch quarantined.
+DELETE FROM `bills__quarantine`
+WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`)
+  AND NOT EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__rejects` AS w
+    WHERE w._gate_key = `bills__quarantine`._gate_key AND w._gate_copy = `bills__quarantine`._gate_copy
+      AND (w.`ref`, w.`status`, w.`amount`, w.`due`, w._gate_rules, w._gate_escaped) <=> (`bills__quarantine`.`ref`,
+        `bills__quarantine`.`status`, `bills__quarantine`.`amount`, `bills__quarantine`.`due`,
+        `bills__quarantine`._gate_rules, `bills__quarantine`._gate_escaped));
+INSERT INTO `bills__quarantine` (_gate_key, _gate_copy, `ref`, `status`, `amount`, `due`, _gate_rules, _gate_escaped,
+  _gate_batch, _gate_since)
+SELECT w._gate_key, w._gate_copy, w.`ref`, w.`status`, w.`amount`, w.`due`, w._gate_rules, w._gate_escaped,
+  (SELECT batch FROM `_gate_a0e2131b76ef_bills__batch`), w._gate_since
+FROM `_gate_a0e2131b76ef_bills__rejects` AS w
+LEFT JOIN `bills__quarantine` AS t ON t._gate_key = w._gate_key AND t._gate_copy = w._gate_copy
+WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`) AND t._gate_key IS NULL;
+
+-- Log the batch, and leave nothing for the next one to find.
+INSERT INTO `gatec_batches` (feed, target, batch, status, mode, backfill, started_at, extracted, inserted, updated,
+  unchanged, stale, trapped, quarantined, flagged, released, deleted, discarded, in_trap, in_quarantine, violations,
+  earliest_modified, fingerprint, error, finished_at)
+SELECT 'bills', 'bills', s.batch, s.status, s.mode, s.backfill, s.started_at, s.extracted, s.inserted, s.updated,
+  s.unchanged, s.stale, s.trapped, s.quarantined, s.flagged, s.released, s.deleted, s.discarded, s.in_trap,
+  s.in_quarantine, s.violations, s.earliest_modified, s.fingerprint, s.error, UTC_TIMESTAMP(6)
+FROM `_gate_a0e2131b76ef_bills__summary` AS s;
+DELETE FROM `gatec_overrides` WHERE target = 'bills' AND EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`);
+DELETE FROM `bills__stage`
+WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__stage__taken` AS x
+    WHERE x._gate_taken = `bills__stage`._gate_row);
+DELETE FROM `gatec_memory`
+WHERE target = 'bills' AND topic = 'source' AND EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`);
+INSERT INTO `gatec_memory` (target, topic, content)
+SELECT 'bills', 'source', 'shop: shop_bills'
+FROM (SELECT 1 AS one) AS o
+WHERE EXISTS (SELECT 1 FROM `_gate_a0e2131b76ef_bills__summary`);
+COMMIT;
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`, `_gate_a0e2131b76ef_bills__rows`, `_gate_a0e2131b76ef_bills__stage__taken`, `_gate_a0e2131b76ef_bills__duplicates`, `_gate_a0e2131b76ef_bills__work`, `_gate_a0e2131b76ef_bills__amended`, `_gate_a0e2131b76ef_bills__rejects`, `_gate_a0e2131b76ef_bills__summary`;
+DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.bills')), 224)));

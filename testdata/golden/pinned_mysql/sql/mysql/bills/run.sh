@@ -1,0 +1,444 @@
+#!/usr/bin/env bash
+# Written by gatec build. Change the spec, not this file.
+# Does one load with the SQL files beside it: GATEC_SOURCE=URL GATEC_TARGET=URL ./run.sh [--help]
+# shellcheck disable=SC2016 # SQL and awk are in single quotes.
+set -euo pipefail +x
+export LC_ALL=C
+
+feed='bills'
+source_engine='mysql'
+target_engine='mysql'
+begin_read="SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+START TRANSACTION READ ONLY;
+DO (SELECT 1 FROM \`shop_bills\` WHERE FALSE);"
+target_settings="SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+SET SESSION sql_safe_updates = 0, unique_checks = 1;"
+lock() { to_target "SELECT COALESCE(GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.bills')), 224)), $wait), 0);"; }
+begin=''
+own_begin=''
+commit="SELECT batch, extracted, inserted, updated, unchanged, stale, trapped, quarantined, flagged, released, deleted
+FROM \`gatec_batches\`
+WHERE target = 'bills'
+ORDER BY batch DESC
+LIMIT 1;"
+count_names='inserted updated unchanged stale trapped quarantined flagged released deleted'
+source_query_end=') AS q; SHOW WARNINGS;'
+text_form="_utf8mb4 x'@'"
+bytes_form="x'@'"
+stores_zero='yes'
+
+grant() {
+  case $1 in
+  allow-deletes) to_target 'SET @gatec_allow_deletes = 1;' ;;
+  allow-held) to_target 'SET @gatec_allow_held = 1;' ;;
+  accept-stale) to_target 'SET @gatec_accept_stale = 1;' ;;
+  accept-source) to_target 'SET @gatec_accept_source = 1;' ;;
+  stage-is-whole) to_target "INSERT INTO \`gatec_overrides\` VALUES ('bills', 'stage-is-whole');" ;;
+  esac
+}
+
+fill_stages() {
+  : "$is_full" # Each load of this feed reads every row.
+  copy_hex extract.sql \
+    "SELECT 'r',
+  CASE WHEN q.\`ref\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`ref\`) = 'binary', HEX(CONCAT(q.\`ref\`)), HEX(CONVERT(q.\`ref\` USING utf8mb4))) END,
+  CASE WHEN q.\`status\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`status\`) = 'binary', HEX(CONCAT(q.\`status\`)), HEX(CONVERT(q.\`status\` USING utf8mb4))) END,
+  CASE WHEN q.\`amount\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`amount\`) = 'binary', HEX(CONCAT(q.\`amount\`)), HEX(CONVERT(q.\`amount\` USING utf8mb4))) END,
+  CASE WHEN q.\`due\` IS NULL THEN 'N' ELSE IF(CHARSET(q.\`due\`) = 'binary', HEX(CONCAT(q.\`due\`)), HEX(CONVERT(q.\`due\` USING utf8mb4))) END
+FROM (" \
+    'kttte' \
+    'INSERT INTO `bills__stage` (`ref`, `status`, `amount`, `due`, _gate_escaped) VALUES'
+}
+
+# Nothing below depends on the feed.
+
+usage() {
+  cat <<'END'
+Usage: GATEC_SOURCE=URL GATEC_TARGET=URL run.sh [flags]
+
+Does one load, all or nothing. Exits 0 once it has committed, and 2 otherwise.
+
+  --full           read every row of an incremental feed
+  --allow-deletes  let this load retire more rows than the guard allows
+  --allow-held     let this load hold more rows than 'guard held' allows
+  --accept-stale   let older versions replace newer ones, after a restore at the source
+  --accept-source  let another source table fill the target
+  --wait TIME      how long to wait for each lock, as in 30s or 5m (default 5m)
+END
+}
+
+fail() {
+  printf 'error: %s: %s\n' "$feed" "$1" >&2
+  exit 2
+}
+
+read_flags() {
+  is_full='' overrides='' wait=5m
+  while [ $# -gt 0 ]; do
+    case $1 in
+    --full) is_full=yes ;;
+    --allow-deletes | --allow-held | --accept-stale | --accept-source) overrides="$overrides ${1#--}" ;;
+    --wait=*) wait=${1#*=} ;;
+    --wait) wait=${2-} && shift $(($# > 1)) ;;
+    -h | --help) usage && exit ;;
+    *) usage >&2 && fail 'an argument is not one of these flags' ;;
+    esac
+    shift
+  done
+  [[ $wait =~ ^([0-9]{1,5})([smh]?)$ ]] || fail '--wait takes a time such as 30s, 5m or 1h'
+  wait=$((10#${BASH_REMATCH[1]}))
+  case ${BASH_REMATCH[2]} in
+  m) wait=$((wait * 60)) ;;
+  h) wait=$((wait * 3600)) ;;
+  esac
+  wait=$((wait < 1 ? 1 : wait > 2000000 ? 2000000 : wait))
+}
+
+need() { command -v "$1" >/dev/null || fail "$1 is not installed, or not on the PATH"; }
+
+# Each side has one session of its engine's shell, for the whole load. The source reads on descriptor 3 and answers
+# on 4, and the target on 5 and 6. A shell ends at its first error, which takes back what it has not committed.
+start() {
+  mkfifo "$work/$1.in" "$work/$1.out"
+  "$2_shell" "$1" "$3" <"$work/$1.in" >"$work/$1.out" 5>&- 6<&- &
+  sessions="$sessions $!"
+}
+
+to_source() { printf '%s\n' "$@" >&3 2>/dev/null; }
+to_target() { printf '%s\n' "$@" >&5 2>/dev/null; }
+
+# A session has done all that it was sent once it answers this. The empty line is for a sed that reads ahead.
+done_query="SELECT 'gatec-done'; SELECT '';"
+
+# await waits for the session on a descriptor, and keeps the last line that it printed in $answer.
+await() {
+  local line
+  answer=''
+  while IFS= read -r line; do
+    [ "$line" != gatec-done ] || return 0
+    answer=${line:-$answer}
+  done <&"$1"
+  [ -z "$answer" ] || printf '%s\n' "$answer" >&2
+  return 1
+}
+
+await_source() { to_source "$done_query" || true; await 4; }
+await_target() { to_target "$done_query" || true; await 6; }
+
+# sql_file prints a file of this folder. In a load that is one transaction, it leaves out the file's own.
+sql_file() {
+  BEGIN=${2-} awk '
+    { sub(/\r$/, "") }
+    ENVIRON["BEGIN"] != "" && ($0 == ENVIRON["BEGIN"] || $0 == "COMMIT;") { next }
+    { print }' <"$here/$1"
+}
+
+run_file() {
+  sql_file "$@" >&5 2>/dev/null || true
+  await_target || fail "$1 stopped"
+}
+
+# query_file prints a file with its query between two texts, and with the watermark for :since outside quotes.
+query_file() {
+  BEFORE=$2 AFTER=$3 SINCE="'$since'" awk '
+    { sub(/\r$/, "") }
+    !count && !/^(SELECT|WITH)( |$)/ { print; next }
+    {
+      print (count++ ? line : ENVIRON["BEFORE"])
+      for (line = ""; match($0, /\047[^\047]*\047|"[^"]*"|`[^`]*`|--.*|:+since/); $0 = substr($0, RSTART + RLENGTH)) {
+        token = substr($0, RSTART, RLENGTH)
+        line = line substr($0, 1, RSTART - 1) (token == ":since" ? ENVIRON["SINCE"] : token)
+      }
+      line = line $0
+    }
+    END { if (!sub(/;$/, "", line)) exit 1; print line "\n" ENVIRON["AFTER"] }' <"$here/$1"
+}
+
+finish() {
+  local status=$?
+  exec 3>&- 5>&-
+  # shellcheck disable=SC2086 # It is a list of numbers.
+  [ -n "$is_loaded" ] || kill $sessions 2>/dev/null || true
+  wait 2>/dev/null
+  rm -rf "$work"
+  [ -n "$is_loaded" ] || [ "$status" = 2 ] || fail 'the load stopped'
+}
+
+connect() {
+  start target "$target_engine" "$target_url"
+  exec 5>"$work/target.in" 6<"$work/target.out"
+  "${target_engine}_limit_waits" >&5
+  to_target "$target_settings" || true
+  await_target || fail 'cannot reach the target in GATEC_TARGET'
+  lock
+  if ! await_target || [ "$answer" = 0 ]; then
+    fail "another load has held the target for $wait seconds; try again, or give a longer --wait"
+  fi
+}
+
+# The snapshot comes after the target's lock, so that an older one is never loaded after a newer one.
+begin_read() {
+  if [ -n "$shares_session" ]; then
+    exec 3>&5 4<&6
+    return
+  fi
+  start source "$source_engine" "$source_url"
+  exec 3>"$work/source.in" 4<"$work/source.out"
+  "${source_engine}_limit_waits" >&3
+  to_source "$begin_read" || true
+  await_source || fail 'cannot read the source in GATEC_SOURCE'
+}
+
+main() {
+  read_flags "$@"
+  source_url=${GATEC_SOURCE-} target_url=${GATEC_TARGET-}
+  unset GATEC_SOURCE GATEC_TARGET
+  if [ -z "$source_url" ] || [ -z "$target_url" ]; then
+    fail 'set GATEC_SOURCE and GATEC_TARGET to the URLs of the two databases'
+  fi
+  shares_session='' sessions='' is_loaded='' since=''
+  "${source_engine}_check" GATEC_SOURCE "$source_url"
+  "${target_engine}_check" GATEC_TARGET "$target_url"
+  here=$(dirname -- "$0")
+  work=$(mktemp -d "${TMPDIR:-/tmp}/gatec.XXXXXX")
+  trap finish EXIT
+  trap : PIPE
+
+  connect
+  run_file setup.sql
+  to_target "$begin"
+  for override in $overrides; do
+    grant "$override"
+  done
+  run_file stage.sql "$own_begin"
+  begin_read
+  fill_stages
+  exec 3>&-
+  grant stage-is-whole
+  run_file load.sql "$own_begin"
+  to_target "$commit"
+  await_target || fail 'the commit did not end well; gatec_batches has the batch if it went through'
+  is_loaded=yes
+  printf '%s: ' "$feed"
+  NAMES=$count_names awk -F '\t' '{
+    printf "batch %s: %s extracted", $1, $2
+    for (i = 1; i <= split(ENVIRON["NAMES"], names, " "); i++) if ($(i + 2) > 0) printf ", %s %s", $(i + 2), names[i]
+    print ""
+  }' <<<"$answer"
+}
+
+# Between engines, a row is a line of fields with tabs between them: r, and then each cell in hexadecimal, or N for null.
+
+# read_rows prints the rows of a file's query. Its arguments are the descriptors of the session, the file, and the
+# texts around its query. It fails unless the query has ended well.
+read_rows() {
+  { query_file "$3" "$4" "$5" && echo "$done_query"; } >&"$1"
+  sed '/^gatec-done$/q' <&"$2" | awk '
+    /^r\t/ { print tolower($0) }
+    /^Warning\t(1301|1300|1977|3854)\t/ { print "the server changed a value: see max_allowed_packet" | "cat >&2"; exit }
+    /^gatec-done$/ { is_whole = 1 }
+    END { exit !is_whole }'
+}
+
+# write_rows turns rows into statements for the target. Its arguments are a letter for each field, and the start of
+# a statement. A field is t for text, k for text in the key, b for bytes, or e for the mark of a row with text that
+# the target cannot store, which is then escaped.
+write_rows() {
+  FIELDS=$1 HEAD=$2 TEXT=$text_form BYTES=$bytes_form STORES_ZERO=$stores_zero awk -F '\t' '
+    function escaped(cell,    i, byte, text) {
+      for (i = 1; i < length(cell); i += 2) {
+        byte = substr(cell, i, 2)
+        text = text (byte ~ /^[2-7]/ && byte != "5c" ? byte : "5c78" digit[substr(byte, 1, 1)] digit[substr(byte, 2)])
+      }
+      return text
+    }
+    function spelled(cell, kind) {
+      if (cell == "n") return is_copy ? "\\N" : "NULL"
+      if (kind == "b") return bytes[1] cell bytes[2]
+      if (is_copy) gsub(/../, "\\\\x&", cell)
+      return text[1] cell text[2]
+    }
+    BEGIN {
+      for (i = 0; i < 16; i++) digit[sprintf("%x", i)] = sprintf("%x", i < 10 ? 48 + i : 87 + i)
+      split(ENVIRON["TEXT"], text, "@"); split(ENVIRON["BYTES"], bytes, "@")
+      for (count = 0; count < length(ENVIRON["FIELDS"]); count++) kinds[count + 2] = substr(ENVIRON["FIELDS"], count + 1, 1)
+      has_mark = sub(/e/, "", kinds[count + 1]); count += 1 - has_mark
+      is_copy = ENVIRON["HEAD"] ~ /^COPY/; comma = is_copy ? "\t" : ","
+      more = "[89ab]."
+      storable = "^(" (ENVIRON["STORES_ZERO"] ? "0." : "0[1-9a-f]") "|[1-7].|(c[2-9a-f]|d.|e0[ab].|e[1-9abcef]" more \
+        "|ed[89].|(f0[9ab].|f[1-3]" more "|f48.)" more ")" more ")*$"
+    }
+    NF != count || /[^0-9a-fnr\t]/ { problem = "the source sent a row that is cut short, or a value too long for it"; exit }
+    {
+      row = ""; mark = "n"
+      for (i = 2; i <= count; i++) {
+        cell = $i ""
+        if (kinds[i] != "b" && cell != "n" && cell !~ storable) {
+          if (!has_mark) { problem = "field " (i - 1) " of a row has text that the target cannot store"; exit }
+          cell = escaped(cell); mark = kinds[i] == "k" || mark == "6b6579" ? "6b6579" : "76616c7565"
+        }
+        row = row (i > 2 ? comma : "") spelled(cell, kinds[i])
+      }
+      if (has_mark) row = row comma spelled(mark, "t")
+      if (is_copy) print (size ? "" : ENVIRON["HEAD"] "\n") row
+      else print (size ? "," : ENVIRON["HEAD"] "\n") "(" row ")"
+      size += length(row) + 1
+      if (!is_copy && size > 60000) { print ";"; size = 0 }
+    }
+    END {
+      if (size) print (is_copy ? "\\." : ";")
+      if (problem) { print problem | "cat >&2"; exit 1 }
+    }' >&5
+}
+
+# copy_hex takes the file, the start of the query around it, and the arguments of write_rows.
+copy_hex() {
+  if [ -n "$shares_session" ]; then
+    read_rows 3 4 "$1" "$2" "$source_query_end" >"$work/rows" && write_rows "$3" "$4" <"$work/rows"
+  else
+    read_rows 3 4 "$1" "$2" "$source_query_end" | write_rows "$3" "$4"
+  fi || fail "the copy of $1 stopped"
+  await_target || fail "the copy of $1 stopped"
+}
+
+# unescape decodes a part of a URL into $plain. Text with a stray % stays as it is.
+unescape() {
+  local escaped=${1//\\/%5C} slash=\\
+  plain=$1
+  [[ $1 =~ ^([^%]|%[0-9A-Fa-f]{2})*$ ]] || return 0
+  plain=''
+  while [[ $escaped == *%* ]]; do
+    plain=$plain${escaped%%\%*}${slash}x
+    escaped=${escaped#*%}
+  done
+  printf -v plain %b "$plain$escaped"
+}
+
+# read_url sets user, password, hosts, database and settings. No message shows the URL.
+read_url() {
+  local rest=${2#*://} login='' pair
+  user='' password='' database='' settings=()
+  if [[ $rest == *@* ]]; then
+    login=${rest%@*} rest=${rest##*@}
+  fi
+  if [[ $login == *[/?#]* || $rest == *[#\;[:space:]]* || ${rest%%\?*} == *[=\&]* ]]; then
+    fail "$1 is malformed; its form is SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE&NAME=VALUE, and within a part / ? # @ ; are %2F %3F %23 %40 %3B"
+  fi
+  unescape "${login%%:*}" && user=$plain
+  [[ $login != *:* ]] || { unescape "${login#*:}" && password=$plain; }
+  if [[ $rest == *\?* ]]; then
+    IFS='&' read -r -a settings <<<"${rest#*\?}"
+    rest=${rest%%\?*}
+  fi
+  hosts=${rest%%/*}
+  [[ $rest != */* ]] || database=${rest#*/}
+  for pair in ${settings[@]+"${settings[@]}"}; do
+    [[ $pair =~ ^[a-z_-]+= ]] || fail "a setting in $1 is not NAME=VALUE"
+  done
+}
+
+# is_local holds for a list of hosts that has only sockets and loopback.
+is_local() {
+  local host='([/@][^,]*|%2[Ff][^,]*|(localhost|127(\.[0-9]+){3}|\[::1\])?(:[0-9]+)?|::1)'
+  [[ $1 =~ ^$host(,$host)*$ ]]
+}
+
+# system_authorities prints the file of the certificate authorities that this machine trusts.
+system_authorities() {
+  local file
+  for file in "${SSL_CERT_FILE-}" /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem; do
+    [ ! -f "$file" ] || break
+  done
+  printf %s "$file"
+}
+
+mysql_check() {
+  local pair
+  [[ $2 =~ ^(mysql|mariadb):// ]] || fail "$1 must start with mysql:// or mariadb://"
+  read_url "$1" "$2"
+  for pair in ${settings[@]+"${settings[@]}"}; do
+    [[ $pair =~ ^(ssl-(mode|ca|cert|key)|socket|connect-timeout)= ]] ||
+      fail "$1 has an unknown setting; the settings are ssl-mode, ssl-ca, ssl-cert, ssl-key, socket, connect-timeout"
+  done
+  command -v mariadb >/dev/null || need mysql
+}
+
+mysql_shell() {
+  local program=mysql pair mode='' authorities='' certificate='' socket='' host port=3306
+  local options=(--no-defaults --batch --raw --quick --unbuffered --skip-column-names --skip-reconnect --binary-mode
+    --comments --local-infile=0 --default-character-set=utf8mb4 --max-allowed-packet=1G --connect-timeout=15)
+  read_url "$1" "$2"
+  if command -v mariadb >/dev/null && { [[ $2 == mariadb:* ]] || ! command -v mysql >/dev/null; }; then
+    program=mariadb
+  fi
+  for pair in ${settings[@]+"${settings[@]}"}; do
+    unescape "${pair#*=}"
+    case $pair in
+    ssl-mode=*) mode=$(tr 'A-Z_' 'a-z-' <<<"$plain") && continue ;;
+    ssl-ca=*) authorities=$plain && continue ;;
+    ssl-cert=*) certificate=$plain ;;
+    socket=*) socket=$plain ;;
+    esac
+    options+=("--${pair%%=*}=$plain")
+  done
+  host=$hosts
+  if [[ $hosts =~ ^(.*):([0-9]+)$ ]]; then
+    host=${BASH_REMATCH[1]} port=${BASH_REMATCH[2]}
+  fi
+  host=${host#[}
+  if [ -n "$socket" ]; then
+    options+=(--protocol=socket --host=localhost)
+  else
+    options+=(--protocol=tcp "--host=${host%]}" "--port=$port")
+    [ -n "$host" ] || options+=(--host=localhost)
+    is_local "$hosts" || mode=${mode:-verify-identity}
+  fi
+  [ -z "$authorities" ] || mode=${mode:-verify-identity}
+  [ -z "$certificate" ] || mode=${mode:-required}
+  case ${mode:=preferred} in
+  disabled) ;;
+  preferred | required) [ -z "$authorities" ] || fail 'with ssl-ca, ssl-mode must be verify-ca or verify-identity' ;;
+  verify-ca) [ -n "$authorities" ] || fail 'ssl-mode=verify-ca needs ssl-ca, or any public certificate would do' ;;
+  verify-identity) authorities=${authorities:-$(system_authorities)} ;;
+  *) fail 'ssl-mode must be disabled, preferred, required, verify-ca or verify-identity' ;;
+  esac
+  [ -z "$authorities" ] || options+=("--ssl-ca=$authorities")
+  # MariaDB's shell insists on TLS only when it checks the certificate and the name.
+  case $("$program" --no-defaults --version):$mode in
+  *MariaDB*:disabled) options+=(--skip-ssl) ;;
+  *MariaDB*:preferred) options+=(--ssl --skip-ssl-verify-server-cert) ;;
+  *MariaDB*) options+=(--ssl --ssl-verify-server-cert) ;;
+  *) options+=("--ssl-mode=${mode/-/_}") ;;
+  esac
+  [ -z "$user" ] || options+=("--user=$user")
+  [ -z "$password" ] || export MYSQL_PWD=$password
+  unescape "$database"
+  [ -z "$plain" ] || options+=("--database=$plain")
+  exec "$program" "${options[@]}"
+}
+
+mysql_limit_waits() { echo "SET SESSION lock_wait_timeout = $wait, innodb_lock_wait_timeout = $wait;"; }
+
+main "$@"

@@ -1,0 +1,65 @@
+-- Written by gatec build for feed bills, to run on its target (mysql). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO `gatec_overrides` VALUES ('bills', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET NAMES utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+SET SESSION
+  sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', sql_auto_is_null = 0,
+  autocommit = 1, completion_type = 'NO_CHAIN', sql_notes = 0, lc_messages = 'en_US', div_precision_increment = 4,
+  sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+  group_concat_max_len = 1073741824, max_sort_length = 3072, sort_buffer_size = 33554432,
+  wait_timeout = 2147483, net_read_timeout = 86400, net_write_timeout = 86400
+  /*!80017 , max_execution_time = 0 */
+  /*M! , max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0,
+  idle_write_transaction_timeout = 0, max_error_count = 65535, system_versioning_asof = DEFAULT,
+  default_regex_flags = '', in_predicate_conversion_threshold = 0 */;
+SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED, READ WRITE;
+SET SESSION sql_safe_updates = 0, unique_checks = 1;
+
+-- Wait for any other load of this target.
+DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.bills')), 224)), 31536000);
+
+-- A target remembers the source table that fills it.
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`;
+CREATE /*M! TEMPORARY */ TABLE `_gate_a0e2131b76ef_bills__batch` (_gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */ AS
+SELECT CASE WHEN EXISTS (SELECT 1 FROM `gatec_memory`
+      WHERE target = 'bills' AND topic = 'source' AND content <> 'shop: shop_bills')
+    AND (EXISTS (SELECT 1 FROM `bills__all`) OR EXISTS (SELECT 1 FROM `bills__trap`)
+      OR EXISTS (SELECT 1 FROM `bills__quarantine`))
+    AND NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'bills' AND override = 'accept-source')
+    AND @gatec_accept_source IS NULL
+    THEN 'another source table has filled the target; if shop: shop_bills is meant to, add the override accept-source' END AS error;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SET @gatec_error = 'the rows could not be judged';
+SET @gatec_error = (SELECT error FROM `_gate_a0e2131b76ef_bills__batch`);
+SELECT @gatec_error AS error FROM DUAL WHERE @gatec_error IS NOT NULL;
+-- Without the scratch tables, no later statement can run, even if the shell goes on after an error.
+SET @gatec_tidy = CASE WHEN @gatec_error IS NOT NULL
+  THEN 'DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`' ELSE 'DO 0' END;
+PREPARE gatec_tidy FROM @gatec_tidy;
+EXECUTE gatec_tidy;
+DEALLOCATE PREPARE gatec_tidy;
+-- The setting refuses any reason as its value, which is how a script raises an error here.
+SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
+START TRANSACTION;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM `gatec_overrides` WHERE target = 'bills' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS `bills__stage`;
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS `bills__stage` (
+  `ref` longtext,
+  `status` longtext,
+  `amount` decimal(12, 2),
+  `due` longtext,
+  _gate_escaped longtext,
+  _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+COMMIT;
+DROP /*M! TEMPORARY */ TABLE IF EXISTS `_gate_a0e2131b76ef_bills__batch`;
+DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.bills')), 224)));

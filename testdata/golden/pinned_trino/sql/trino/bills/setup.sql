@@ -1,0 +1,129 @@
+-- Written by gatec build for feed bills, to run on its target (trino). Change the spec, not this file.
+-- Makes the target's tables. It is safe to run again.
+
+-- One row for each run of each feed in this schema.
+CREATE TABLE IF NOT EXISTS "gatec_batches" (
+  feed varchar NOT NULL,
+  target varchar NOT NULL,
+  batch bigint NOT NULL,
+  status varchar,
+  mode varchar,
+  backfill boolean,
+  started_at timestamp(6),
+  finished_at timestamp(6),
+  extracted bigint,
+  inserted bigint,
+  updated bigint,
+  unchanged bigint,
+  stale bigint,
+  trapped bigint,
+  quarantined bigint,
+  flagged bigint,
+  released bigint,
+  deleted bigint,
+  discarded bigint,
+  in_trap bigint,
+  in_quarantine bigint,
+  violations varchar,
+  earliest_modified timestamp(6),
+  fingerprint varchar,
+  source_fingerprint varchar,
+  error varchar,
+  skipped bigint,
+  live_before bigint,
+  load_plan varchar
+);
+
+-- A row here lets the next load of a target do what it would refuse.
+CREATE TABLE IF NOT EXISTS "gatec_overrides" (
+  target varchar NOT NULL,
+  override varchar NOT NULL
+);
+
+-- Which feed and key each target was made for.
+CREATE TABLE IF NOT EXISTS "gatec_feeds" (
+  target varchar NOT NULL,
+  feed varchar,
+  key_columns varchar,
+  format_version bigint
+);
+
+-- What each target remembers of its source.
+CREATE TABLE IF NOT EXISTS "gatec_memory" (
+  target varchar NOT NULL,
+  topic varchar NOT NULL,
+  content varchar
+);
+INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
+SELECT 'bills', 'bills', 'ref', 2
+FROM (SELECT 1 AS one) AS o
+WHERE NOT EXISTS (SELECT 1 FROM "gatec_feeds" WHERE target = 'bills');
+
+-- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
+CREATE TABLE IF NOT EXISTS "bills__all" (
+  "ref" varchar NOT NULL,
+  "status" varchar,
+  "amount" decimal(12, 2),
+  "due" date,
+  _gate_batch bigint,
+  _gate_flags varchar,
+  _gate_deleted_at timestamp(6)
+);
+
+-- Rows that passed the source's gate but are not included, waiting for a decision.
+CREATE TABLE IF NOT EXISTS "bills__trap" (
+  "ref" varchar NOT NULL,
+  "status" varchar,
+  "amount" decimal(12, 2),
+  "due" date,
+  _gate_batch bigint,
+  _gate_since timestamp(6)
+);
+
+-- Rows that broke a rule. A value that does not fit its type is kept as it came.
+CREATE TABLE IF NOT EXISTS "bills__quarantine" (
+  "ref" varchar,
+  "status" varchar,
+  "amount" varchar,
+  "due" varchar,
+  _gate_rules varchar,
+  _gate_key varchar,
+  _gate_copy bigint,
+  _gate_escaped varchar,
+  _gate_batch bigint,
+  _gate_since timestamp(6)
+);
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS "bills__stage" (
+  "ref" varchar,
+  "status" varchar,
+  "amount" decimal(12, 2),
+  "due" date
+);
+
+-- Columns that the spec has gained since the tables were made.
+ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "status" varchar;
+ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "amount" decimal(12, 2);
+ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "due" date;
+ALTER TABLE IF EXISTS "bills__trap" ADD COLUMN IF NOT EXISTS "status" varchar;
+ALTER TABLE IF EXISTS "bills__trap" ADD COLUMN IF NOT EXISTS "amount" decimal(12, 2);
+ALTER TABLE IF EXISTS "bills__trap" ADD COLUMN IF NOT EXISTS "due" date;
+ALTER TABLE IF EXISTS "bills__quarantine" ADD COLUMN IF NOT EXISTS "status" varchar;
+ALTER TABLE IF EXISTS "bills__quarantine" ADD COLUMN IF NOT EXISTS "amount" varchar;
+ALTER TABLE IF EXISTS "bills__quarantine" ADD COLUMN IF NOT EXISTS "due" varchar;
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__work" ADD COLUMN IF NOT EXISTS "status" varchar;
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__work" ADD COLUMN IF NOT EXISTS "amount" decimal(12, 2);
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__work" ADD COLUMN IF NOT EXISTS "due" date;
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "status" varchar;
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "amount" varchar;
+ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "due" varchar;
+
+-- Tables of format version 1 become version 2.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'bills' AND format_version = 1;
+
+-- The live rows.
+CREATE OR REPLACE VIEW "bills" AS
+SELECT "ref", "status", "amount", "due", "_gate_batch", "_gate_flags", "_gate_deleted_at"
+FROM "bills__all"
+WHERE _gate_deleted_at IS NULL;

@@ -1,0 +1,50 @@
+-- Written by gatec build for feed bills, to run on its target (trino). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO "gatec_overrides" VALUES ('bills', 'stage-is-whole');
+
+-- Wait for any other load of this target.
+SELECT CASE WHEN EXISTS (SELECT 1 FROM (
+SELECT split_part(source, ' ', 3) AS token,
+  COALESCE(
+    MAX(last_heartbeat) > current_timestamp - INTERVAL '15' SECOND AND NOT bool_or(source LIKE '% released')
+    OR MAX("end") FILTER (WHERE error_code IN ('USER_CANCELED', 'ADMINISTRATIVELY_KILLED', 'ABANDONED_QUERY'))
+      > current_timestamp - INTERVAL '5' SECOND,
+    FALSE) AS counts,
+  array_join(array_agg(query_id) FILTER (WHERE state NOT IN ('FINISHED', 'FAILED')), ' ') AS unfinished
+FROM system.runtime.queries
+WHERE starts_with(source, 'gatec ' || substr(to_hex(sha256(to_utf8(lower(concat_ws('.', current_catalog, current_schema, 'bills'))))), 1, 20) || ' ')
+GROUP BY split_part(source, ' ', 3)
+) WHERE counts)
+OR EXISTS (SELECT 1 FROM system.runtime.queries WHERE state NOT IN ('FINISHED', 'FAILED') AND strpos(query, 'g' || 'atec_a652518c69_') > 0)
+THEN fail('another load of this target is at work') END;
+
+-- A target remembers the source table that fills it.
+DROP TABLE IF EXISTS "gatec_a652518c69_bills__batch";
+CREATE TABLE "gatec_a652518c69_bills__batch" AS
+SELECT CASE WHEN EXISTS (SELECT 1 FROM "gatec_memory"
+      WHERE target = 'bills' AND topic = 'source' AND content <> 'shop: shop_bills')
+    AND (EXISTS (SELECT 1 FROM "bills__all") OR EXISTS (SELECT 1 FROM "bills__trap")
+      OR EXISTS (SELECT 1 FROM "bills__quarantine"))
+    AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'bills' AND override = 'accept-source')
+    THEN 'another source table has filled the target; if shop: shop_bills is meant to, add the override accept-source' END AS error;
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+SELECT fail(s.error)
+FROM "gatec_a652518c69_bills__batch" AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_memory" WHERE target = 'bills' AND topic = 'source';
+INSERT INTO "gatec_memory" (target, topic, content)
+SELECT 'bills', 'source', 'shop: shop_bills' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM "gatec_overrides" WHERE target = 'bills' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS "bills__stage";
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+CREATE TABLE IF NOT EXISTS "bills__stage" (
+  "ref" varchar,
+  "status" varchar,
+  "amount" decimal(12, 2),
+  "due" date
+);
+DROP TABLE IF EXISTS "gatec_a652518c69_bills__batch";
