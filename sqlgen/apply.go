@@ -103,9 +103,11 @@ func (l *Load) isJudged() sql.Cond {
 	return sql.Or(sql.Bool(!l.isScript() || !l.d.Traits().OutlivesErrors), sql.Any(l.table(summaryScratch)))
 }
 
-// purge removes, under `deletes hard`, the rows that were retired before that was chosen.
+// purge removes, under `deletes hard`, the rows that were retired before that was chosen. A partial load follows a
+// whole one of its spec, which has done that, unless it had no transaction and was stopped.
 func (l *Load) purge() []Step {
-	return only(l.feed.Deletes.Mode == compiler.HardDeletes && l.hasStored() && !l.Plan.isPartial(),
+	mayHaveRetired := l.hasStored() && (!l.Plan.isPartial() || l.Autocommits())
+	return only(l.feed.Deletes.Mode == compiler.HardDeletes && mayHaveRetired,
 		step("No retired row is kept.", sql.Delete(l.all, sql.NotNull(deletedAtColumn.Value()), l.isJudged())))
 }
 

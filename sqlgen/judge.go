@@ -236,6 +236,9 @@ func (l *Load) rejects() sql.Select {
 		return spelled
 	}
 	number := sql.Over("ROW_NUMBER()", []sql.Value{q.Col(keyTextColumn)}, q.Cols(l.columns))
+	if l.d.Traits().Untyped {
+		number = l.d.Cast(intType, number) // Or each copy of a key would be compared with all the others.
+	}
 	return sql.Select{Columns: []sql.Column{q.All(), number.As(copyColumn)}, From: sql.Derived(spelled).As(q)}
 }
 

@@ -94,7 +94,13 @@ func (sqlite) Native(SourceColumn) (Native, bool) { return Native{}, false }
 
 func (d sqlite) Read(c SourceColumn) sql.Value { return d.Raw(c.Type, c.Reference) }
 
-func (sqlite) Cast(_ value.Type, v sql.Value) sql.Value { return v }
+// Cast matters only for an int: an index on a computed one, which has no affinity, cannot be searched for a stored one.
+func (sqlite) Cast(t value.Type, v sql.Value) sql.Value {
+	if t.Kind == value.Int && !v.IsConstant() {
+		return sql.Cast(v, "INTEGER")
+	}
+	return v
+}
 
 func (sqlite) Raw(t value.Type, typed sql.Value) sql.Value {
 	if t.Kind == value.String {

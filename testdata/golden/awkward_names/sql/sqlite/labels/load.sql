@@ -99,7 +99,8 @@ CREATE INDEX IF NOT EXISTS "order__amended_by_""CustId""" ON "order__amended" ("
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "order__rejects" AS
-SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."CustId", q."unit label") AS _gate_copy
+SELECT q.*,
+  CAST(ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."CustId", q."unit label") AS INTEGER) AS _gate_copy
 FROM (
   SELECT COALESCE(w."CustId", w."_gate_raw_CustId") AS "CustId",
     w."unit label", w._gate_rules, w._gate_escaped,

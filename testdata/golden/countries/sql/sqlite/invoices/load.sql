@@ -116,7 +116,7 @@ CREATE INDEX IF NOT EXISTS "invoices__amended_by_""id""" ON "invoices__amended" 
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "invoices__rejects" AS
-SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS _gate_copy
+SELECT q.*, CAST(ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."country") AS INTEGER) AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     w."country", w._gate_rules, w._gate_escaped,

@@ -292,7 +292,10 @@ CREATE INDEX IF NOT EXISTS "orders__amended_by_""id""" ON "orders__amended" ("id
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "orders__rejects" AS
-SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."status", q."updated_at") AS _gate_copy
+SELECT q.*,
+  CAST(ROW_NUMBER() OVER (
+    PARTITION BY q._gate_key ORDER BY q."id", q."status", q."updated_at"
+  ) AS INTEGER) AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     w."status",

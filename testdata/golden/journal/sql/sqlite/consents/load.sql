@@ -327,7 +327,10 @@ CREATE INDEX IF NOT EXISTS "consents__amended_by_""id""" ON "consents__amended" 
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "consents__rejects" AS
-SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day") AS _gate_copy
+SELECT q.*,
+  CAST(ROW_NUMBER() OVER (
+    PARTITION BY q._gate_key ORDER BY q."id", q."agrees", q."op", q."day"
+  ) AS INTEGER) AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     COALESCE(w."agrees", w."_gate_raw_agrees") AS "agrees",

@@ -167,7 +167,8 @@ CREATE INDEX IF NOT EXISTS "payments__amended_by_""id""" ON "payments__amended" 
 
 -- The quarantine as it will be.
 CREATE TEMPORARY TABLE "payments__rejects" AS
-SELECT q.*, ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS _gate_copy
+SELECT q.*,
+  CAST(ROW_NUMBER() OVER (PARTITION BY q._gate_key ORDER BY q."id", q."amount", q."postcode") AS INTEGER) AS _gate_copy
 FROM (
   SELECT COALESCE(w."id", w."_gate_raw_id") AS "id",
     COALESCE(w."amount", w."_gate_raw_amount") AS "amount",
