@@ -36,7 +36,7 @@ func Check(feed *compiler.Feed) []finding.Finding {
 
 // CheckFor is Check for the engines that a run or a build has chosen.
 func CheckFor(feed *compiler.Feed, source, target Queries) []finding.Finding {
-	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.TargetLimits(feed), source.SourceLimits(feed))
+	limits := slices.Concat(nameLimits(feed, target), ruleLimits(feed), target.TargetLimits(feed), sourceLimits(feed, source))
 	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
 		limits = append(limits, limit(feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"))
 	}
@@ -58,24 +58,22 @@ func report(feed *compiler.Feed, limits []dialect.Limit) []finding.Finding {
 }
 
 func nameLimits(feed *compiler.Feed, target Queries) (limits []dialect.Limit) {
-	plain := func(at lang.Range, names ...string) {
-		if strings.ContainsFunc(strings.Join(names, ""), unicode.IsControl) {
-			limits = append(limits, limit(at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"))
-		}
-	}
+	plain := func(at lang.Range, names ...string) { limits = append(limits, controlLimits(at, names...)...) }
 	plain(feed.Source.Range, feed.Source.Table...)
 	plain(feed.Target.Range, feed.Target.Table...)
 	for _, c := range feed.Columns {
 		plain(c.Range, c.Name)
-		if !compiler.IsFolder(feed.Source.Connection.Engine) {
-			plain(c.Range, c.From)
-		}
 		if most := target.Traits().MaxName; len(c.Name) > most {
 			limits = append(limits, limit(c.Range, fmt.Sprintf("a column's name in %s may have %d bytes, and this one has %d", target.Name(), most, len(c.Name)),
 				"give it a shorter name, and the source's name after `from`"))
 		}
 	}
 	return limits
+}
+
+func controlLimits(at lang.Range, names ...string) []dialect.Limit {
+	return only(strings.ContainsFunc(strings.Join(names, ""), unicode.IsControl),
+		limit(at, "a name in SQL cannot hold a control character", "rename it, or read it through a view"))
 }
 
 func ruleLimits(feed *compiler.Feed) (limits []dialect.Limit) {
@@ -86,20 +84,26 @@ func ruleLimits(feed *compiler.Feed) (limits []dialect.Limit) {
 		if strings.ContainsFunc(rule.Name, func(r rune) bool { return r == ',' || !unicode.IsPrint(r) }) {
 			limits = append(limits, limit(rule.Range, "a rule's name goes into a list with commas, so it can hold no comma and nothing invisible", "give the rule another name"))
 		}
-		divisions := 0
-		dialect.WalkComputed(rule.Check, func(o compiler.Operand) {
-			if a, ok := o.(*compiler.Arithmetic); ok && (a.Operator == '/' || a.Operator == '*' && a.Kind == value.Float) {
-				divisions++
-			}
-		})
-		if divisions > mostDivisions {
-			limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"))
+		limits = append(limits, sizeLimits(rule)...)
+	}
+	return limits
+}
+
+// sizeLimits keeps the SQL of a check from growing out of all proportion.
+func sizeLimits(rule *compiler.Rule) (limits []dialect.Limit) {
+	divisions := 0
+	dialect.WalkComputed(rule.Check, func(o compiler.Operand) {
+		if a, ok := o.(*compiler.Arithmetic); ok && (a.Operator == '/' || a.Operator == '*' && a.Kind == value.Float) {
+			divisions++
 		}
-		depth := 0
-		dialect.WalkComputed(rule.Check, func(o compiler.Operand) { depth = max(depth, repeatingDepth(o, divisions > 0)) })
-		if depth > mostNestedCalls {
-			limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may nest abs and coalesce %d deep, and this one nests them %d deep", mostNestedCalls, depth), "split the rule"))
-		}
+	})
+	if divisions > mostDivisions {
+		limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may divide, or multiply floats, %d times, and this one does %d times", mostDivisions, divisions), "split the rule"))
+	}
+	depth := 0
+	dialect.WalkComputed(rule.Check, func(o compiler.Operand) { depth = max(depth, repeatingDepth(o, divisions > 0)) })
+	if depth > mostNestedCalls {
+		limits = append(limits, limit(rule.Range, fmt.Sprintf("a rule may nest abs, coalesce, right and durations %d deep, and this one nests them %d deep", mostNestedCalls, depth), "split the rule"))
 	}
 	return limits
 }
@@ -109,11 +113,13 @@ func repeatingDepth(o compiler.Operand, divides bool) (depth int) {
 	switch o := o.(type) {
 	case *compiler.Arithmetic:
 		return max(repeatingDepth(o.Left, divides), repeatingDepth(o.Right, divides))
+	case *compiler.Shift:
+		return repeatingDepth(o.Operand, divides) + 1
 	case *compiler.Call:
 		for _, argument := range o.Arguments {
 			depth = max(depth, repeatingDepth(argument, divides))
 		}
-		if isExact(o) && (o.Function == compiler.Abs || o.Function == compiler.Coalesce && divides) {
+		if o.Function == compiler.Right || isExact(o) && (o.Function == compiler.Abs || o.Function == compiler.Coalesce && divides) {
 			depth++
 		}
 	}

@@ -4,6 +4,7 @@ package sqlfiles
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -60,6 +61,12 @@ func (b Build) Dialects(feed *compiler.Feed) (source sqlgen.Queries, target sqlg
 
 // Run writes each file that is not current and removes the orphans. It never removes a file that gatec did not write.
 func (b Build) Run(feeds []*compiler.Feed) ([]File, error) {
+	for _, feed := range feeds {
+		if hashed := sqlgen.HashedColumns(feed); len(hashed) > 0 && b.Files == nil {
+			return nil, fmt.Errorf("feed %s has no SQL: column %s is hashed, and SQL would have to hold the secret; "+
+				"load it with gatec run, and name the other feeds with --feed", feed.Name, hashed[0].Name)
+		}
+	}
 	entries, err := os.ReadDir(b.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

@@ -136,11 +136,21 @@ func Feed(ctx context.Context, feed *compiler.Feed, book connector.Book, limit i
 	if err != nil {
 		return report, err
 	}
+	if err := connector.CheckHashKey(feed); err != nil {
+		return report, err
+	}
 	source, err := connector.OpenSource(ctx, address, feed)
 	if err != nil {
 		return report, err
 	}
 	defer func() { err = errors.Join(err, source.DB.Close()) }()
+	if address.IsCSV() {
+		// A file that has lost rows is what reconcile is there to show.
+		source.AllowsCut = true
+		if source.Remembered, err = target.RememberedReading(ctx); err != nil {
+			return report, err
+		}
+	}
 	if err := sidesOf(source, target).compare(ctx, &report, min(limit, report.mostListed)); err != nil {
 		return report, err
 	}

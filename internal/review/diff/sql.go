@@ -43,7 +43,7 @@ func (f *Feed) compareSQL() {
 
 func generated(v version) ([]sqlgen.File, bool) {
 	source, target, err := sqlgen.Dialects(v.Feed)
-	if err != nil || len(sqlgen.Check(v.Feed)) > 0 {
+	if err != nil || len(sqlgen.Check(v.Feed))+len(sqlgen.HashedColumns(v.Feed)) > 0 {
 		return nil, false
 	}
 	return sqlgen.Files(v.Feed, source, target), true

@@ -26,6 +26,9 @@ type Live struct {
 	// Unadmitted is the live rows that the spec would not admit.
 	Unadmitted Groups `json:"unadmitted"`
 	NeverRun   bool   `json:"never_run,omitempty"`
+
+	// reading is how the last load read the files of the source.
+	reading string
 }
 
 // ColumnValues sets the source's values in a column against its domain.
@@ -87,7 +90,7 @@ func (r Report) AddLive(ctx context.Context, options LiveOptions) error {
 			continue
 		}
 		f.Live = &Live{Values: []ColumnValues{}, Columns: []ColumnChange{}, Unadmitted: Groups{Listed: []Group{}}}
-		err := errors.Join(f.readSource(ctx, options), f.readTarget(ctx, options.Book), f.readViews(ctx, options.Book))
+		err := errors.Join(f.readTarget(ctx, options.Book), f.readSource(ctx, options), f.readViews(ctx, options.Book))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -111,13 +114,13 @@ func (f *Feed) readSource(ctx context.Context, options LiveOptions) (err error) 
 	if err != nil {
 		return err
 	}
-	feed := ungated(f.source, f.source.Columns)
+	feed := ungated(f.source, f.source.Declared())
 	source, err := connector.OpenSource(ctx, address, feed)
 	if err != nil {
 		// Columns may be missing. The rest can still be looked at.
 		catalog, describeErr := connector.DescribeSource(ctx, address, feed.Source)
 		present := f.Live.noteDropped(feed, catalog)
-		if describeErr != nil || len(present) == 0 || len(present) == len(feed.Columns) {
+		if describeErr != nil || len(present) == 0 || len(present) == len(feed.Declared()) {
 			return err
 		}
 		feed = ungated(f.source, present)
@@ -129,6 +132,7 @@ func (f *Feed) readSource(ctx context.Context, options LiveOptions) (err error) 
 	if !options.AllowUndeclared {
 		f.Live.noteAdded(feed, source.Catalog)
 	}
+	source.Remembered, source.AllowsCut = f.Live.reading, true
 	if err := source.Snapshot(ctx); err != nil {
 		return err
 	}
@@ -142,8 +146,12 @@ func (f *Feed) readSource(ctx context.Context, options LiveOptions) (err error) 
 
 // ungated is a feed that reads some of another's columns, and excludes nothing.
 func ungated(feed *compiler.Feed, columns []*compiler.Column) *compiler.Feed {
-	plain := &compiler.Feed{Name: feed.Name, Source: feed.Source, Columns: columns}
 	isAbsent := func(c *compiler.Column) bool { return !slices.Contains(columns, c) }
+	kept := func(all []*compiler.Column) []*compiler.Column { return slices.DeleteFunc(slices.Clone(all), isAbsent) }
+	plain := &compiler.Feed{
+		Name: feed.Name, Source: feed.Source, Lookups: feed.Lookups,
+		Columns: kept(feed.Columns), Private: kept(feed.Private), Computed: kept(feed.Computed),
+	}
 	if !slices.ContainsFunc(sqlgen.NarrowColumns(feed), isAbsent) {
 		plain.Key, plain.Modified, plain.Journal, plain.DeletedWhen = feed.Key, feed.Modified, feed.Journal, feed.DeletedWhen
 	}
@@ -153,7 +161,7 @@ func ungated(feed *compiler.Feed, columns []*compiler.Column) *compiler.Feed {
 func (f *Feed) readValues(ctx context.Context, source *connector.Source, c *compiler.Column) error {
 	found := ColumnValues{Column: c.Name, Unknown: Groups{Listed: []Group{}}, Unseen: []render.Cell{}}
 	seen, counterpart := make([]bool, len(c.Domain.Values)), f.target.Column(c.Name)
-	err := source.DB.Query(ctx, source.SQL.ValueCounts(c))(func(row connector.Row) error {
+	err := source.ValueCounts(ctx, c)(func(row connector.Row) error {
 		v := read(c, row[0])
 		if at, isListed := c.Domain.Index(v.Text); isListed && v.State == value.Valid {
 			seen[at] = true
@@ -186,6 +194,11 @@ func (f *Feed) readTarget(ctx context.Context, book connector.Book) (err error) 
 		return err
 	}
 	defer func() { err = errors.Join(err, target.DB.Close()) }()
+	if compiler.IsFolder(f.source.Source.Connection.Engine) {
+		if f.Live.reading, err = target.RememberedReading(ctx); err != nil {
+			return err
+		}
+	}
 	columns := target.SQL.GateColumns()
 	if err := target.RequireColumns(ctx, columns); errors.As(err, new(*store.MissingColumnError)) {
 		f.AddProblem(err.Error())

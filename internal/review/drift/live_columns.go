@@ -32,13 +32,21 @@ type ColumnChange struct {
 	Misfits    int64  `json:"misfits,omitempty"`
 }
 
-// noteDropped returns the columns that the source still has.
+// noteDropped returns the columns that the source's own table still has, and those that need no other.
 func (l *Live) noteDropped(feed *compiler.Feed, catalog compiler.Catalog) (present []*compiler.Column) {
-	for _, c := range feed.Columns {
-		if _, found := catalog.Find(c.From); found {
+	for _, c := range feed.Declared() {
+		if c.Computed != nil {
+			continue
+		}
+		if _, found := catalog.Find(c.From); found || c.Lookup != nil {
 			present = append(present, c)
 		} else {
 			l.Columns = append(l.Columns, ColumnChange{Column: c.From, Change: Dropped, Declared: c.Type.String()})
+		}
+	}
+	for _, c := range feed.Computed {
+		if !slices.ContainsFunc(c.Inputs(), func(input *compiler.Column) bool { return !slices.Contains(present, input) }) {
+			present = append(present, c)
 		}
 	}
 	return present
@@ -46,9 +54,10 @@ func (l *Live) noteDropped(feed *compiler.Feed, catalog compiler.Catalog) (prese
 
 func (l *Live) noteAdded(feed *compiler.Feed, catalog compiler.Catalog) {
 	declared := map[compiler.CatalogColumn]bool{}
-	for _, c := range feed.Columns {
-		column, _ := catalog.Find(c.From)
-		declared[column] = true
+	for _, c := range feed.SourceColumns() {
+		if column, _ := catalog.Find(c.Name); slices.Equal(c.Table, feed.Source.Table) {
+			declared[column] = true
+		}
 	}
 	for _, column := range catalog.Columns {
 		if !declared[column] && column.Name != "" {
@@ -58,8 +67,8 @@ func (l *Live) noteAdded(feed *compiler.Feed, catalog compiler.Catalog) {
 }
 
 func (l *Live) noteRetyped(ctx context.Context, feed *compiler.Feed, source *connector.Source) error {
-	typed := slices.DeleteFunc(slices.Clone(feed.Columns), func(c *compiler.Column) bool {
-		return c.Type.Kind.IsText() && c.Type.Form != value.UUID
+	typed := slices.DeleteFunc(feed.Declared(), func(c *compiler.Column) bool {
+		return c.Computed != nil || c.Type.Kind.IsText() && c.Type.Form != value.UUID
 	})
 	if len(typed) == 0 {
 		return nil
@@ -70,8 +79,13 @@ func (l *Live) noteRetyped(ctx context.Context, feed *compiler.Feed, source *con
 			if err != nil {
 				return err
 			}
-			if column, _ := source.Catalog.Find(c.From); misfits > 0 || hasOutgrown(source.DB.Dialect(), column.Type, c.Type) {
-				l.Columns = append(l.Columns, ColumnChange{c.From, Retyped, c.Type.String(), column.Type, misfits})
+			name, table := c.From, feed.Source.Table
+			if c.Lookup != nil {
+				name, table = c.Lookup.Name+"."+c.From, c.Lookup.Table
+			}
+			column, _ := source.CatalogOf(table).Find(c.From)
+			if misfits > 0 || hasOutgrown(source.DB.Dialect(), column.Type, c.Type) {
+				l.Columns = append(l.Columns, ColumnChange{name, Retyped, c.Type.String(), column.Type, misfits})
 			}
 		}
 		return nil
