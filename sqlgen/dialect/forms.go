@@ -35,6 +35,12 @@ func isUUID(d Queries, text sql.Value) sql.Cond {
 
 func (standard) IsJSON(text sql.Value) sql.Cond { return sql.Condf("json_valid(?) = 1", text) }
 
+// IsJSON refuses what json_valid lets through beyond the standard: a last comma, NaN and Infinity.
+func (d duckdb) IsJSON(text sql.Value) sql.Cond {
+	bare := sql.Call("regexp_replace", text, d.Text(`"([^"\\]|\\.)*"`), sql.Quoted("0"), sql.Quoted("g"))
+	return sql.And(d.standard.IsJSON(text), sql.Condf("NOT regexp_matches(?, ?)", bare, d.Text(`,\s*[\]}]|(?i)nan|inf`)))
+}
+
 // sizedString reads a catalog type such as varchar(20).
 func sizedString(catalogType string) value.Type {
 	sized, _ := DecimalType(strings.Replace(catalogType[strings.IndexByte(catalogType+"(", '('):], ")", ",0)", 1), "")

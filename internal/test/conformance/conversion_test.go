@@ -166,7 +166,7 @@ func inZone(zone *time.Location, text string) value.Value {
 
 // aroundClockChanges lists local times on both sides of a zone's changes, and inside them.
 func aroundClockChanges(zone *time.Location) (texts []string) {
-	for _, year := range []int{1890, 1941, 1985, 2011, 2024, 2040, 2098} {
+	for _, year := range []int{1890, 1941, 1985, 2011, 2024, 2040, 2100, 2129, 9998} {
 		moment := time.Date(year, 1, 15, 0, 0, 0, 0, zone)
 		for texts = append(texts, moment.Format(time.DateTime)); ; {
 			_, offset := moment.Zone()
@@ -183,11 +183,18 @@ func aroundClockChanges(zone *time.Location) (texts []string) {
 
 func TestSourceZonesAgreeWithGo(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s site) {
-		for name, types := range map[string]typing{"Europe/London": asNative, "America/St_Johns": asText, "Australia/Lord_Howe": asText, "Pacific/Apia": asNative} {
+		for name, types := range map[string]typing{
+			"Europe/London": asNative, "America/St_Johns": asText, "Australia/Lord_Howe": asText, "Pacific/Apia": asNative,
+			"Europe/Dublin": asNative, "Africa/Casablanca": asNative, "America/Santiago": asNative, "Asia/Kolkata": asNative, "CET": asNative,
+		} {
 			s.run(t, name[strings.Index(name, "/")+1:], func(t *testing.T) {
 				zone, err := time.LoadLocation(name)
 				must(t, err)
 				texts := aroundClockChanges(zone)
+				if name == "CET" {
+					// Editions of the zone database differ on what this name meant before 1977.
+					texts = slices.DeleteFunc(texts, func(text string) bool { return text < "1977" })
+				}
 				if types == asText {
 					texts = append(texts, "2024-07-01", "2024-07-01T10:00", "2024-07-01 10:00Z", "2024-03-10 02:30:00-05", "2024-07-01 10:00:00.5+02:00")
 				}
