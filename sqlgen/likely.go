@@ -37,9 +37,17 @@ func LikelyType(d Dialect, catalogType string) (value.Type, bool) {
 	case word == "" || word == "any":
 		return value.Type{}, false
 	case strings.HasSuffix(name, "]"):
-		return value.Type{Kind: value.String}, true
+		return likelyArray(d, strings.TrimSuffix(name, "[]")), true
 	case d.Name() == "sqlserver":
 		return dialect.SQLServerType(name), true
+	case isAmong("json jsonb"):
+		return value.JSONType, true
+	case word == "uuid":
+		return value.UUIDType, true
+	case word == "timestamptz", word == "timestamp" && (isMySQL || strings.HasSuffix(name, "with time zone")):
+		return value.InstantType, true
+	case isAmong("character char varchar") && !d.Traits().Untyped && sizes[0] <= value.MaxLength:
+		return value.Type{Kind: value.String, Length: sizes[0]}, true
 	case isMySQL && (name == "tinyint(1)" || name == "bit(1)"):
 		return value.Type{Kind: value.Bool}, true
 	case isMySQL && (word == "bigint" && strings.Contains(name, "unsigned") || name == "bit(64)"):
@@ -55,6 +63,16 @@ func LikelyType(d Dialect, catalogType string) (value.Type, bool) {
 	default:
 		return value.Type{Kind: value.Kind(max(slices.IndexFunc(typeWords[:], isAmong), int(value.String)))}, true
 	}
+}
+
+// likelyArray has strings for the elements that no array of a spec can have.
+func likelyArray(d Dialect, elementType string) value.Type {
+	element, isKnown := LikelyType(d, elementType)
+	array, exists := value.ArrayOf(element)
+	if !isKnown || !exists || elementType == "money" {
+		array, _ = value.ArrayOf(stringType)
+	}
+	return array
 }
 
 // sizesOf reads the numbers of a type such as numeric(12,2). Those that it lacks are 0.

@@ -19,7 +19,9 @@ func (c *column) isNamedLike(words string) bool {
 	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(name, word) })
 }
 
-func (c *column) mayBeInKey() bool { return c.profile.nulls == 0 && c.drafted.Kind != value.Float }
+func (c *column) mayBeInKey() bool {
+	return c.profile.nulls == 0 && c.drafted.Kind != value.Float && !c.drafted.IsDocument()
+}
 
 // errNoKey is for a table whose rows nothing tells apart.
 var errNoKey = errors.New("the table declares no key, and no column or likely pair of columns is unique; " +
@@ -37,6 +39,8 @@ func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err er
 	for _, c := range primary {
 		if c.drafted.Kind == value.Float {
 			c.keepAsString("a float cannot be in a key")
+		} else if c.drafted.IsDocument() {
+			c.keepAsString(c.drafted.String() + " cannot be in a key")
 		}
 	}
 	declared := [][]*column{primary}
@@ -142,7 +146,8 @@ func (t *table) gateCandidates() []*column {
 		distinct := len(c.profile.distinct)
 		isFew := distinct >= 2 && distinct <= fewValues && (c.profile.values >= 2*distinct || isTelling(c) && c.profile.repeats)
 		// A column with a remark holds numbers or dates that could not be given their type.
-		return isFew && c.remark == "" && (c.drafted.Kind == value.String || c.drafted.Kind == value.Int && isTelling(c))
+		isText := c.drafted.Kind == value.String && !c.drafted.IsStructured()
+		return isFew && c.remark == "" && (isText || c.drafted.Kind == value.Int && isTelling(c))
 	})
 	last := func(isPoor bool) int {
 		if isPoor {
@@ -166,6 +171,7 @@ func (t *table) readValues(ctx context.Context, source *connector.Source, c *col
 	if c.drafted.Kind != value.Int && c.drafted.Kind != value.String {
 		c.drafted, c.format, c.remark = value.Type{Kind: value.String}, "", ""
 	}
+	c.drafted = c.drafted.Unrefined()
 	misfits := 0
 	err := source.DB.Query(ctx, source.SQL.ValueCounts(c.Column))(func(row connector.Row) error {
 		if row[0].State == value.Null {

@@ -9,6 +9,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/compiler/value"
+	"gatec/sqlgen"
 )
 
 // mostTracked is how many values of a column are told apart. That shows a gate, and rules out most keys.
@@ -22,6 +23,7 @@ type profile struct {
 	hasLikely   bool
 	misses      int
 	firstMiss   string
+	test        func(text string) bool
 
 	values, nulls, shortest, longest int
 	distinct                         map[uint64]bool
@@ -58,16 +60,26 @@ func (p *profile) add(cell value.Value) {
 	}
 	p.isBinary = p.isBinary || !utf8.ValidString(text)
 	p.hasColon = p.hasColon || strings.Contains(text, ":")
-	if p.hasLikely && p.likely.Kind.IsText() {
+	if p.hasLikely && p.likely.TakesAnyText() {
 		return
 	}
-	if _, fits := p.likely.Canonical(text); !fits {
+	if !p.fits(text) {
 		p.misses++
 		if p.misses == 1 {
 			p.firstMiss = excerpt(text)
 		}
 	}
-	p.addSpelling(text)
+	if !p.hasLikely || p.likely.Kind != value.String {
+		p.addSpelling(text)
+	}
+}
+
+// fits asks what the strictest engine would, as the draft may be loaded into any.
+func (p *profile) fits(text string) bool {
+	if p.test == nil {
+		p.test = sqlgen.TextTest(sqlgen.MustLookup("postgres"), p.likely)
+	}
+	return p.test(text)
 }
 
 func (p *profile) addSpelling(text string) {
@@ -121,6 +133,8 @@ func (p *profile) bestType() value.Type {
 		return value.Type{Kind: value.Bytes}
 	case p.hasLikely && p.misses == 0:
 		return p.likely
+	case p.hasLikely && p.likely.Kind == value.String:
+		return p.likely.Unrefined()
 	}
 	for _, kind := range []value.Kind{value.Int, value.Decimal, value.Float, value.Bool, value.Date, value.Timestamp} {
 		switch {

@@ -48,8 +48,8 @@ var postgresTypes = []typeCase{
 	of("money", "decimal(19, 2)", "-1234.50", "92233720368547758.07"),
 	of("boolean", "bool", "true", "false"),
 	of("text", "string", "''", "' é 😀 '", "'007'"),
-	of("varchar(3)", "string", "'a '"),
-	of("char(3)", "string", "'a'"),
+	of("varchar(3)", "string(3)", "'a '"),
+	of("char(3)", "string(3)", "'a'"),
 	of(`"char"`, "string", "'x'"),
 	of("name", "string", "'n'"),
 	of("bytea", "bytes", `'\x00ff' => 00ff`, "''"),
@@ -57,15 +57,16 @@ var postgresTypes = []typeCase{
 	of("date", "string", "'infinity'", "'0044-03-15 BC'", "'2024-01-31'"),
 	of("timestamp", "timestamp", "'2024-01-31 10:00:00.000001'"),
 	of("timestamp(3)", "string", "'-infinity'", "'12345-01-01 00:00:00'"),
-	of("timestamptz", "timestamp", "'2024-01-31 10:00:00+05:30' => 2024-01-31 04:30:00"),
+	of("timestamptz", "instant", "'2024-01-31 10:00:00+05:30' => 2024-01-31 04:30:00"),
 	of("time", "string", "'24:00:00'", "'01:02:03.000004'"),
 	of("timetz", "string", "'01:02:03+05:30'"),
 	of("interval", "string", "'1 year 2 mons -3 days +04:05:06.000007'"),
 	of("bit(4)", "string", "'0010'"),
 	of("varbit", "string", "'101'", "''"),
-	of("uuid", "string", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"),
-	of("json", "string", `'{"b":1,  "a":1.0}'`),
-	of("jsonb", "string", `'{"a": 1.10}'`, "'null'"),
+	of("uuid", "uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"),
+	of("json", "json", `'{"b":1,  "a":1.0}'`),
+	of("json", "string", `'{"a":1,"a":2}'`),
+	of("jsonb", "json", `'{"a": 1.10}'`, "'null'"),
 	of("jsonpath", "string", `'$."a"'`),
 	of("xml", "string", "'<a>é</a>'"),
 	of("inet", "string", "'10.0.0.1/8'", "'::1' => ::1/128"),
@@ -90,18 +91,24 @@ var postgresTypes = []typeCase{
 	of("tstzrange", "string", `'["2024-01-01 00:00:00+00",)'`),
 	of("datemultirange", "string", "'{[2024-01-01,2024-02-01)}'"),
 	of("integer[]", "string", "'{{1,NULL},{3,4}}'", "'[0:1]={1,2}'", "'{}'"),
-	of("numeric(4, 2)[]", "string", "'{1.50}'"),
-	of("bytea[]", "string", `'{"\\x00"}'`),
+	of("integer[]", "int[]", "'{1,NULL}'", "'{}'"),
+	of("varchar(3)[]", "string[]", `'{a,"b c"}'`),
+	of("numeric(4, 2)[]", "decimal(4, 2)[]", "'{1.50}'"),
+	of("bytea[]", "string[]", `'{"\\x00"}'`),
 	of("mood", "string", "'sad'"),
 	of("pair", "string", `'(1,"a b")'`, "'(,)'"),
 	of("price", "decimal(6, 2)", "1.50"),
 	of("net_price", "decimal(6, 2)", "2.50"),
+	of("fee", "decimal(19, 2)", "-1234.50"),
+	of("ratio", "float", "0.1", "2e+06"),
+	of("moment", "instant", "'2024-01-31 10:00:00+05:30' => 2024-01-31 04:30:00"),
 	of("picture", "bytes", `'\xff' => ff`),
 	of(`"year"`, "string", "'2024'"),
 }
 
 const postgresOwnTypes = `CREATE TYPE mood AS ENUM ('sad'); CREATE TYPE pair AS (n integer, s text); CREATE DOMAIN price AS numeric(6, 2);
-CREATE DOMAIN net_price AS price; CREATE DOMAIN picture AS bytea; CREATE DOMAIN "year" AS text`
+CREATE DOMAIN net_price AS price; CREATE DOMAIN picture AS bytea; CREATE DOMAIN "year" AS text;
+CREATE DOMAIN fee AS money; CREATE DOMAIN ratio AS real; CREATE DOMAIN moment AS timestamptz`
 
 const pointBytes = "000000000101000000000000000000f03f0000000000000040"
 
@@ -119,6 +126,9 @@ var mysqlFamilyTypes = []typeCase{
 	of("decimal(65, 2)", "string", forty+".25"),
 	of("decimal(65, 2)", "decimal(12, 2)", "1.25"),
 	of("float", "float", "0.5", "16777216 => 1.6777216e+07"),
+	of("float", "float", "0.1", "19.99", "1.2345678"),
+	of("float", "float", "1e-10", "3.4e+38"),
+	of("float(7, 2)", "float", "19.99"),
 	of("float(7, 2)", "float", "12345.5"),
 	of("double", "float", "0.30000000000000004", "1e+300"),
 	of("double", "string", "1.7976931348623157e308"),
@@ -129,16 +139,15 @@ var mysqlFamilyTypes = []typeCase{
 	of("date", "date", "'1000-01-01'", "'9999-12-31'"),
 	of("date", "string", "'0000-00-00'", "'2024-01-00'", "'2024-01-31'"),
 	of("datetime(6)", "timestamp", "'9999-12-31 23:59:59.999999'"),
-	of("timestamp(3) NULL", "timestamp", "'2024-01-31 10:00:00.125000'"),
+	of("timestamp(3) NULL", "instant", "'2024-01-31 10:00:00.125000'"),
 	of("time(6)", "string", "'-838:59:58.000001'"),
-	of("char(3)", "string", "'a'"),
-	of("varchar(9) CHARACTER SET utf8mb4", "string", "''", "' é 😀 '", "'007'"),
-	of("varchar(9) CHARACTER SET latin1", "string", "'é€'"),
-	of("varchar(9) CHARACTER SET utf16", "string", "'é😀'"),
+	of("char(3)", "string(3)", "'a'"),
+	of("varchar(9) CHARACTER SET utf8mb4", "string(9)", "''", "' é 😀 '", "'007'"),
+	of("varchar(9) CHARACTER SET latin1", "string(9)", "'é€'"),
+	of("varchar(9) CHARACTER SET utf16", "string(9)", "'é😀'"),
 	of("longtext", "string", "'a'"),
 	of("enum('', '2', '1')", "string", "'1'", "''"),
 	of("set('a', 'b')", "string", "'a,b'", "''"),
-	of("json", "string", `'{"a": [1, "é"]}'`),
 	of("binary(3)", "bytes", "x'ff' => ff0000"),
 	of("varbinary(3)", "bytes", "x'00ff' => 00ff"),
 	of("longblob", "bytes", "'a' => 61", "''"),
@@ -147,8 +156,12 @@ var mysqlFamilyTypes = []typeCase{
 	of("geometrycollection", "bytes", "GEOMETRYCOLLECTION(POINT(1, 2)) => 00000000010700000001000000"+pointBytes[8:]),
 }
 
+var mysqlTypes = []typeCase{of("json", "json", `'{"a": [1, "é"]}'`)}
+
+// MariaDB's json is another name for longtext.
 var mariadbTypes = []typeCase{
-	of("uuid", "string", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"),
+	of("json", "string", `'{"a": [1, "é"]}'`),
+	of("uuid", "uuid", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"),
 	of("inet4", "string", "'10.0.0.1'"),
 	of("inet6", "string", "'2001:db8::1'"),
 }
@@ -173,7 +186,8 @@ var sqliteTypes = []typeCase{
 	of("TEXT", "string", "''", "' é 😀 '", "'007'"),
 	of("NVARCHAR(3)", "string", "'longer'"),
 	of("TEXT", "bytes", "x'ff' => ff", "'a' => 61"),
-	of("JSON", "string", `'{"a":1}'`),
+	of("JSON", "json", `'{"a":1}'`),
+	of("JSON", "string", "'{'"),
 	of("BLOB", "bytes", "x'00ff' => 00ff", "'a' => 61"),
 	of("", "string", "1", "'a'", "1.5"),
 	of("", "float", "1.5e+100", "0.1"),
@@ -182,7 +196,8 @@ var sqliteTypes = []typeCase{
 
 func TestEveryTypeLoadsExactly(t *testing.T) {
 	for engine, cases := range map[string][]typeCase{
-		"postgres": postgresTypes, "mysql": mysqlFamilyTypes, "mariadb": slices.Concat(mysqlFamilyTypes, mariadbTypes), "sqlite": sqliteTypes,
+		"postgres": postgresTypes, "mysql": slices.Concat(mysqlFamilyTypes, mysqlTypes),
+		"mariadb": slices.Concat(mysqlFamilyTypes, mariadbTypes), "sqlite": sqliteTypes,
 	} {
 		t.Run(engine, func(t *testing.T) {
 			location, dir := testdb.URL(t, engine), t.TempDir()
@@ -241,6 +256,9 @@ func (c typeCase) check(t *testing.T, drafted value.Type, rows []connector.Row, 
 	}
 	for i, row := range rows {
 		got, want := drafted.Read(row[place].Text), value.Value{}
+		if drafted.IsDocument() {
+			got.Text = row[place].Text
+		}
 		if row[place].State == value.Null {
 			got = value.Value{}
 		} else if drafted.Kind == value.Bytes {

@@ -66,7 +66,8 @@ func hasUniqueKey(feed *compiler.Feed) bool {
 func keepsApart(column *compiler.Column, stored value.Type) bool {
 	kind := column.Type.Kind
 	isPlain := column.Lookup == nil && column.Computed == nil && column.Format == nil
-	return isPlain && kind == stored.Kind && kind != value.Timestamp && kind != value.Bool
+	foldsCase := column.Type.Form == value.UUID && stored.Form != value.UUID
+	return isPlain && !foldsCase && kind == stored.Kind && kind != value.Timestamp && kind != value.Bool
 }
 
 // withstandsLossIn reports whether a feed holds back all that it did when the feed that fills its source loses rows.

@@ -41,7 +41,9 @@ func storedType(d sqlread.Dialect, stored compiler.CatalogColumn) (value.Type, b
 	if err != nil {
 		return value.Type{}, false
 	}
-	return sqlgen.LikelyType(dialect, stored.Type)
+	// A query may test and join any string, which a refined one does not allow.
+	likely, isKnown := sqlgen.LikelyType(dialect, stored.Type)
+	return likely.Unrefined(), isKnown
 }
 
 // A guessed decimal has digits to spare, since too few would make `> 0` and `>= 1` the same.

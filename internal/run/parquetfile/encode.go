@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"math"
 	"math/big"
 	"strconv"
@@ -37,15 +38,31 @@ func elementOf(field Field) format.SchemaElement {
 	case value.Timestamp:
 		e.Type.Set(format.Int64)
 		e.ConvertedType.Set(deprecated.TimestampMicros)
-		e.LogicalType.Value = &format.TimestampType{Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}
+		e.LogicalType.Value = &format.TimestampType{IsAdjustedToUTC: t.Form == value.Instant, Unit: format.TimeUnit{Value: &format.MicroSeconds{}}}
 	case value.Decimal:
 		setDecimal(&e, int32(t.Precision), int32(t.Scale))
 	default:
-		e.Type.Set(format.ByteArray)
+		setString(&e, t.Form)
+	}
+	return e
+}
+
+const uuidBytes = 16
+
+func setString(e *format.SchemaElement, form value.Form) {
+	e.Type.Set(format.ByteArray)
+	switch form {
+	case value.UUID:
+		e.Type.Set(format.FixedLenByteArray)
+		e.TypeLength.Set(uuidBytes)
+		e.LogicalType.Value = &format.UUIDType{}
+	case value.JSON:
+		e.ConvertedType.Set(deprecated.Json)
+		e.LogicalType.Value = &format.JsonType{}
+	default:
 		e.ConvertedType.Set(deprecated.UTF8)
 		e.LogicalType.Value = &format.StringType{}
 	}
-	return e
 }
 
 func setDecimal(e *format.SchemaElement, precision, scale int32) {
@@ -82,6 +99,10 @@ func newEncoder(t value.Type, e *format.SchemaElement) encoder {
 }
 
 func (e *encoder) add(text string) {
+	if e.kind == value.String && e.physical == format.FixedLenByteArray {
+		e.values, _ = hex.AppendDecode(e.values, []byte(strings.ReplaceAll(text, "-", ""))) // It is a canonical uuid.
+		return
+	}
 	switch e.physical {
 	case format.ByteArray:
 		e.values = append(binary.LittleEndian.AppendUint32(e.values, uint32(len(text))), text...)
