@@ -177,6 +177,9 @@ func (f *feedCompiler) columnOptions(column *Column, s *lang.Column) {
 	}
 	if s.Computed != nil {
 		column.From = ""
+		if column.Type.Kind == value.String && !column.Type.TakesAnyText() {
+			f.errorf(s.Type, finding.Type, "column %s is computed, so it cannot be %s", quote(column.Name), aType(column.Type)).write("string")
+		}
 		if s.From != nil || s.Lookup != nil || s.Format != nil {
 			f.errorf(s.Name, finding.Type, "column %s is computed, so it takes no `from` or `format`", quote(column.Name)).
 				help("give those to a private column, and compute this one from it")

@@ -87,6 +87,11 @@ func (f *feedCompiler) isBroken() bool { return f.feed.Broken || len(f.problems)
 func (f *feedCompiler) checkParentKey() {
 	follows := f.feed.Follows
 	parent := follows.Parent
+	if parent.IsKeyless() {
+		f.errorAt(follows.Range, finding.Type, "feed %s has `key none`, so no row can name a parent in it", quote(parent.Name)).
+			see(parent.Range, "the parent is declared here").help("name the parent's key")
+		return
+	}
 	if len(follows.On) != len(parent.Key) {
 		var names []string
 		for name := range namesOf(parent.Key) {

@@ -145,7 +145,7 @@ func (l *layoutCompiler) defaultRecord() {
 			help("add `record { field COLUMN width 10 … }`")
 		return
 	}
-	for _, c := range l.feed.Columns {
+	for _, c := range l.feed.Visible() {
 		l.layout.Row = append(l.layout.Row, newField(ColumnField, c, c.Range))
 	}
 }

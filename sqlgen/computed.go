@@ -36,6 +36,9 @@ func inputsOf(columns []*compiler.Column) []*compiler.Column {
 
 // withInputs adds all that some columns are computed from.
 func withInputs(feed *compiler.Feed, columns []*compiler.Column) []*compiler.Column {
+	if slices.ContainsFunc(columns, (*compiler.Column).IsIdentity) {
+		columns = slices.Concat(columns, filter(feed.Private, func(c *compiler.Column) bool { return !isComputed(c) }))
+	}
 	for _, c := range slices.Backward(feed.Computed) {
 		if slices.Contains(columns, c) {
 			columns = append(columns, c.Inputs()...)
@@ -134,6 +137,9 @@ func (d computing) ExactNumber(t value.Type, typed sql.Value) (sql.Value, int) {
 
 // compute gives a column's value over the layers before it, and the condition under which it has none.
 func (s *Source) compute(c *compiler.Column) (result sql.Value, fails sql.Cond) {
+	if c.IsIdentity() {
+		return s.identity(c), sql.False
+	}
 	r := s.computedRow()
 	failures := each(c.Inputs(), s.isInvalid)
 	d := computing{Queries: s.d, now: s.as("s").Col(nowColumn), needsWholeNumbers: c.Type.Kind == value.Float}

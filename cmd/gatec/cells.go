@@ -33,7 +33,7 @@ func parseCells(feed *compiler.Feed, arguments []string) (cells []sqlgen.ColumnV
 
 func findColumn(feed *compiler.Feed, name string) (*compiler.Column, error) {
 	var names []string
-	for _, c := range feed.Columns {
+	for _, c := range feed.Visible() {
 		names = append(names, c.Name)
 	}
 	return feed.Column(name), requireNames("column", []string{name}, names)

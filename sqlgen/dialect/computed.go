@@ -12,6 +12,8 @@ import (
 type Computing interface {
 	// Quotient divides one exact number by another that leaves no remainder.
 	Quotient(dividend, divisor sql.Value) sql.Value
+	// Digest is a hash of a string, in at least 32 hexadecimal digits.
+	Digest(text sql.Value) sql.Value
 	// FromDigits gives the int or decimal that is a whole number divided by 10^t.Scale. The type has room for it.
 	FromDigits(t value.Type, digits sql.Value) sql.Value
 }

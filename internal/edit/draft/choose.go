@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,12 +22,8 @@ func (c *column) mayBeInKey() bool {
 	return c.profile.nulls == 0 && c.drafted.Kind != value.Float && !c.drafted.IsDocument()
 }
 
-// errNoKey is for a table whose rows nothing tells apart.
-var errNoKey = errors.New("the table declares no key, and no column or likely pair of columns is unique; " +
-	"name the key with --key, once for each of its columns")
-
 // chooseKey takes the user's word, or else the primary key, or else a unique index, or else columns that
-// happen to be unique.
+// happen to be unique, or else none.
 func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err error) {
 	t.key, err = t.named(keyFlag)
 	if err != nil || t.key != nil {
@@ -68,7 +63,8 @@ func (t *table) chooseKey(ctx context.Context, source *connector.Source) (err er
 			return err
 		}
 	}
-	return errNoKey
+	t.keyOrigin = "no column or likely pair of columns is unique, so equal rows are all copied"
+	return nil
 }
 
 // keyCandidates has single columns first, those named like an id ahead, and then pairs of the first few columns.

@@ -112,7 +112,13 @@ func TestDraftsFromACatalog(t *testing.T) {
 				`INSERT INTO t VALUES (1, 'uk', 'open', '123', 1.5, '2024-01-01', TRUE, 0.5, '2024-01-01 10:00:00', '2024-01-01 10:00:00'),
 					(2, 'uk', 'Open', '456', 2, NULL, FALSE, 1, '2024-01-01 10:00:00', '2024-01-01 10:00:00'),
 					(3, 'uk', 'open', '789', 3, NULL, NULL, 2, '2024-01-01 10:00:00', '2024-01-01 10:00:00')`)
-			wantAll(t, drafted(t, request), `domain Status string { "Open", "open", }`, "key region, line modified updated_at exclude {} include {}",
+			text := drafted(t, request)
+			if engine != "sqlite" {
+				wantAll(t, text, "region string(2)", "zip string(5)?")
+			}
+			// MySQL's timestamp is an instant.
+			text = strings.NewReplacer("string(2)", "string", "string(5)", "string", "instant", "timestamp").Replace(text)
+			wantAll(t, text, `domain Status string { "Open", "open", }`, "key region, line modified updated_at exclude {} include {}",
 				"columns { line int region string status Status zip string? amount decimal(12, 2)? due date? paid bool? weight float? created_at timestamp? updated_at timestamp }")
 			request.Gates, request.Key = []string{"LINE", "due"}, []string{"zip"}
 			wantAll(t, drafted(t, request), "domain Line int { 1, 2, 3, }", "due Due?", "key zip")

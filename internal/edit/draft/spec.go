@@ -166,7 +166,7 @@ func (t *table) text() string {
 	for _, c := range t.columns {
 		text.WriteString(t.columnLine(c))
 	}
-	fmt.Fprintf(&text, "}\nkey %s%s\n", namesOf(t.key), remark(t.keyOrigin))
+	fmt.Fprintf(&text, "}\nkey %s%s\n", cmp.Or(namesOf(t.key), compiler.NoKey), remark(t.keyOrigin))
 	if t.modified != nil {
 		fmt.Fprintf(&text, "modified %s\n", lang.QuoteName(t.modified.Name))
 	}

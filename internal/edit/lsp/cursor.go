@@ -198,7 +198,7 @@ func columnsOf(feed *compiler.Feed) (found []declaration) {
 	if feed == nil {
 		return nil
 	}
-	return declarationsOf(feed.Columns)
+	return declarationsOf(feed.Visible())
 }
 
 // referent returns what the name at the cursor stands for.

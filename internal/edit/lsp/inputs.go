@@ -59,7 +59,7 @@ func (c *cursor) visibleInputs() (found []declaration, isSuchPlace bool) {
 	case inLookup:
 		return nil, true
 	case c.inExpression() && last != "in", c.in("columns") && len(statement) == 0, c.in("test") && !c.listsRules():
-		return declarationsOf(c.feed.Declared()), true
+		return declarationsOf(append(c.feed.Visible(), c.feed.Private...)), true
 	}
 	return nil, false
 }

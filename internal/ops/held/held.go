@@ -80,7 +80,7 @@ func Each(ctx context.Context, target *store.Target, place sqlgen.Place, choice 
 	return func(visit func(Row) error) error {
 		return target.DB.Query(ctx, target.SQL.HeldRows(place, feed.Columns, choice))(func(stored connector.Row) error {
 			values, extras := read(feed, feed.Columns, stored), stored[len(feed.Columns):]
-			row := Row{Key: compiler.Cells(feed.Key, values)}
+			row := Row{Key: compiler.Cells(feed.Naming(), values)}
 			if place == sqlgen.Quarantine {
 				isEscaped := extras[2].State != value.Null
 				row.Cause = WhyQuarantined(feed, target.DB.Dialect(), splitRules(extras[1].Text), values, isEscaped)

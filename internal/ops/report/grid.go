@@ -100,7 +100,7 @@ func (f *feed) addColumns(lists *valueLists) {
 		f.addColumn(fates, lists)
 	}
 	gated := held.GateColumns(f.spec)
-	for _, c := range f.spec.Columns {
+	for _, c := range f.spec.Visible() {
 		if !slices.Contains(gated, c) {
 			index := indexOf(c)
 			index.Other = new(fate{drift.Included}.verdict(false))

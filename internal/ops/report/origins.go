@@ -24,7 +24,7 @@ func originsOf(spec *compiler.Feed) (origins []origin) {
 		}
 		add(lookup.Name, "the row of "+lookup.Table.Spell()+" whose "+strings.Join(joins, " and whose "))
 	}
-	for _, c := range spec.Columns {
+	for _, c := range spec.Visible() {
 		if is := held.Origin(c); is != "" {
 			add(c.Name, is)
 		}

@@ -23,7 +23,7 @@ func Compute(feed *compiler.Feed, given Given) Given {
 		return !isKnown
 	}
 	for _, column := range feed.Computed {
-		if isOmitted(column) && !column.IsHashed() && !slices.ContainsFunc(column.Inputs(), isOmitted) {
+		if isOmitted(column) && !column.IsHashed() && !column.IsIdentity() && !slices.ContainsFunc(column.Inputs(), isOmitted) {
 			row.Values[column.Index] = row.Column(column)
 			known[column] = row.Values[column.Index]
 		}
