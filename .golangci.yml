@@ -43,7 +43,7 @@ linters:
         sqlgen:
           list-mode: lax
           files: ["**/sqlgen/**", "!$test"]
-          allow: [gatec/internal/parallel]
+          allow: [gatec/internal/parallel, gatec/internal/render]
           deny:
             - pkg: gatec/internal/
             - pkg: gatec/lint

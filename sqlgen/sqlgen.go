@@ -17,8 +17,8 @@ import (
 // Dialect is one engine's way of saying things.
 type Dialect = dialect.Dialect
 
-// Queries is a Dialect of which only the part that reads is used.
-type Queries = Dialect
+// Queries is the part of a Dialect that reads, which is all that some engines have.
+type Queries = dialect.Queries
 
 // YAMLMarker is Marker for a YAML file.
 const YAMLMarker = "# Written by gatec build"
@@ -33,7 +33,7 @@ func Names() []string { return dialect.Names() }
 func Lookup(engine string) (Dialect, error) { return dialect.Lookup(engine) }
 
 // LookupQueries is Lookup for one who only reads.
-func LookupQueries(engine string) (Queries, error) { return Lookup(engine) }
+func LookupQueries(engine string) (Queries, error) { return dialect.LookupQueries(engine) }
 
 // MustLookup is Lookup for a name that the program itself holds.
 func MustLookup(engine string) Dialect {
@@ -53,10 +53,10 @@ func Dialects(feed *compiler.Feed) (source Queries, target Dialect, err error) {
 }
 
 // SessionOf gives a dialect's statements about a session.
-func SessionOf(d Dialect) session.Engine { return session.For(d.Name(), NamesOf(d)) }
+func SessionOf(d Queries) session.Engine { return session.For(d.Name(), NamesOf(d)) }
 
 // NamesOf gives a dialect's quoting.
-func NamesOf(d Dialect) session.Names { return dialect.Quoting(d) }
+func NamesOf(d Queries) session.Names { return dialect.Quoting(d) }
 
 // Begin starts a transaction that writes.
 func Begin(d Dialect) Step { return step("", SessionOf(d).Begin(false)...) }

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"gatec/compiler"
-	"gatec/compiler/finding"
 	"gatec/internal/render"
 	"gatec/sqlgen"
 	"gatec/sqlgen/shell"
@@ -21,40 +20,53 @@ func newBuildCommand() *cobra.Command {
 		Short: "Write each feed's SQL",
 		Long: `Write DIR/FEED/setup.sql, extract.sql, load.sql and trap.sql, which run with no gatec present,
 and run.sh, which does one load with them.
+For rows that another tool lands, --format views writes three views for each feed, and --format dbt a dbt project.
 With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
 		Example: `  gatec build --out sql
   gatec build --out sql --check
-  gatec build --out sql --feed invoices --dialect sqlite`,
+  gatec build --out sql --feed invoices --dialect sqlite
+  gatec build --format dbt --out analytics`,
 	}
-	flags := addSharedFlags(cmd)
+	flags := addSharedFlags(cmd, viewsFormat, dbtFormat)
 	var build sqlfiles.Build
-	cmd.Flags().StringVar(&build.Dir, "out", "sql", "the `folder` to write to")
+	cmd.Flags().StringVar(&build.Dir, "out", "sql", "the `folder` to write to; with --format views or dbt, it has that name")
 	cmd.Flags().BoolVar(&build.Check, "check", false, "only compare the folder with what would be written")
 	dialect := cmd.Flags().String("dialect", "", "write both sides for this `engine`: "+strings.Join(sqlgen.Names(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(sqlgen.Names(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		_, feeds, err := flags.loadClean(cmd, pathOf(args))
+		format := flags.format.Format
+		isViews := format == viewsFormat || format == dbtFormat
+		if isViews {
+			flags.format.Format = render.Text
+			if !cmd.Flags().Changed("out") {
+				build.Dir = string(format)
+			}
+		}
+		project, feeds, err := flags.loadClean(cmd, pathOf(args))
 		if err != nil {
 			return err
 		}
 		if *dialect != "" {
-			if build.Dialect, err = sqlgen.Lookup(*dialect); err != nil {
-				return err
-			}
-			var findings []finding.Finding
-			for _, feed := range feeds {
-				findings = append(findings, sqlgen.CheckFor(feed, build.Dialect, build.Dialect)...)
-			}
-			if err := flags.refuseErrors(cmd, findings); err != nil {
+			if _, err := sqlgen.LookupQueries(*dialect); err != nil {
 				return err
 			}
 		}
 		build.Whole = len(flags.feeds) == 0
-		files, err := relaxed(func() ([]sqlfiles.File, error) { return build.Run(feeds) })
+		job := &buildJob{build, project, feeds, *dialect}
+		write, findings, err := job.prepare(format)
 		if err != nil {
 			return err
 		}
-		noteMissingScripts(cmd, build, feeds)
+		if err := flags.refuseErrors(cmd, findings); err != nil {
+			return err
+		}
+		files, err := relaxed(write)
+		if err != nil {
+			return err
+		}
+		if !isViews {
+			noteMissingScripts(cmd, job.Build, feeds)
+		}
 		return reportBuild(cmd, flags, build, files)
 	}
 	return cmd
@@ -63,7 +75,7 @@ With --check, write nothing, and exit 1 if the folder is stale or was edited.`,
 func noteMissingScripts(cmd *cobra.Command, build sqlfiles.Build, feeds []*compiler.Feed) {
 	for _, feed := range feeds {
 		source, target, err := build.Dialects(feed)
-		if err != nil || build.Files != nil {
+		if err != nil {
 			continue
 		}
 		if obstacle := shell.Obstacle(feed, source, target); obstacle != "" {

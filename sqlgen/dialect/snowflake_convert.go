@@ -11,8 +11,7 @@ func (snowflake) Native(SourceColumn) (Native, bool) { return Native{}, false }
 // That of a time has the session's format and zone, and by default only milliseconds. That of a float has ten digits.
 func (d snowflake) Read(c SourceColumn) sql.Value {
 	variant := sql.Call("TO_VARIANT", c.Reference)
-	// REGEXP_LIKE and IN refuse a string that has a collation, so it gets none in place of a binary one.
-	text := sql.Valuef("COLLATE(?, '')", d.Cast(stringType, c.Reference))
+	text := d.bareText(c.Reference)
 	switch kind := c.Type.Kind; {
 	case kind == value.Bytes:
 		return sql.Coalesce(sql.Call("AS_BINARY", variant), sql.Valuef("TO_BINARY(?, 'UTF-8')", text))
@@ -31,6 +30,22 @@ func (d snowflake) Read(c SourceColumn) sql.Value {
 		return text
 	}
 }
+
+// bareText has no collation, in place of a binary one, since REGEXP_LIKE and IN refuse any.
+func (d snowflake) bareText(column sql.Value) sql.Value {
+	return sql.Valuef("COLLATE(?, '')", d.Cast(stringType, column))
+}
+
+// Match compares strings a second time, without their collation.
+func (d snowflake) Match(lookup, row JoinColumn) (sql.Cond, bool) {
+	isNoString := func(c JoinColumn) sql.Cond { return sql.Condf("TYPEOF(TO_VARIANT(?)) <> 'VARCHAR'", c.Reference) }
+	isSameText := sql.Equal(d.bareText(lookup.Reference), d.bareText(row.Reference))
+	isExact := sql.Or(sql.And(isNoString(lookup), isNoString(row)), isSameText)
+	return sql.And(sql.Equal(lookup.Reference, row.Reference), isExact), false
+}
+
+// IsJSON is as strict as Snowflake's own parser.
+func (snowflake) IsJSON(text sql.Value) sql.Cond { return sql.IsNull(sql.Call("CHECK_JSON", text)) }
 
 func (d snowflake) Cast(t value.Type, v sql.Value) sql.Value {
 	return sql.Cast(v, d.ColumnType(t, false))

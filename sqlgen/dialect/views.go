@@ -8,12 +8,20 @@ import (
 // ForViews gives a dialect whose queries need no QuerySettings, as a view runs in its reader's session.
 // If its RequirePin still needs statements, a view cannot rely on a pin.
 func ForViews(d Queries) Queries {
-	for _, variant := range []Queries{postgresViews{}, mysqlViews{mysql{name: "mysql"}}, mysqlViews{mysql{name: "mariadb"}}} {
+	variants := []Queries{postgresViews{}, mysqlViews{mysql{name: "mysql"}}, mysqlViews{mysql{name: "mariadb"}}, sqlserverViews{}}
+	for _, variant := range variants {
 		if variant.Name() == d.Name() {
 			return variant
 		}
 	}
 	return d
+}
+
+type sqlserverViews struct{ sqlserver }
+
+// CreateView replaces the query even if the columns are the same, as it holds the gates.
+func (d sqlserverViews) CreateView(view View) []string {
+	return []string{d.defineView("CREATE OR ALTER", view)}
 }
 
 type postgresViews struct{ postgres }

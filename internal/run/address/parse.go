@@ -28,7 +28,7 @@ var (
 func isLocal(scheme string) bool { return slices.Contains(localSchemes, scheme) }
 
 // isOnlyBuilt holds for an engine that has a dialect and no connector.
-func isOnlyBuilt(engine string) bool { return engine == "duckdb" }
+func isOnlyBuilt(engine string) bool { return engine == "duckdb" || engine == "snowflake" }
 
 func onlyBuilt(engine string) error {
 	return fmt.Errorf("gatec writes SQL for %s, but cannot connect to it; run the files of `gatec build` in its own shell, "+
