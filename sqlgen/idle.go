@@ -1,0 +1,27 @@
+package sqlgen
+
+import (
+	"gatec/sqlgen/dialect"
+	"gatec/sqlgen/sql"
+)
+
+// MayIdle reports whether the batch can do without Open, Judge and Apply, should it have no row and no key to look at.
+// An embedded engine gains little by that, and could not make its scratch tables while it reads.
+func (l *Load) MayIdle() bool {
+	traits := l.d.Traits()
+	return traits.Transactions == dialect.Transactional && !traits.Embedded && l.Plan.isPartial() && l.Plan.LeavesTrap(l.d) &&
+		l.feed.Target.File == nil && l.feed.HeldGuardPercent == nil && !l.batch.UsesUp
+}
+
+// Idle logs such a batch as Apply would have, with so many rows still held. omitted.Live must be known.
+func (l *Load) Idle(omitted Omitted, inTrap, inQuarantine int64) Step {
+	_, v := l.check(l.rows, l.otherRows(false, true))
+	entry := append(l.describeBatch(counts{live: sql.Int(*omitted.Live), gone: zero, window: zero}),
+		sql.Int(omitted.Loaded+omitted.Trapped).As("extracted"), sql.Int(omitted.Loaded).As("unchanged"),
+		sql.Int(omitted.Trapped).As("trapped"), sql.Int(inTrap).As("in_trap"), sql.Int(inQuarantine).As("in_quarantine"),
+		l.text(l.violations(v, func(int, string) sql.Value { return zero })).As("violations"))
+	for _, name := range []sql.Name{"inserted", "updated", "stale", "quarantined", "flagged", "released", "deleted", "discarded"} {
+		entry = append(entry, zero.As(name))
+	}
+	return step("", l.updateLog(entry, isBatch(l.batch.Number)))
+}
