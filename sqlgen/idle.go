@@ -15,7 +15,7 @@ func (l *Load) MayIdle() bool {
 
 // Idle logs such a batch as Apply would have, with so many rows still held. omitted.Live must be known.
 func (l *Load) Idle(omitted Omitted, inTrap, inQuarantine int64) Step {
-	_, v := l.check(l.rows, l.otherRows(false, true))
+	_, v := l.verdicts(true)
 	entry := append(l.describeBatch(counts{live: sql.Int(*omitted.Live), gone: zero, window: zero}),
 		sql.Int(omitted.Loaded+omitted.Trapped).As("extracted"), sql.Int(omitted.Loaded).As("unchanged"),
 		sql.Int(omitted.Trapped).As("trapped"), sql.Int(inTrap).As("in_trap"), sql.Int(inQuarantine).As("in_quarantine"),
