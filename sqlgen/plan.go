@@ -97,7 +97,7 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 	}
 	switch {
 	case !situation.IsRun:
-		situation.Read = map[bool]Read{false: ReadAll, true: ReadChanges}[feed.Incremental]
+		situation.Read = map[bool]Read{false: ReadAll, true: ReadChanges}[feed.HasWatermark()]
 		return []Plan{plan(Staged, Typed)}
 	case situation.SharesSession:
 		return []Plan{plan(Moved, Typed)}
