@@ -46,7 +46,7 @@ func (s *Source) withExcludedParent(rows sql.Relation) sql.Relation {
 	for i, c := range s.followedBy() {
 		key, name := s.parent.feed.Key[i], numbered("_gate_parent_", i)
 		parentKey = append(parentKey, s.parent.link(key, c.Type, s.needsConverting(c)).As(name))
-		on = append(on, sql.Equal(p.Col(name), s.link(c, key.Type, s.parent.needsConverting(key))))
+		on = append(on, s.equal(c.Type, p.Col(name), s.link(c, key.Type, s.parent.needsConverting(key))))
 	}
 	excluded := s.parent.whollyExcluded(parentKey)
 	if s.d.Traits().NeedsIndexes {
@@ -88,6 +88,6 @@ func (s *Source) whollyExcluded(key []sql.Column) sql.Select {
 	q.Columns = append(slices.Clone(key), sql.Flag(rows.isSelected).As(stoppedColumn))
 	return sql.Select{
 		Columns: k.Copy(names...), From: sql.Derived(q).As(k),
-		GroupBy: k.Cols(names), Having: sql.IsSet(sql.Call("MIN", k.Col(stoppedColumn))),
+		GroupBy: s.apart(k.Cols(names)...), Having: sql.IsSet(sql.Call("MIN", k.Col(stoppedColumn))),
 	}
 }

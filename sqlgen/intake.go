@@ -88,7 +88,8 @@ func (in Intake) staysPut() bool {
 // gives the same rows each time.
 func (in Intake) isReadInPlace() bool {
 	l := in.load
-	return l.Plan.Ingest == Moved && in.staysPut() && l.Plan.source.HasUniqueKey() && l.d.Traits().Transactions == dialect.Transactional
+	return l.Plan.Ingest == Moved && in.staysPut() && l.Plan.source.HasUniqueKey() &&
+		l.d.Traits().Transactions == dialect.Transactional && !l.d.Traits().MovesWithoutSnapshot
 }
 
 func (in Intake) landing() scratch { return in.table + landingScratch }

@@ -31,6 +31,9 @@ func (r row) comparison(p *compiler.Comparison) sql.Cond {
 	if t, isCommon := dialect.CommonType(p); isCommon {
 		return r.d.Compare(t, r.exact(p.Left.(*compiler.ColumnValue).Column), operator, r.exact(p.Right.(*compiler.ColumnValue).Column))
 	}
+	if kind := compiler.KindOf(p.Left); kind.IsText() {
+		return r.d.Compare(value.Type{Kind: kind}, r.operand(p.Left), operator, r.operand(p.Right))
+	}
 	if !isExact(p.Left) || !isExact(p.Right) {
 		return sql.Compare(r.operand(p.Left), operator, r.operand(p.Right))
 	}
@@ -100,13 +103,13 @@ func (r row) call(o *compiler.Call) sql.Value {
 	case compiler.Abs:
 		return sql.Call("abs", subject)
 	case compiler.Left:
-		return r.d.Substring(subject, one, count(1))
+		return r.d.Substring(r.d.InCharacters(subject), one, count(1))
 	case compiler.Substring:
-		return r.d.Substring(subject, count(1), count(2))
+		return r.d.Substring(r.d.InCharacters(subject), count(1), count(2))
 	case compiler.Right:
-		length := r.d.Call(compiler.Length, subject)
+		length := r.d.Call(compiler.Length, r.d.InCharacters(subject))
 		start := sql.IfElse(sql.Compare(length, ">", count(1)), sql.Valuef("? - ? + 1", length, count(1)), one)
-		return r.d.Substring(subject, start, count(1))
+		return r.d.Substring(r.d.InCharacters(subject), start, count(1))
 	default:
 		return r.d.Call(o.Function, subject)
 	}
@@ -147,7 +150,7 @@ func (r row) fraction(o compiler.Operand) (f fraction) {
 	case *compiler.Call:
 		switch o.Function {
 		case compiler.Length:
-			f.number, f.scale = r.d.ExactNumber(intType, r.d.Call(o.Function, r.operand(o.Arguments[0])))
+			f.number, f.scale = r.d.ExactNumber(intType, r.d.Call(o.Function, r.d.InCharacters(r.operand(o.Arguments[0]))))
 		case compiler.Abs:
 			// abs fails on the least int, and this does not.
 			f = r.fraction(o.Arguments[0])

@@ -127,6 +127,10 @@ func (s Selection) query(output func(c *compiler.Column, own sql.Value) sql.Valu
 	q.Where = sql.And(q.Where, read.isSelected)
 	for _, c := range only(s.inKeyOrder, feed.Key...) {
 		term := own(c)
+		if len(source.d.Tiebreak(term)) > 0 && c.Type.Kind.IsText() {
+			q.OrderBy = append(q.OrderBy, source.d.OrderBy(c.Type, term, false)...)
+			continue
+		}
 		if c.Type.Kind == value.String {
 			term = source.d.Exact(term)
 		} else if native, isNative := source.natives[c]; isNative && !s.isLayered() {

@@ -218,7 +218,7 @@ func (l *Load) guards(c counts) []sql.Branch {
 	}
 	exceeds := func(part, whole sql.Value, percent int) sql.Cond {
 		// A count may have only 32 bits, which a product of whole numbers would outgrow.
-		return sql.Condf("? * 100.0 > ? * ?.0", part, whole, sql.Int(percent))
+		return sql.Condf("100.0 * ? > ?.0 * ?", part, sql.Int(percent), whole)
 	}
 	wipes := func(applies bool, part, whole sql.Value, rows string) sql.Branch {
 		isLarge := sql.And(sql.Compare(part, ">", sql.Int(smallRetirement)), exceeds(part, whole, l.feed.GuardPercent))

@@ -37,7 +37,7 @@ func (s scope) countByText(rows sql.Select, texts []sql.Value) sql.Select {
 		shown := sql.Call("MIN", g.Col(name))
 		rows.Columns = append(rows.Columns, s.d.Exact(text).As(name))
 		counts.Columns, counts.OrderBy = append(counts.Columns, sql.Column{Value: shown}), append(counts.OrderBy, shown)
-		counts.GroupBy = append(counts.GroupBy, s.d.Grouping(stringType, g.Col(name)))
+		counts.GroupBy = append(counts.GroupBy, s.apart(s.d.Grouping(stringType, g.Col(name)))...)
 	}
 	if len(texts) == 0 {
 		rows.Columns, counts.OrderBy = []sql.Column{one.As("one")}, nil

@@ -67,7 +67,7 @@ func (d sqlserver) Read(c SourceColumn) sql.Value {
 		{[]string{"float"}, d.readFloat(c.Type, column, "float")},
 		{[]string{"real"}, d.readFloat(c.Type, column, "real")},
 		{[]string{"binary", "varbinary", "timestamp", "rowversion"}, styled(column, hexStyle)},
-		{[]string{"uniqueidentifier"}, sql.Call("LOWER", d.Exact(text))},
+		{[]string{"uniqueidentifier"}, sql.Call("LOWER", text)},
 	}
 	var pairs [][2]sql.Value
 	for _, respelling := range respellings {
@@ -75,7 +75,7 @@ func (d sqlserver) Read(c SourceColumn) sql.Value {
 			if c.Catalog != nil && sqlserverBaseType(c.Catalog.Type) == name {
 				return d.Exact(respelling.spelled)
 			}
-			pairs = append(pairs, [2]sql.Value{sql.Quoted(name), d.Exact(respelling.spelled)})
+			pairs = append(pairs, [2]sql.Value{sql.Quoted(name), respelling.spelled})
 		}
 	}
 	if c.Catalog != nil {
@@ -83,7 +83,7 @@ func (d sqlserver) Read(c SourceColumn) sql.Value {
 	}
 	itsType := sql.Scalar(sql.Literal("TYPE_NAME(system_type_id)"), sql.Table("sys.columns"),
 		sql.Condf("object_id = ?", d.objectID(TableName(d, c.Table))), sql.Condf("name = ?", d.Text(c.From)))
-	return sql.Coalesce(sql.Switch(itsType, pairs...), d.Exact(column))
+	return d.Exact(sql.Coalesce(sql.Switch(itsType, pairs...), text))
 }
 
 // The styles of CONVERT.

@@ -115,4 +115,12 @@ var standInOneRoute = []string{
 }
 
 // standInSkips has what its version 4.2 cannot run.
-var standInSkips = map[string]string{}
+var standInSkips = map[string]string{
+	"TestColumnsChange":                "Babelfish has no ALTER VIEW",
+	"TestOwnCases/seventh_digit":       "Babelfish rounds a time to six digits",
+	"TestOwnCases/money/files":         "Babelfish's CONVERT rounds money whatever the style",
+	"TestTextConvertsAsInGo/timestamp": earlyTimes,
+	"TestTextConvertsAsInGo/date":      earlyTimes,
+}
+
+const earlyTimes = "Babelfish's DATEADD refuses a time before 1753"

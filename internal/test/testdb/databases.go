@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -19,6 +20,8 @@ type database struct {
 	create, drop       string
 	// path names the database in a gatec URL.
 	path string
+	// turns is set for a server that cannot make or drop two databases at once.
+	turns *sync.Mutex
 }
 
 var databases = map[string]func(server url.URL, name string) database{
@@ -59,6 +62,10 @@ func trinoSchema(server url.URL, name string) database {
 }
 
 func (d database) exec(statement string) error {
+	if d.turns != nil {
+		d.turns.Lock()
+		defer d.turns.Unlock()
+	}
 	// A connection that the test left in a transaction would otherwise block the drop for good.
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()

@@ -2,6 +2,7 @@ package testdb
 
 import (
 	"net/url"
+	"sync"
 
 	_ "github.com/microsoft/go-mssqldb" // registers "sqlserver"
 
@@ -10,6 +11,8 @@ import (
 
 // SQLServer is not among Engines, as CI has no such server.
 const SQLServer = "sqlserver"
+
+var sqlserverTurns sync.Mutex
 
 // sqlserverDatabase keeps the server's default collation, which is mostly case-blind. It has row versions, so that
 // a test can look at a target while a load is open. Babelfish always has them, and refuses to be told so.
@@ -23,7 +26,7 @@ func sqlserverDatabase(server url.URL, name string) database {
 		return "IF @@VERSION NOT LIKE 'Babelfish%' EXEC ('ALTER DATABASE " + name + " SET " + options + "');\n"
 	}
 	return database{
-		driver: SQLServer, dataSource: server.String(), path: "/" + name,
+		driver: SQLServer, dataSource: server.String(), path: "/" + name, turns: &sqlserverTurns,
 		create: "CREATE DATABASE " + name + ";\n" + alter("ALLOW_SNAPSHOT_ISOLATION ON") + alter("READ_COMMITTED_SNAPSHOT ON"),
 		drop:   alter("SINGLE_USER WITH ROLLBACK IMMEDIATE") + "DROP DATABASE " + name,
 	}

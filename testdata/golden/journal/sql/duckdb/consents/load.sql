@@ -294,7 +294,7 @@ SELECT (SELECT batch FROM "consents__batch") AS batch,
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0
       AND ((n.deleted + c.markers) = n.live
-        OR ((n.deleted + c.markers) > 10 AND (n.deleted + c.markers) * 100.0 > n.live * 50.0))
+        OR ((n.deleted + c.markers) > 10 AND 100.0 * (n.deleted + c.markers) > 50.0 * n.live))
       AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'allow-deletes')
       THEN ('the batch would retire ' || CAST((n.deleted + c.markers) AS VARCHAR) || ' of ' || CAST(n.live AS VARCHAR)
         || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')

@@ -176,7 +176,7 @@ SELECT (SELECT batch FROM "payments__batch") AS batch,
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
-    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND n.deleted * 100.0 > n.live * 50.0))
+    WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))
       AND NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'allow-deletes')
       THEN ('the batch would retire ' || CAST(n.deleted AS VARCHAR) || ' of ' || CAST(n.live AS VARCHAR)
         || ' live rows, which the guard refuses; if that is meant, add the override allow-deletes')

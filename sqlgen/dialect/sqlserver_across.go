@@ -1,0 +1,53 @@
+package dialect
+
+import (
+	"strings"
+
+	"gatec/compiler"
+	"gatec/compiler/value"
+	"gatec/sqlgen/sql"
+)
+
+func (d sqlserver) Match(lookup, row JoinColumn) (sql.Cond, bool) {
+	isEqual := sql.Equal(lookup.Reference, row.Reference)
+	if !areDescribed(lookup, row) {
+		// Equal numbers and times may be spelled differently, and then by more than case, accents or padding.
+		loosely := func(c JoinColumn) sql.Value {
+			return sql.Collate(sql.Cast(c.Reference, sqlserverString), "COLLATE Latin1_General_CI_AI")
+		}
+		isExact := d.equalsExactly(d.Exact(lookup.Reference), d.Exact(row.Reference))
+		return sql.And(isEqual, sql.Or(isExact, sql.Compare(loosely(lookup), "<>", loosely(row)))), false
+	}
+	isAlike := sqlserverBaseType(lookup.Catalog.Type) == sqlserverBaseType(row.Catalog.Type)
+	switch {
+	case lookup.isOf(d, value.Bytes) && row.isOf(d, value.Bytes):
+		return d.equalsExactly(lookup.Reference, row.Reference), true
+	case !lookup.isString(d) && !row.isString(d), isAlike && lookup.Catalog.Collation == "":
+		return isEqual, isAlike || lookup.isExactNumber(d) && row.isExactNumber(d)
+	}
+	text := func(c JoinColumn) sql.Value {
+		return d.Read(SourceColumn{Column: &compiler.Column{Type: stringType}, Reference: c.Reference, Catalog: c.Catalog})
+	}
+	// The engine's own equality lets an index serve. Two collations would clash, and text and ntext have none.
+	if lookup.Catalog.Collation != row.Catalog.Collation || strings.Contains(lookup.Catalog.Type+row.Catalog.Type, "text") {
+		isEqual = sql.True
+	}
+	return sql.And(isEqual, d.equalsExactly(text(lookup), text(row))), true
+}
+
+// Quotient drops the six decimal places that the server gives it.
+func (sqlserver) Quotient(dividend, divisor sql.Value) sql.Value {
+	return sql.Cast(sql.Operate("/", dividend, divisor), "decimal(38, 0)")
+}
+
+// FromDigits puts the point into the text, as a product of more than 38 digits would be rounded.
+func (d sqlserver) FromDigits(t value.Type, digits sql.Value) sql.Value {
+	if t.Scale == 0 {
+		return digits
+	}
+	sign := sql.IfElse(sql.Compare(digits, "<", zero), sql.Quoted("-"), emptyString)
+	padded := sql.Valuef("RIGHT(? + CAST(CAST(ABS(?) AS decimal(38, 0)) AS varchar(50)), 38)",
+		sql.Quoted(strings.Repeat("0", compiler.MaxPrecision)), digits)
+	pointed := sql.Valuef("? + STUFF(?, ?, 0, '.')", sign, padded, sql.Int(compiler.MaxPrecision-t.Scale+1))
+	return castOrNull(pointed, d.ColumnType(t, false))
+}

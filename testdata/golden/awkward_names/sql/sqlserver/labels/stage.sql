@@ -1,0 +1,47 @@
+-- Written by gatec build for feed labels, to run on its target (sqlserver). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO [gatec_overrides] VALUES (N'order', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET XACT_ABORT, NOCOUNT, QUOTED_IDENTIFIER, ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT,
+  CONCAT_NULL_YIELDS_NULL ON;
+SET IMPLICIT_TRANSACTIONS, NUMERIC_ROUNDABORT OFF;
+SET TEXTSIZE 2147483647;
+SET ROWCOUNT 0;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+
+-- Wait for any other load of this target.
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.3eeb7e96e59ce40f9cb1a089.'' + LOWER(SCHEMA_NAME())
+  EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
+  IF @result < 0 THROW 51222, ''another load has the target'', 1');
+
+-- A target remembers the source table that fills it.
+SELECT CASE WHEN EXISTS (SELECT 1 FROM [gatec_memory]
+      WHERE target = N'order' AND topic = 'source' AND content <> N'db: `Label List`')
+    AND (EXISTS (SELECT 1 FROM [order__all]) OR EXISTS (SELECT 1 FROM [order__trap])
+      OR EXISTS (SELECT 1 FROM [order__quarantine]))
+    AND NOT EXISTS (SELECT 1 FROM [gatec_overrides] WHERE target = N'order' AND override = 'accept-source')
+    THEN N'another source table has filled the target; if db: `Label List` is meant to, add the override accept-source' END AS error
+INTO [#order__batch];
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+DECLARE @gatec_error nvarchar(2048) = REPLACE(LEFT((SELECT error FROM [#order__batch]), 1000), '%', '%%')
+IF @gatec_error IS NOT NULL THROW 50000, @gatec_error, 1;
+DELETE FROM [gatec_memory] WHERE target = N'order' AND topic = 'source';
+INSERT INTO [gatec_memory] (target, topic, content)
+SELECT N'order', 'source', N'db: `Label List`' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM [gatec_overrides] WHERE target = N'order' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS [order__stage];
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+IF OBJECT_ID(N'[order__stage]') IS NULL
+CREATE TABLE [order__stage] (
+  [CustId] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
+  [unit label] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL
+);
+DROP TABLE [#order__batch];
+COMMIT TRANSACTION;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

@@ -1,0 +1,130 @@
+-- Written by gatec build for feed invoices, to run on its source (sqlserver). Change the spec, not this file.
+-- The rows that are not excluded. run.sh copies them into invoices__stage by column name.
+
+SET XACT_ABORT, NOCOUNT, QUOTED_IDENTIFIER, ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT,
+  CONCAT_NULL_YIELDS_NULL ON;
+SET IMPLICIT_TRANSACTIONS, NUMERIC_ROUNDABORT OFF;
+SET TEXTSIZE 2147483647;
+SET ROWCOUNT 0;
+IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND is_read_committed_snapshot_on = 1)
+  SET TRANSACTION ISOLATION LEVEL READ COMMITTED
+ELSE IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND snapshot_isolation_state = 1)
+  SET TRANSACTION ISOLATION LEVEL SNAPSHOT
+ELSE SET TRANSACTION ISOLATION LEVEL SERIALIZABLE;
+
+SELECT CAST(COALESCE(CASE (SELECT TYPE_NAME(system_type_id)
+        FROM sys.columns
+        WHERE object_id = OBJECT_ID(N'[crm_invoices]') AND name = N'id')
+      WHEN 'char' THEN RTRIM(CAST(s.[id] AS nvarchar(max))) WHEN 'nchar' THEN RTRIM(CAST(s.[id] AS nvarchar(max)))
+      WHEN 'datetime' THEN TRIM(CONVERT(nvarchar(max), s.[id], 121))
+      WHEN 'smalldatetime' THEN TRIM(CONVERT(nvarchar(max), s.[id], 121))
+      WHEN 'datetimeoffset' THEN REPLACE(REPLACE(CAST(s.[id] AS nvarchar(max)), ' +', '+'), ' -', '-')
+      WHEN 'money' THEN TRIM(CONVERT(nvarchar(max), s.[id], 2))
+      WHEN 'smallmoney' THEN TRIM(CONVERT(nvarchar(max), s.[id], 2))
+      WHEN 'float' THEN CASE WHEN TRY_CAST(CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max)) AS float) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float)
+        AND LEN(CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max))) < 50
+        THEN CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max))
+        ELSE TRIM(CONVERT(nvarchar(max), s.[id], 3)) END
+      WHEN 'real' THEN CASE WHEN TRY_CAST(CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max)) AS real) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS real)
+        AND LEN(CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max))) < 50
+        THEN CAST(TRY_CAST(TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[id], 3)) AS float) AS bigint) AS nvarchar(max))
+        ELSE TRIM(CONVERT(nvarchar(max), s.[id], 3)) END WHEN 'binary' THEN TRIM(CONVERT(nvarchar(max), s.[id], 1))
+      WHEN 'varbinary' THEN TRIM(CONVERT(nvarchar(max), s.[id], 1))
+      WHEN 'timestamp' THEN TRIM(CONVERT(nvarchar(max), s.[id], 1))
+      WHEN 'rowversion' THEN TRIM(CONVERT(nvarchar(max), s.[id], 1))
+      WHEN 'uniqueidentifier' THEN LOWER(CAST(s.[id] AS nvarchar(max))) END,
+    CAST(s.[id] AS nvarchar(max))) AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 AS [id],
+  CAST(COALESCE(CASE (SELECT TYPE_NAME(system_type_id)
+        FROM sys.columns
+        WHERE object_id = OBJECT_ID(N'[crm_invoices]') AND name = N'country')
+      WHEN 'char' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+      WHEN 'nchar' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+      WHEN 'datetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+      WHEN 'smalldatetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+      WHEN 'datetimeoffset' THEN REPLACE(REPLACE(CAST(s.[country] AS nvarchar(max)), ' +', '+'), ' -', '-')
+      WHEN 'money' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+      WHEN 'smallmoney' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+      WHEN 'float' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS float) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS float)
+        AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+        ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+      WHEN 'real' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS real) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS real)
+        AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+        ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+      WHEN 'binary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+      WHEN 'varbinary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+      WHEN 'timestamp' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+      WHEN 'rowversion' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+      WHEN 'uniqueidentifier' THEN LOWER(CAST(s.[country] AS nvarchar(max))) END,
+    CAST(s.[country] AS nvarchar(max))) AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 AS [country]
+FROM [crm_invoices] AS s
+WHERE (
+    -- taxed by another system
+    CAST(COALESCE(CASE (SELECT TYPE_NAME(system_type_id)
+          FROM sys.columns
+          WHERE object_id = OBJECT_ID(N'[crm_invoices]') AND name = N'country')
+        WHEN 'char' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+        WHEN 'nchar' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+        WHEN 'datetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+        WHEN 'smalldatetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+        WHEN 'datetimeoffset' THEN REPLACE(REPLACE(CAST(s.[country] AS nvarchar(max)), ' +', '+'), ' -', '-')
+        WHEN 'money' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+        WHEN 'smallmoney' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+        WHEN 'float' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS float) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS float)
+          AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+          ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+        WHEN 'real' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS real) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS real)
+          AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+          ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+        WHEN 'binary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'varbinary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'timestamp' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'rowversion' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'uniqueidentifier' THEN LOWER(CAST(s.[country] AS nvarchar(max))) END,
+      CAST(s.[country] AS nvarchar(max))) AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 IS NULL
+    OR CAST(COALESCE(CASE (SELECT TYPE_NAME(system_type_id)
+          FROM sys.columns
+          WHERE object_id = OBJECT_ID(N'[crm_invoices]') AND name = N'country')
+        WHEN 'char' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+        WHEN 'nchar' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+        WHEN 'datetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+        WHEN 'smalldatetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+        WHEN 'datetimeoffset' THEN REPLACE(REPLACE(CAST(s.[country] AS nvarchar(max)), ' +', '+'), ' -', '-')
+        WHEN 'money' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+        WHEN 'smallmoney' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+        WHEN 'float' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS float) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS float)
+          AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+          ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+        WHEN 'real' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS real) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS real)
+          AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+          ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+        WHEN 'binary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'varbinary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'timestamp' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'rowversion' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+        WHEN 'uniqueidentifier' THEN LOWER(CAST(s.[country] AS nvarchar(max))) END,
+      CAST(s.[country] AS nvarchar(max))) AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 <> N'Scotland'
+    OR NOT (
+      CAST(COALESCE(CASE (SELECT TYPE_NAME(system_type_id)
+            FROM sys.columns
+            WHERE object_id = OBJECT_ID(N'[crm_invoices]') AND name = N'country')
+          WHEN 'char' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+          WHEN 'nchar' THEN RTRIM(CAST(s.[country] AS nvarchar(max)))
+          WHEN 'datetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+          WHEN 'smalldatetime' THEN TRIM(CONVERT(nvarchar(max), s.[country], 121))
+          WHEN 'datetimeoffset' THEN REPLACE(REPLACE(CAST(s.[country] AS nvarchar(max)), ' +', '+'), ' -', '-')
+          WHEN 'money' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+          WHEN 'smallmoney' THEN TRIM(CONVERT(nvarchar(max), s.[country], 2))
+          WHEN 'float' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS float) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS float)
+            AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+            ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+          WHEN 'real' THEN CASE WHEN TRY_CAST(CAST(s.[country] AS nvarchar(max)) AS real) = TRY_CAST(TRIM(CONVERT(nvarchar(max), s.[country], 3)) AS real)
+            AND LEN(CAST(s.[country] AS nvarchar(max))) < 50 THEN CAST(s.[country] AS nvarchar(max))
+            ELSE TRIM(CONVERT(nvarchar(max), s.[country], 3)) END
+          WHEN 'binary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+          WHEN 'varbinary' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+          WHEN 'timestamp' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+          WHEN 'rowversion' THEN TRIM(CONVERT(nvarchar(max), s.[country], 1))
+          WHEN 'uniqueidentifier' THEN LOWER(CAST(s.[country] AS nvarchar(max))) END,
+        CAST(s.[country] AS nvarchar(max))) AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 NOT LIKE N'% '
+    )
+  );

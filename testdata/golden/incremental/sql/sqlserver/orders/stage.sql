@@ -1,0 +1,56 @@
+-- Written by gatec build for feed orders, to run on its target (sqlserver). Change the spec, not this file.
+-- Empties the stage before a copy. Once the copy has ended well, and only then, mark the stage whole:
+--   INSERT INTO [gatec_overrides] VALUES (N'orders', 'stage-is-whole');
+
+-- Settings for this session alone, so that the server's defaults cannot change a result.
+SET XACT_ABORT, NOCOUNT, QUOTED_IDENTIFIER, ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, ARITHABORT,
+  CONCAT_NULL_YIELDS_NULL ON;
+SET IMPLICIT_TRANSACTIONS, NUMERIC_ROUNDABORT OFF;
+SET TEXTSIZE 2147483647;
+SET ROWCOUNT 0;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+
+-- Wait for any other load of this target.
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.1c168adb00d208e42f933145.'' + LOWER(SCHEMA_NAME())
+  EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
+  IF @result < 0 THROW 51222, ''another load has the target'', 1');
+
+-- A target remembers the source table that fills it.
+SELECT CASE WHEN EXISTS (SELECT 1 FROM [gatec_memory]
+      WHERE target = N'orders' AND topic = 'source' AND content <> N'erp: erp_orders')
+    AND (EXISTS (SELECT 1 FROM [orders__all]) OR EXISTS (SELECT 1 FROM [orders__trap])
+      OR EXISTS (SELECT 1 FROM [orders__quarantine]))
+    AND NOT EXISTS (SELECT 1 FROM [gatec_overrides] WHERE target = N'orders' AND override = 'accept-source')
+    THEN N'another source table has filled the target; if erp: erp_orders is meant to, add the override accept-source' END AS error
+INTO [#orders__batch];
+
+-- Stop if there is a reason to. Nothing has been changed so far.
+DECLARE @gatec_error nvarchar(2048) = REPLACE(LEFT((SELECT error FROM [#orders__batch]), 1000), '%', '%%')
+IF @gatec_error IS NOT NULL THROW 50000, @gatec_error, 1;
+DELETE FROM [gatec_memory] WHERE target = N'orders' AND topic = 'source';
+INSERT INTO [gatec_memory] (target, topic, content)
+SELECT N'orders', 'source', N'erp: erp_orders' FROM (SELECT 1 AS one) AS o;
+
+-- Until the copy has ended well, load.sql refuses the stage.
+DELETE FROM [gatec_overrides] WHERE target = N'orders' AND override = 'stage-is-whole';
+DROP TABLE IF EXISTS [orders__stage];
+DROP TABLE IF EXISTS [orders__keys];
+
+-- The rows of extract.sql go here. No value of the source can stop the copy.
+IF OBJECT_ID(N'[orders__stage]') IS NULL
+CREATE TABLE [orders__stage] (
+  [id] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
+  [status] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
+  [updated_at] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL
+);
+
+-- The rows of keys.sql go here.
+IF OBJECT_ID(N'[orders__keys]') IS NULL
+CREATE TABLE [orders__keys] (
+  [id] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
+  [updated_at] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL
+);
+DROP TABLE [#orders__batch];
+COMMIT TRANSACTION;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
