@@ -62,13 +62,19 @@ func (l *Load) findDoubted() []Step {
 	context := l.otherRows(true, false)
 	context.where = isLive(s)
 	checked, v := l.check(l.liveRows(), context)
-	kept := l.key
+	kept, waits := l.key, sql.False
 	if l.requeues() {
 		kept = l.columns
 	}
+	if l.requeues() && l.feed.Follows != nil {
+		// A child is held with its parent, although the source may not send it again.
+		const waitsColumn sql.Name = "_gate_waits"
+		checked.Columns = append(checked.Columns, sql.Flag(sql.Not(context.isParentSettled)).As(waitsColumn))
+		waits = sql.IsSet(c.Col(waitsColumn))
+	}
 	return []Step{l.compute("Judge the live rows by today's spec. Keep those that break it, or that have or need a flag.", doubtedScratch, sql.Select{
 		Columns: slices.Concat(c.Copy(kept...), only(l.hasFlagRules(), l.text(v.flags()).As(dueFlagsColumn)), []sql.Column{sql.Flag(v.passes()).As(passesColumn)}),
-		From:    sql.Derived(checked).As(c), Where: sql.Or(sql.Not(v.isClean()), sql.NotNull(c.Col(flagsColumn))),
+		From:    sql.Derived(checked).As(c), Where: sql.Or(sql.Not(v.isClean()), sql.NotNull(c.Col(flagsColumn)), waits),
 	}, l.byKey())}
 }
 

@@ -116,8 +116,8 @@ func (l *Load) otherRows(isStored, withClashes bool) checkContext {
 		// While a parent's new version is held, so are its children's, and the earlier versions of both stay live.
 		f := l.as("f")
 		join(l.followed(s, f))
-		isHeld := sql.And(sql.Bool(!isStored), l.lists(f.Col(flagsColumn), HeldFlag))
-		context.hasParent = sql.And(sql.NotNull(f.Col(l.name(follows.Parent.Key[0]))), sql.Not(isHeld))
+		context.isParentSettled = sql.Not(l.lists(f.Col(flagsColumn), HeldFlag))
+		context.hasParent = sql.And(sql.NotNull(f.Col(l.name(follows.Parent.Key[0]))), sql.Or(sql.Bool(isStored), context.isParentSettled))
 	}
 	if l.sendsChanges() && l.feed.Target.File.Layout.HoldsUpdates && !isStored && l.hasStored() {
 		e := l.as("e")

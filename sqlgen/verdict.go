@@ -34,6 +34,8 @@ type checkContext struct {
 	answers map[compiler.Predicate]sql.Cond
 	// hasParent holds unless the row follows one that is not live.
 	hasParent sql.Cond
+	// isParentSettled holds unless a live row follows one whose newer version is held.
+	isParentSettled sql.Cond
 	// isSingle holds unless the key comes more than once.
 	isSingle sql.Cond
 	// isAsSent holds unless the row would change a record that a file has sent.

@@ -62,6 +62,7 @@ func allCases() []benchCase {
 		{"pg-second-two-keys", "second run, composite key", 2, false, postgresLoad(tableShape{rows: million, key: compositeKey}, secondRun)},
 		{"pg-first-trapped", "first load, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, firstLoad)},
 		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
+		{"pg-lookup", "first load, with a lookup into 100,000 rows, against the same join by hand", 2, false, lookupLoad(million)},
 		{"pg-incremental", "an incremental run with 1% changed, against a full one", 1, false, incrementalLoad(million)},
 
 		{"script-postgres-first", "first load of 1,000,000 rows by the built run.sh, against hand-written SQL", 1.5, true, postgresScript(million, firstLoad)},
