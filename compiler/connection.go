@@ -30,6 +30,7 @@ func (c *compilation) declareConnection(s *lang.Connection) {
 			connection.Default = s.Default.Value
 		}
 	}
+	c.mapSchemas(connection, s)
 	if c.claim("connection", s.Name, connection.Variable(), "both would read one GATEC_CONN_ variable") {
 		c.connections[connection.Name], c.project.Connections = connection, append(c.project.Connections, connection)
 	} else {

@@ -79,11 +79,13 @@ func (f *feedCompiler) shape() {
 			}
 		}
 	}
+	f.renames()
 }
 
 // meaning checks everything else.
 func (f *feedCompiler) meaning() {
 	f.feed.Exclude.Range, f.feed.Include.Range = f.feed.Range, f.feed.Range
+	f.checkOldName()
 	var rules []*lang.Rule
 	var tests []*lang.Test
 	for _, statement := range f.syntax.Statements {

@@ -33,6 +33,8 @@ type Connection struct {
 	// Default is the URL or path in the spec, if any, as written. A path is relative to Dir.
 	Default string
 	Dir     string
+	// Schemas are those that each environment may name otherwise.
+	Schemas []SchemaMapping
 }
 
 // Variable names the environment variable that holds the connection's URL.
@@ -105,6 +107,8 @@ type Literal struct {
 type Feed struct {
 	lang.Range
 	Name string
+	// Was is its earlier name, or empty.
+	Was string
 	// Extent covers the whole declaration.
 	Extent lang.Range
 	// Broken is set when the feed has a compile error. Its other fields may then be incomplete.
@@ -123,6 +127,8 @@ type Feed struct {
 	// Follows may be nil.
 	Follows *Follows
 	Key     []*Column
+	// Indexes are made at the target.
+	Indexes [][]*Column
 	// Modified orders the versions of a key: the time first, then any tie-breakers. It may be empty.
 	Modified []*Column
 
@@ -197,6 +203,8 @@ type Target struct {
 	Connection *Connection
 	// Table of a file extract is its pool, which is named after the feed.
 	Table Table
+	// Was is the earlier name of Table, in the same schema, or nil.
+	Was Table
 	// File is nil unless the feed is a file extract.
 	File *FileTarget
 }
@@ -213,6 +221,8 @@ type FileTarget struct {
 type Column struct {
 	lang.Range
 	Name string
+	// Was is the name under which it was stored, or empty.
+	Was string
 	// Index is the column's place in Feed.Columns. The private columns are numbered on from there.
 	Index int
 	// Private is set for a column of Feed.Private.

@@ -33,6 +33,8 @@ func (f *feedCompiler) option(statement lang.Statement) {
 		if f.once(s, "key") {
 			feed.Key = f.columnList(s.Columns.Items, "a key", value.Float)
 		}
+	case *lang.Index:
+		f.index(s)
 	case *lang.Modified:
 		if f.once(s, "modified") {
 			f.modified(s.Columns.Items)

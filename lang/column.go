@@ -12,6 +12,8 @@ type Column struct {
 	Nullable     bool
 	Private      bool
 	From, Format *Text
+	// Was is the name under which it is stored, if that was another.
+	Was *Name
 	// Lookup is set, in place of From, by `from LOOKUP.COLUMN`.
 	Lookup *Reference
 	// Computed is nil unless the column has an expression.
@@ -78,6 +80,10 @@ func (column *Column) parseOptions(c cursor) error {
 		switch {
 		case !column.Private && c.at("private") && !c.startsColumn():
 			column.Private = c.skip("private")
+		case column.Was == nil && c.at("was") && !c.startsLine() && c.second().IsName():
+			c.Next()
+			old := c.take()
+			column.Was = &Name{old.Extent, old.Value()}
 		case column.Format == nil && c.atText("format"):
 			column.Format = c.textAfter("format")
 		case lacksSource && c.atText("from"):

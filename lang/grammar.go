@@ -77,6 +77,9 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 	inColumns := &grammar{place: "among columns", forms: []form{
 		{usage: `due date? from "Due Date" format "DD/MM/YYYY"`, parse: parseColumn},
 	}}
+	inConnection := &grammar{place: "in a connection", forms: []form{
+		{keyword: "schema", usage: `schema "finance" from "GATEC_SCHEMA_FINANCE"`, parse: tagged[Schema]()},
+	}}
 	inTest := &grammar{place: "in a test", forms: []form{
 		{keyword: "row", usage: `row country = "France", amount = 5 expect trapped`, parse: tagged[Row]()},
 	}}
@@ -86,6 +89,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 		{keyword: "target", usage: "target CONNECTION: TABLE", parse: tagged[Target](), body: layoutGrammar(option), optionalBody: true},
 		{keyword: "columns", usage: "columns { id int  name string? }", parse: tagged[Columns](), body: inColumns},
 		{keyword: "key", usage: "key region, id", parse: tagged[Key]()},
+		{keyword: "index", usage: "index region, sold_on", parse: tagged[Index]()},
 		{keyword: "modified", usage: "modified updated_at", parse: tagged[Modified]()},
 		{keyword: "follows", usage: "follows sales on sale_id", parse: tagged[Follows]()},
 		{keyword: "exclude", usage: "exclude { when … }", parse: half, body: inHalf},
@@ -102,7 +106,7 @@ var fileGrammar = sync.OnceValue(func() *grammar {
 		{keyword: "allow", usage: "allow gap when … because \"…\"` or `allow \"CODE\" because \"…\"", parse: tagged[Allow]()},
 	}}
 	return &grammar{place: "outside a feed", forms: []form{
-		{keyword: "connection", usage: `connection dwh sqlite "build/dwh.db"`, parse: tagged[Connection]()},
+		{keyword: "connection", usage: `connection dwh sqlite "build/dwh.db"`, parse: tagged[Connection](), body: inConnection, optionalBody: true},
 		{keyword: "domain", usage: "domain NAME string { \"a\", \"b\" }` or `domain NAME string from \"FILE\" column \"NAME\"", parse: tagged[Domain]()},
 		{keyword: "set", usage: `set NAME = ["a", "b"]`, parse: tagged[Set]()},
 		{keyword: "feed", usage: "feed NAME { … }", parse: tagged[Feed](), body: inFeed},

@@ -20,6 +20,14 @@ type (
 		Name    Name  `parser:"'connection' @@"`
 		Engine  Name  `parser:"@@"`
 		Default *Text `parser:"@@?"`
+		Block
+	}
+
+	// Schema is `schema "NAME" from "VARIABLE"`, in a connection's block.
+	Schema struct {
+		Extent
+		Name     Text `parser:"'schema' @@"`
+		Variable Text `parser:"'from' @@"`
 	}
 
 	// Domain has its values inline, or else in a column of a CSV file.
@@ -42,7 +50,8 @@ type (
 	// Feed is `feed NAME { … }`.
 	Feed struct {
 		Extent
-		Name Name `parser:"'feed' @@"`
+		Name Name  `parser:"'feed' @@"`
+		Was  *Name `parser:"('was' @@)?"`
 		Block
 	}
 
@@ -71,6 +80,7 @@ type (
 		Connection Name       `parser:"'target' @@"`
 		File       *FilePath  `parser:"':' ( @@"`
 		Table      *TableName `parser:"| @@ )"`
+		Was        *TableName `parser:"('was' @@)?"`
 		Block
 	}
 
@@ -85,6 +95,12 @@ type (
 	Key struct {
 		Extent
 		Columns Names `parser:"'key' @@"`
+	}
+
+	// Index is `index a, b`.
+	Index struct {
+		Extent
+		Columns Names `parser:"'index' @@"`
 	}
 
 	// Modified is `modified a, b`.

@@ -128,7 +128,7 @@ func (l *Load) createEvidence() (creates []string) {
 		creates = append(creates, l.d.CreateTable(l.scratchName(name), definitions[name], nil)...)
 	}
 	// A run's first load leaves no such column.
-	return append(creates, l.d.EnsureColumns(l.scratchName(workScratch), []dialect.Definition{l.define(trappedSince, value.Timestamp)})...)
+	return append(creates, l.d.EnsureColumns(l.scratchTable(workScratch), []dialect.Definition{l.define(trappedSince, value.Timestamp)})...)
 }
 
 // finishScript is how load.sql, which cannot look first, deals with what an earlier load left.
@@ -149,8 +149,8 @@ func (t *Target) growLeftovers(columns []*compiler.Column) []string {
 		return nil
 	}
 	l := t.recovery()
-	return append(t.d.EnsureColumns(l.scratchName(workScratch), each(columns, t.typedDefinition)),
-		t.d.EnsureColumns(l.scratchName(rejectsScratch), each(columns, t.rawDefinition))...)
+	return append(t.d.EnsureColumns(l.scratchTable(workScratch), each(columns, t.typedDefinition)),
+		t.d.EnsureColumns(l.scratchTable(rejectsScratch), each(columns, t.rawDefinition))...)
 }
 
 // Leftovers is a query for the names of the scratch tables that a load has left, on an engine that Autocommits.

@@ -27,6 +27,11 @@ var quarantineKey = []sql.Name{keyTextColumn, copyColumn}
 
 // Stored lists the target's tables.
 func (t *Target) Stored() []Stored {
+	return filter(t.EverStored(), func(table Stored) bool { return table.Role != SentRole || t.sendsChanges() })
+}
+
+// EverStored also lists those that only an earlier spec may have needed.
+func (t *Target) EverStored() []Stored {
 	batch, since := t.define(BatchColumn, value.Int), t.define(sinceColumn, value.Timestamp)
 	tables := []Stored{
 		{
@@ -46,12 +51,10 @@ func (t *Target) Stored() []Stored {
 				t.define(copyColumn, value.Int), t.define(escapedColumn, value.String), batch, since,
 			},
 		},
-	}
-	if t.sendsChanges() {
-		tables = append(tables, Stored{
+		{
 			Role: SentRole, Typed: true, primaryKey: t.key, extras: []dialect.Definition{batch},
 			purpose: "The live rows as of the last published file. The next file holds what differs from these.",
-		})
+		},
 	}
 	for i := range tables {
 		tables[i].Table = t.Table(tables[i].Role)
@@ -83,39 +86,65 @@ func (t *Target) AddColumn(table Stored, c *compiler.Column) Step {
 	return step("", t.d.AddColumn(t.own(table.Role), t.definition(table, c)))
 }
 
-// Widen gives a column its declared type, which Holds its stored one. It goes inside RemakeView.
+// Widen gives a column its declared type, which Holds its stored one. The view is in its way.
 func (t *Target) Widen(table Stored, c *compiler.Column, stored value.Type) Step {
 	return step("", t.d.Widen(t.own(table.Role), t.name(c), stored, c.Type)...)
 }
 
 // ViewColumns are all that the view of the live rows shows.
 func (t *Target) ViewColumns() []string {
-	declared := each(t.feed.Columns, func(c *compiler.Column) string { return c.Name })
+	declared := each(t.feed.Visible(), func(c *compiler.Column) string { return c.Name })
 	return append(declared, BatchColumn, string(flagsColumn), string(deletedAtColumn))
 }
 
-func (t *Target) view(columns []string) dialect.View {
-	shown := each(columns, func(name string) sql.Value { return t.d.Quote(name).Value() })
-	live := sql.Select{Columns: sql.Unnamed(shown...), From: sql.Table(t.all), Where: sql.IsNull(deletedAtColumn.Value())}
-	return dialect.View{Table: t.View(), Columns: columns, Query: live}
+// LiveView is the view of the live rows with some of ViewColumns, and the steps that it would be in the way of.
+func (t *Target) LiveView(columns []string, meanwhile ...Step) dialect.LiveView {
+	view := dialect.LiveView{
+		Table: t.View(), Base: t.Table(RowsRole), Columns: columns, Where: sql.IsNull(deletedAtColumn.Value()),
+		Meanwhile: statementsOf(meanwhile),
+	}
+	if len(view.Meanwhile) > 0 {
+		view.Changed = each(t.Stored(), func(table Stored) compiler.Table { return table.Table })
+	}
+	return view
 }
 
-// CreateView makes the view of the live rows.
-func (t *Target) CreateView() Step {
-	return step("The live rows.", t.d.CreateView(t.view(t.ViewColumns()))...)
+// EnsureView makes such a view, or changes the one that is there.
+func (t *Target) EnsureView(view dialect.LiveView) Step {
+	return step("The live rows.", t.d.EnsureView(view)...)
 }
 
-// RemakeView gives the view, which is there, ViewColumns in some order, around steps that it would be in the way of.
-func (t *Target) RemakeView(columns []string, meanwhile []Step) Step {
-	return step("", t.d.RemakeView(t.view(columns), slices.Concat(each(meanwhile, func(s Step) []string { return s.Statements })...))...)
+func statementsOf(steps []Step) []string {
+	return slices.Concat(each(steps, func(s Step) []string { return s.Statements })...)
 }
+
+// Standing is a query for the target's feed, key names and format version. Two more cells name a column that
+// stays in the view only as a null, and one of gatec's own indexes, with a row for each pair.
+func (t *Target) Standing() string {
+	const r, n, i sql.Alias = "r", "n", "i"
+	return sql.Select{
+		Columns: sql.Unnamed(r.Col(feedColumn), r.Col(keysColumn), r.Col(versionColumn), n.Col(dialect.CatalogName), i.Col(dialect.CatalogName)),
+		From:    sql.Table(t.registry).As(r), Where: t.isMine,
+		Joins: []sql.Join{
+			sql.LeftJoin(t.catalog(t.d.NullColumns(t.View())).As(n), sql.True),
+			sql.LeftJoin(t.catalog(t.d.OwnIndexes(t.Table(RowsRole))).As(i), sql.True),
+		},
+	}.String()
+}
+
+// catalog keeps a query of the catalog whole. If its conditions became those of a join, a server might open every table.
+func (t *Target) catalog(q sql.Select) sql.Relation { return sql.Derived(t.d.Fence(q)) }
 
 // Upgrade brings the target's own tables from format version 1 to 2. It is safe to run again.
 func (t *Target) Upgrade() Step {
 	version := []sql.Column{sql.Int(FormatVersion).As(versionColumn)}
-	return step("Tables of format version 1 become version 2.", t.d.EnsureIdentity(t.quarantine)...).
+	return step("Tables of format version 1 become version 2.", t.d.EnsureIdentity(t.Table(QuarantineRole))...).
 		then(sql.Update(sql.Table(t.registry), version, sql.Relation{}, t.isMine, sql.Equal(versionColumn.Value(), one)))
 }
+
+// HalfApplied is the reason not to touch what a load of format version 1 left on an engine without transactions.
+const HalfApplied = "a load by an earlier gatec was stopped, and may be half applied; " +
+	"let that gatec, or its load.sql, run this feed once more to finish it, and then upgrade"
 
 // StandIn is a stored table as it will be once it fits the spec, so that rows can be judged before anything is changed.
 // The table has the given columns now, with those types, or is missing if it has none.
@@ -151,20 +180,93 @@ func (t *Target) StandIn(table Stored, has map[*compiler.Column]value.Type) sql.
 var oneRow = sql.Derived(sql.Select{Columns: []sql.Column{one.As("one")}}).As("o")
 
 func (t *Target) setup(plan Plan) []Step {
-	steps := slices.Concat([]Step{t.settings(), Begin(t.d)}, t.CreateShared(), []Step{t.Register()})
-	var additions []string
+	refuse := step("Stop if the tables do not fit the spec.", t.d.Refuse(t.setupRefusal())...)
+	locks, isAtomic := SessionOf(t.d), t.d.Traits().Transactions == dialect.Transactional
+	changes := t.Upgrade().Statements
 	later := filter(t.feed.Columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) })
+	var creates []Step
+	ifMissing := func(role Role, create Step) {
+		creates = append(creates, step(create.Purpose, t.d.IfMissing(t.Table(role), create.Statements)...))
+	}
 	for _, table := range t.Stored() {
-		steps = append(steps, t.Create(table, false))
+		ifMissing(table.Role, t.Create(table, false))
 		if len(later) > 0 {
 			columns := each(later, func(c *compiler.Column) dialect.Definition { return t.definition(table, c) })
-			additions = append(additions, t.d.EnsureColumns(t.own(table.Role), columns)...)
+			changes = append(changes, t.d.EnsureColumns(table.Table, columns)...)
 		}
 	}
-	return slices.Concat(steps, t.createStages(plan), []Step{
-		step("Columns that the spec has gained since the tables were made.", append(additions, t.growLeftovers(later)...)...),
-		t.Upgrade(), t.CreateView(), Commit(t.d),
-	})
+	for i, create := range t.createStages(plan) {
+		ifMissing(t.stages(plan)[i], create)
+	}
+	_, indexes := t.FitIndexes(nil)
+	changes = slices.Concat(changes, t.growLeftovers(later), statementsOf(indexes), t.d.EnsureView(t.LiveView(t.ViewColumns())))
+	// A shell may go on after an error. So where all can be undone, the refusal comes last.
+	return slices.Concat(
+		[]Step{t.settings(), Begin(t.d)}, t.CreateShared(), []Step{Commit(t.d)},
+		only(!isAtomic, refuse), []Step{Begin(t.d)}, only(!t.Autocommits(), step("", locks.Lock(t.View())...)),
+		[]Step{step("", sql.Delete(t.registry, t.isMine, t.isOthersMark())), t.Register()}, creates,
+		[]Step{step("Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit\n"+
+			"the view of the live rows to the spec.", t.d.Politely(changes)...)},
+		only(isAtomic, refuse), []Step{Commit(t.d), step("", locks.Unlock(t.View())...)})
+}
+
+// setupRefusal is null unless the tables need more than a script can do.
+func (t *Target) setupRefusal() sql.Value {
+	isRegistered := func(where sql.Cond) sql.Cond {
+		return sql.Any(sql.Table(t.registry), t.isMine, sql.Not(t.isOthersMark()), where)
+	}
+	differs := func(column sql.Name, text string) sql.Cond { return sql.Compare(column.Value(), "<>", t.d.Text(text)) }
+	refusals := []sql.Branch{
+		sql.When(isRegistered(sql.Compare(versionColumn.Value(), ">", sql.Int(FormatVersion))),
+			sql.Quoted("the tables have a later format version; build these files again with a later gatec")),
+		sql.When(isRegistered(sql.Or(differs(feedColumn, t.feed.Name), differs(keysColumn, t.KeyNames()))),
+			sql.Quoted("the target was set up for another feed or key; run gatec migrate")),
+	}
+	refusals = append(refusals, sql.When(t.awaitsRename(), sql.Quoted("the spec renames what is stored; run gatec migrate")))
+	if t.Autocommits() {
+		summary := t.recovery().scratchTable(summaryScratch)
+		isLeft := sql.Exists(t.d.Columns(summary))
+		refusals = append(refusals, sql.When(sql.And(isRegistered(sql.Equal(versionColumn.Value(), one)), isLeft), sql.Quoted(HalfApplied)))
+	}
+	return sql.Case(append(refusals, t.misfits(t.d.Traits().Transactions == dialect.Transactional))...)
+}
+
+// isOthersMark holds for a row of the registry that only says that another feed once had the target's name.
+func (t *Target) isOthersMark() sql.Cond {
+	return sql.And(is(keysColumn, RenamedMark), sql.Compare(feedColumn.Value(), "<>", t.d.Text(t.feed.Name)))
+}
+
+// awaitsRename holds while the target or a column is stored under the name that `was` gives.
+func (t *Target) awaitsRename() sql.Cond {
+	var stored []sql.Cond
+	if was := t.feed.Target.Was; was != nil {
+		isOwn := sql.In(feedColumn.Value(), each(append([]string{t.feed.Name}, only(t.feed.Was != "", t.feed.Was)...), t.d.Text)...)
+		stored = append(stored, sql.Any(sql.Table(t.registry),
+			sql.Equal(targetColumn.Value(), t.d.Text(was[len(was)-1])), isOwn, sql.Not(is(keysColumn, RenamedMark))))
+	}
+	for _, c := range t.feed.Columns {
+		stored = append(stored, only(c.Was != "", dialect.HasColumn(t.d, t.Table(RowsRole), c.Was))...)
+	}
+	return sql.Or(stored...)
+}
+
+// misfits refuses a table of rows in which a column has another type than the spec's or, if it must have them all, is missing.
+func (t *Target) misfits(mustHaveAll bool) sql.Branch {
+	const c sql.Alias = "c"
+	var names []sql.Value
+	var matches []sql.Cond
+	for _, column := range t.feed.Columns {
+		name, kind := t.d.Listed(compiler.CatalogColumn{Name: column.Name, Type: t.typedDefinition(column).Type})
+		names = append(names, name)
+		matches = append(matches, sql.And(sql.Equal(c.Col(dialect.CatalogName), name), sql.Equal(c.Col(dialect.CatalogType), kind)))
+	}
+	stored := t.catalog(t.d.Columns(t.Table(RowsRole))).As(c)
+	fits := sql.Or(matches...)
+	misfits := sql.Compare(sql.Scalar(sql.CountAll, stored, fits), "<", sql.Int(len(names)))
+	if !mustHaveAll {
+		misfits = sql.Any(stored, sql.In(c.Col(dialect.CatalogName), names...), sql.Not(fits))
+	}
+	return sql.When(misfits, sql.Quoted("the stored columns or their types are not those of the spec; run gatec migrate"))
 }
 
 func (t *Target) settings() Step {

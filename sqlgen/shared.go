@@ -65,17 +65,21 @@ func (t *Target) amongTargets(steps ...Step) []Step {
 // CreateShared makes those of the shared tables that are missing. It needs a transaction.
 func (t *Target) CreateShared() []Step {
 	target := t.defineName(targetColumn)
+	create := func(purpose string, table Shared, columns []dialect.Definition, key ...sql.Name) Step {
+		return step(purpose, t.d.IfMissing(t.SharedTable(table), t.d.CreateTable(t.shared(table), columns, key))...)
+	}
+	registry := t.SharedTable(RegistryTable)
 	return t.amongTargets(
-		step("", t.d.CreateSchema(t.SharedTable(RegistryTable))...),
-		step("One row for each run of each feed in this schema.", t.d.CreateTable(t.log, t.logDefinitions(), []sql.Name{targetColumn, batchColumn})...),
-		step("A row here lets the next load of a target do what it would refuse.",
-			t.d.CreateTable(t.overrides, []dialect.Definition{target, t.defineName(overrideColumn)}, nil)...).then(t.d.EnsureIdentity(t.overrides)...),
-		step("Which feed and key each target was made for.", t.d.CreateTable(t.registry, []dialect.Definition{
+		step("", t.d.IfMissing(registry, t.d.CreateSchema(registry))...),
+		create("One row for each run of each feed in this schema.", LogTable, t.logDefinitions(), targetColumn, batchColumn),
+		create("A row here lets the next load of a target do what it would refuse.", OverridesTable,
+			[]dialect.Definition{target, t.defineName(overrideColumn)}).then(t.d.EnsureIdentity(t.SharedTable(OverridesTable))...),
+		create("Which feed and key each target was made for.", RegistryTable, []dialect.Definition{
 			target, t.define(feedColumn, value.String), t.define(keysColumn, value.String), t.define(versionColumn, value.Int),
-		}, []sql.Name{targetColumn})...),
-		step("What each target remembers of its source.", t.d.CreateTable(t.memory, []dialect.Definition{
+		}, targetColumn),
+		create("What each target remembers of its source.", MemoryTable, []dialect.Definition{
 			target, t.defineName(topicColumn), t.define(contentColumn, value.String),
-		}, []sql.Name{targetColumn, topicColumn})...))
+		}, targetColumn, topicColumn))
 }
 
 // LockShared keeps other targets' runs from making or changing the shared tables, until the transaction ends or UnlockShared.
@@ -103,12 +107,6 @@ func (t *Target) Register() Step {
 // Unregister forgets all about the target, once its tables have been dropped.
 func (t *Target) Unregister() Step {
 	return step("", sql.Delete(t.registry, t.isMine), sql.Delete(t.memory, t.isMine))
-}
-
-// Registration is a query for the target's feed, key names and format version.
-func (t *Target) Registration() string {
-	columns := sql.Unnamed(feedColumn.Value(), keysColumn.Value(), versionColumn.Value())
-	return sql.Select{Columns: columns, From: sql.Table(t.registry), Where: t.isMine}.String()
 }
 
 func (t *Target) isRegistered() sql.Cond {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func (f *sharedFlags) loadClean(cmd *cobra.Command, path string) (*compiler.Proj
 	if err != nil {
 		return nil, nil, err
 	}
+	result.project.Locate(os.Getenv)
 	return result.project, result.feeds, f.refuseErrors(cmd, result.findings)
 }
 
@@ -42,6 +44,7 @@ func (f *sharedFlags) loadUnpinned(cmd *cobra.Command, path string) (*compiler.P
 	findings := slices.DeleteFunc(result.findings, func(found finding.Finding) bool {
 		return found.Code == finding.MissingColumn || found.Code == finding.SourceType
 	})
+	result.project.Locate(os.Getenv)
 	return result.project, result.feeds, f.refuseErrors(cmd, findings)
 }
 
@@ -51,6 +54,7 @@ func (f *sharedFlags) loadCompiled(cmd *cobra.Command, path string) (*compiler.P
 	if err != nil {
 		return nil, nil, err
 	}
+	result.project.Locate(os.Getenv)
 	return result.project, result.feeds, f.refuseErrors(cmd, result.findings)
 }
 

@@ -46,6 +46,7 @@ Exit codes: 0 done, 1 findings, 2 could not do the job.`,
 	)
 	addGroup(root, "Move rows",
 		newBuildCommand(),
+		newMigrateCommand(),
 		newRunCommand(),
 	)
 	addGroup(root, "Watch feeds",

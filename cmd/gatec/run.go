@@ -72,6 +72,9 @@ func (r *runReport) add(feed *compiler.Feed, result store.Result) {
 	r.results = append(r.results, result)
 	name := render.Safe(feed.Name)
 	defer r.addFiles(name, result.Files)
+	for _, notice := range result.Notices {
+		r.cmd.PrintErrf("note: %s: %s\n", name, render.Safe(notice))
+	}
 	if result.Err != nil {
 		r.failures++
 		r.cmd.PrintErrf("error: %s: %s\n", name, render.Safe(result.Err.Error()))

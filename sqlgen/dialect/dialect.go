@@ -38,6 +38,9 @@ type Dialect interface {
 	Queries
 	Statements
 	Tables
+	Views
+	Indexes
+	Setup
 	Scratch
 	Scripts
 }
@@ -285,13 +288,11 @@ type Tables interface {
 	// EnsurePrimaryKey is for an engine that has KeysLater.
 	EnsurePrimaryKey(table sql.Name, key []sql.Name) []string
 	// EnsureIdentity lets rows be deleted from a table that may have no key, although it is replicated.
-	EnsureIdentity(table sql.Name) []string
+	EnsureIdentity(table compiler.Table) []string
 	// EnsureColumns has no statements where a repeatable script cannot add columns.
-	EnsureColumns(table sql.Name, columns []Definition) []string
+	EnsureColumns(table compiler.Table, columns []Definition) []string
 	AddColumn(table sql.Name, column Definition) string
 	Widen(table, column sql.Name, from, to value.Type) []string
-	// RemakeView replaces a view that is there, around statements that it would be in the way of.
-	RemakeView(view View, meanwhile []string) []string
 }
 
 // Scratch makes the tables that live as long as one load.
@@ -313,6 +314,8 @@ type Scratch interface {
 type IndexTerm struct {
 	Column sql.Name
 	Prefix int
+	// IsLong is set for a text that the engine keeps without a bound.
+	IsLong bool
 }
 
 // Pin is what pinned SQL relies on in a source table.

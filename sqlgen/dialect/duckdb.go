@@ -187,9 +187,9 @@ func (d duckdb) TargetLimits(feed *compiler.Feed) []Limit {
 
 func (d duckdb) CreateSchema(table compiler.Table) []string { return createSchema(d, table) }
 
-func (duckdb) EnsureColumns(table sql.Name, columns []Definition) []string {
+func (d duckdb) EnsureColumns(table compiler.Table, columns []Definition) []string {
 	return each(columns, func(c Definition) string {
-		return "ALTER TABLE " + string(table) + " ADD COLUMN IF NOT EXISTS " + c.String()
+		return "ALTER TABLE " + string(TableName(d, table)) + " ADD COLUMN IF NOT EXISTS " + c.String()
 	})
 }
 
@@ -198,10 +198,6 @@ func (d duckdb) Widen(table, column sql.Name, _, to value.Type) []string {
 }
 
 func (d duckdb) CreateView(view View) []string { return []string{replaceView(d, view)} }
-
-func (d duckdb) RemakeView(view View, meanwhile []string) []string {
-	return append(meanwhile, replaceView(d, view))
-}
 
 func (d duckdb) CreateScratchAs(table compiler.Table, rows sql.Query, _ []IndexTerm) []string {
 	return []string{createTemporary(TableName(d, table), rows)}

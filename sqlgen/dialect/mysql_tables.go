@@ -51,10 +51,6 @@ func (d mysql) Widen(table, column sql.Name, _, to value.Type) []string {
 
 func (d mysql) CreateView(view View) []string { return []string{replaceView(d, view)} }
 
-func (d mysql) RemakeView(view View, meanwhile []string) []string {
-	return append(meanwhile, replaceView(d, view))
-}
-
 // Scratch tables are temporary on MariaDB. MySQL cannot name a temporary table twice in one query, so there
 // they are ordinary tables, which a kill leaves behind. Their names start with a hash of the target's, so
 // the next load, which has the target's lock, can drop them and be sure that they are nobody else's.

@@ -58,14 +58,10 @@ func (d postgres) EnsurePrimaryKey(table sql.Name, key []sql.Name) []string {
 	return doIf(d.lacksKey(table), "ALTER TABLE "+string(table)+" ADD PRIMARY KEY ("+commas(key)+")")
 }
 
-func (d postgres) EnsureIdentity(table sql.Name) []string {
+func (d postgres) EnsureIdentity(name compiler.Table) []string {
+	table := TableName(d, name)
 	goesByKey := sql.Any(sql.Table("pg_class"), sql.Condf("oid = ?", d.oid(table)), sql.Condf("relreplident = 'd'"))
 	return doIf(sql.And(goesByKey, d.lacksKey(table)), "ALTER TABLE "+string(table)+" REPLICA IDENTITY FULL")
-}
-
-func (postgres) EnsureColumns(table sql.Name, columns []Definition) []string {
-	additions := each(columns, func(c Definition) string { return "\n  ADD COLUMN IF NOT EXISTS " + c.String() })
-	return []string{"ALTER TABLE " + string(table) + strings.Join(additions, ",")}
 }
 
 func (d postgres) Widen(table, column sql.Name, _, to value.Type) []string {
@@ -108,7 +104,7 @@ func (postgres) TuneLoad(manyJoins bool) (before, after []string) {
 
 // LoadSettings fix how a held value is spelled.
 func (postgres) LoadSettings() []string {
-	return []string{"SET client_encoding = 'UTF8'", "SET DateStyle = 'ISO'", "SET extra_float_digits = 3"}
+	return []string{"SET client_encoding = 'UTF8'", "SET TIME ZONE 'UTC'", "SET DateStyle = 'ISO'", "SET extra_float_digits = 3"}
 }
 
 // RequirePin fails by a cast, so that the file stays one query, which COPY can take.
@@ -130,11 +126,6 @@ func (d postgres) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
 	return nil, sql.Condf("?::boolean", sql.IfElse(holds, sql.Quoted("true"), d.Text(message)))
 }
 
-func (postgres) StopIf(summary sql.Name, _ []sql.Name) []string {
-	return []string{do("DECLARE reason text := " + sql.Scalar(errorColumn, sql.Table(summary)).String() + ";\n" +
-		"BEGIN\n  IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;\nEND")}
-}
-
 // CreateStage keeps staged rows out of the server's log, and so out of its replicas.
 func (postgres) CreateStage(name sql.Name, columns []Definition) []string {
 	return []string{"CREATE UNLOGGED TABLE IF NOT EXISTS " + string(name) + tableBody(columns, nil)}
@@ -145,3 +136,9 @@ func (postgres) LockStage(stages []sql.Name) []string {
 }
 
 func (postgres) EmptyStage(stage sql.Name, _ sql.Cond) string { return "TRUNCATE " + string(stage) }
+
+func (d postgres) StopIf(summary sql.Name, _ []sql.Name) []string {
+	return d.Refuse(sql.Scalar(errorColumn, sql.Table(summary)))
+}
+
+func (d postgres) CreateView(view View) []string { return []string{replaceView(d, view)} }

@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"slices"
-
 	"gatec/compiler"
 	"gatec/compiler/value"
 	"gatec/sqlgen/sql"
@@ -13,12 +11,10 @@ func (sqlite) Fence(q sql.Select) sql.Select {
 	return q
 }
 
-func (d sqlite) CreateView(view View) []string { return d.RemakeView(view, nil) }
-
-func (d sqlite) RemakeView(view View, meanwhile []string) []string {
+func (d sqlite) CreateView(view View) []string {
 	name := TableName(d, view.Table)
 	create := sql.Statementf("CREATE VIEW ? AS?", name, sql.Below(view.Query))
-	return slices.Concat([]string{"DROP VIEW IF EXISTS " + string(name)}, meanwhile, []string{create})
+	return []string{"DROP VIEW IF EXISTS " + string(name), create}
 }
 
 func (d sqlite) Widen(table, column sql.Name, from, to value.Type) []string {

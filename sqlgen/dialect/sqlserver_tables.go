@@ -88,7 +88,8 @@ func (d sqlserver) columnsOf(table sql.Name, where ...sql.Cond) sql.Value {
 	return sql.Scalar(sql.CountAll, sql.Table("sys.columns"), sql.Condf("object_id = ?", d.objectID(table)), sql.And(where...))
 }
 
-func (d sqlserver) EnsureColumns(table sql.Name, columns []Definition) []string {
+func (d sqlserver) EnsureColumns(stored compiler.Table, columns []Definition) []string {
+	table := TableName(d, stored)
 	return each(columns, func(column Definition) string {
 		name := sql.Call("PARSENAME", d.Text(string(column.Name)), one)
 		return onlyIf(sql.Equal(d.columnsOf(table, sql.Condf("name = ?", name)), zero), d.AddColumn(table, column))
@@ -115,11 +116,6 @@ func (d sqlserver) CreateView(view View) []string {
 	return []string{
 		onlyIf(sql.IsNull(d.objectID(name)), d.defineView("CREATE", view)), onlyIf(differs, d.defineView("ALTER", view)),
 	}
-}
-
-// RemakeView alters the view, which keeps its grants and extended properties.
-func (d sqlserver) RemakeView(view View, meanwhile []string) []string {
-	return append(meanwhile, d.defineView("ALTER", view))
 }
 
 func (sqlserver) ScratchName(table, _ compiler.Table) compiler.Table {

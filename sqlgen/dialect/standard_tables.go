@@ -72,9 +72,9 @@ func (standard) CreateTable(name sql.Name, columns []Definition, primaryKey []sq
 
 func (standard) EnsurePrimaryKey(sql.Name, []sql.Name) []string { return nil }
 
-func (standard) EnsureIdentity(sql.Name) []string { return nil }
+func (standard) EnsureIdentity(compiler.Table) []string { return nil }
 
-func (standard) EnsureColumns(sql.Name, []Definition) []string { return nil }
+func (standard) EnsureColumns(compiler.Table, []Definition) []string { return nil }
 
 func (standard) AddColumn(table sql.Name, column Definition) string {
 	return "ALTER TABLE " + string(table) + " ADD COLUMN " + column.String()

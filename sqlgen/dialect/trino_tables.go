@@ -32,9 +32,9 @@ func (d trino) CreateTable(name sql.Name, columns []Definition, _ []sql.Name) []
 	return d.standard.CreateTable(name, columns, nil)
 }
 
-func (trino) EnsureColumns(table sql.Name, columns []Definition) []string {
+func (d trino) EnsureColumns(table compiler.Table, columns []Definition) []string {
 	return each(columns, func(c Definition) string {
-		return "ALTER TABLE IF EXISTS " + string(table) + " ADD COLUMN IF NOT EXISTS " + c.String()
+		return "ALTER TABLE IF EXISTS " + string(TableName(d, table)) + " ADD COLUMN IF NOT EXISTS " + c.String()
 	})
 }
 
@@ -53,10 +53,6 @@ func (d trino) Widen(table, column sql.Name, from, to value.Type) []string {
 }
 
 func (d trino) CreateView(view View) []string { return []string{replaceView(d, view)} }
-
-func (d trino) RemakeView(view View, meanwhile []string) []string {
-	return append(meanwhile, replaceView(d, view))
-}
 
 func (d trino) scratchPrefix(target compiler.Table) string {
 	return session.Trino{Names: Quoting(d)}.ScratchPrefix(target)

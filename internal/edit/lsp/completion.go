@@ -73,7 +73,7 @@ func (c *cursor) candidates() (items []declaration) {
 			add(protocol.CompletionItemKindKeyword, "today", "now")
 		}
 	case c.afterType():
-		add(protocol.CompletionItemKindKeyword, "private", "from", "format")
+		add(protocol.CompletionItemKindKeyword, "private", "from", "format", "was")
 		return items
 	case c.in("columns") && last != "from" && last != ".":
 		for _, t := range value.Named() {

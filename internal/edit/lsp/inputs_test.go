@@ -55,7 +55,7 @@ func TestInputsAreUnderstood(t *testing.T) {
 	}
 	for at, want := range map[string]string{
 		"from st|ore.country": "store",
-		"string pri|vate":     "private from format",
+		"string pri|vate":     "private from format was",
 		"follows inv|oices":   "invoices lines",
 		"left(s|ku":           "concat hash today now id country family amount sku",
 		"key i|d\n  allow":    "id country family amount",

@@ -69,6 +69,9 @@ func (f *Feed) compareColumn(old, column *compiler.Column) {
 		return
 	}
 	change := columnChange(old, column, effect)
+	if column.Was == old.Name {
+		change.Note = "renamed"
+	}
 	if change.Old == change.New {
 		change.Old, change.New, change.Note = "", "", "its lookup changes"
 	}

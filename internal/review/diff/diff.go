@@ -3,6 +3,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,6 +64,8 @@ type Feed struct {
 	// Trap and Quarantine say whether it moves live rows there.
 	Trap       bool `json:"trap,omitempty"`
 	Quarantine bool `json:"quarantine,omitempty"`
+	// Migrate is set if the next run needs `gatec migrate` first.
+	Migrate bool `json:"migrate,omitempty"`
 	// AcceptSource is set if the next run needs --accept-source.
 	AcceptSource bool       `json:"accept_source,omitempty"`
 	SQL          []FileDiff `json:"sql"`
@@ -142,8 +145,9 @@ func Versions(old, updated Version) Report {
 		return byName[name]
 	}
 	oldTree, updatedTree := newTree(old), newTree(updated)
+	renamed := newNames(old.Project, updated.Project)
 	for _, feed := range old.Project.Feeds {
-		named(feed.Name).old = version{feed, oldTree}
+		named(cmp.Or(renamed[feed.Name], feed.Name)).old = version{feed, oldTree}
 	}
 	for _, feed := range updated.Project.Feeds {
 		named(feed.Name).updated = version{feed, updatedTree}
@@ -191,6 +195,7 @@ func (f *Feed) compare(domains *domainChanges) {
 		f.comparePrivate()
 		f.compareFollows()
 		f.compareRules()
+		f.compareStored()
 		f.compareOptions()
 		f.comparePinned()
 		f.compareLayouts()

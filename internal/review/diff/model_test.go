@@ -12,17 +12,18 @@ import (
 
 // knownFields are those that diff compares, that follow from others, or that have no bearing on what a feed delivers.
 var knownFields = map[string]string{
-	"Feed": "Name Extent Broken Source Target Columns Private Computed Lookups Follows Key Modified Exclude Include Rules Tests " +
+	"Feed": "Name Was Indexes Extent Broken Source Target Columns Private Computed Lookups Follows Key Modified Exclude Include Rules Tests " +
 		"Deletes Incremental FullEvery SLA Journal DeletedWhen GuardPercent HeldGuardPercent DualKey AllowedGaps AllowedWarnings",
 	"Source":        "Connection Table Zone CSV Totals AcceptsRowSecurity Pinned HasLock",
 	"CSVOptions":    "Delimiter NullMarker DecimalMark Encoding",
 	"Catalog":       "Engine Columns UniqueKeys FoldsNames",
 	"CatalogColumn": "Name Type NotNull Collation Inexact",
-	"Connection":    "Name Engine Default Dir",
+	"Connection":    "Name Engine Default Dir Schemas",
+	"SchemaMapping": "Name Variable",
 	"Lookup":        "Name Table On Pinned",
 	"Join":          "From FromColumn Column",
 	"Follows":       "Parent On",
-	"Column":        "Name Index Private From Lookup Computed Type Domain Nullable Format TypeEnd",
+	"Column":        "Name Was Index Private From Lookup Computed Type Domain Nullable Format TypeEnd",
 	"Domain":        "Name Type Values List CSV CSVColumn",
 	"Literal":       "Text",
 	"Half":          "Owner Clauses Implied Deployed",
@@ -33,7 +34,7 @@ var knownFields = map[string]string{
 	"Test":          "Name Rows",
 	"TestRow":       "Values Expect Rules",
 	"Deletes":       "Mode Of Within",
-	"Target":        "Connection Table File",
+	"Target":        "Connection Table Was File",
 	"FileTarget":    "Path Dir Layout",
 	"Layout": "Format Gzip Delimiter NullMarker LineEnd Headings Headers Trailers Row " +
 		"GroupBy GroupHeaders GroupTrailers HoldsFormulas EscapesFormulas HoldsUpdates",

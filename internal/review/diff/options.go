@@ -30,7 +30,9 @@ func options() []option {
 		{"source options", Neutral, sqlgen.SourceSide, sourceOptions},
 		{"target", Neutral, sqlgen.TargetSide, targetOf},
 		{"target connection", Neutral, sqlgen.TargetSide, func(v version) string { return v.address(v.Target.Connection) }},
-		{"key", Neutral, "", func(v version) string { return names(v.Key) }},
+		{"source schemas", Mixed, sqlgen.SourceSide, sourceSchemas},
+		{"target schemas", Neutral, sqlgen.TargetSide, func(v version) string { return schemasOf(v.Target.Connection, v.Target.Table) }},
+		{"index", Neutral, "", indexesOf},
 		{"modified", Neutral, "", func(v version) string { return names(v.Modified) }},
 		{"deletes", Neutral, "", deletesOf},
 		{"incremental", Neutral, "", func(v version) string { return textIf(v.Incremental, "incremental") }},
@@ -51,14 +53,14 @@ func options() []option {
 func (f *Feed) compareOptions() {
 	for _, option := range options() {
 		if old, updated := option.text(f.old), option.text(f.updated); old != updated {
-			f.noteForBoth(Change{Subject: option.subject, Effect: option.effect, Old: old, New: updated})
+			note := textIf(option.subject == "target" && f.renamesTarget(), "renamed")
+			f.noteForBoth(Change{Subject: option.subject, Effect: option.effect, Old: old, New: updated, Note: note})
 			f.mustDeploy(option.side)
 		}
 	}
 	f.compareDeployedSQL()
 	sourceMoves := place(f.old.Source.Connection, f.old.Source.Table) != place(f.updated.Source.Connection, f.updated.Source.Table)
-	f.AcceptSource = sourceMoves &&
-		place(f.old.Target.Connection, f.old.Target.Table) == place(f.updated.Target.Connection, f.updated.Target.Table)
+	f.AcceptSource = sourceMoves && f.keepsTables()
 	markers := func(v version) []compiler.Clause {
 		if v.DeletedWhen == nil {
 			return nil

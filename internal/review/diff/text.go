@@ -165,6 +165,7 @@ func (f *Feed) nextRun() string {
 	loads := either(textIf(f.Backfill, "back-fills"), textIf(f.retiresExcluded, "retires"))
 	holds := either(textIf(f.Trap, "the trap"), textIf(f.Quarantine, "the quarantine"))
 	steps := []string{
+		textIf(f.Migrate, "needs gatec migrate first"),
 		textIf(f.AcceptSource, "needs --accept-source"),
 		textIf(loads != "", loads+" rows"),
 		textIf(holds != "", "moves live rows to "+holds),

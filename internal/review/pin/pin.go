@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -138,7 +139,7 @@ func catalogsOf(ctx context.Context, address connector.Address, sources []compil
 	}
 	tables := make([]compiler.Table, len(sources))
 	for i, source := range sources {
-		tables[i] = source.Table
+		tables[i] = source.Connection.Locate(source.Table, os.Getenv)
 	}
 	db, err := connector.Open(ctx, address, connector.Read)
 	if err != nil {

@@ -33,7 +33,8 @@ type job struct {
 	// isApplying is set once the load may have changed the table of rows.
 	isApplying bool
 	// batch has a Number once the log has the run, and counts once the rows are judged.
-	batch store.Batch
+	batch   store.Batch
+	notices []string
 }
 
 // run only logs the obstacle, if there is one.
@@ -57,9 +58,9 @@ func (j *job) run(ctx context.Context, obstacle error) error {
 func (j *job) result(err error) store.Result {
 	if err != nil {
 		failure := store.Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: connector.Redacted(err)}
-		return store.Result{Batch: failure, DryRun: j.options.DryRun, Err: err}
+		return store.Result{Batch: failure, DryRun: j.options.DryRun, Notices: j.notices, Err: err}
 	}
-	return store.Result{Batch: j.batch, DryRun: j.options.DryRun, Late: j.batch.IsLate(j.feed.SLA)}
+	return store.Result{Batch: j.batch, DryRun: j.options.DryRun, Notices: j.notices, Late: j.batch.IsLate(j.feed.SLA)}
 }
 
 // sharesSession reports whether the engine can move the rows by itself.
@@ -133,11 +134,12 @@ func (j *job) lock(ctx context.Context) error {
 }
 
 // start is logStart, and what must not wait for the batch to succeed.
-func (j *job) start(ctx context.Context) error {
+func (j *job) start(ctx context.Context) (err error) {
 	if err := j.logStart(ctx); err != nil || j.options.DryRun {
 		return err
 	}
-	return j.target.NarrowView(ctx, j.existing)
+	j.notices, err = j.target.NarrowView(ctx, &j.existing)
+	return err
 }
 
 // logStart takes the lock, and commits the run's log entry so that even a kill leaves a trace.
@@ -257,10 +259,8 @@ func (j *job) apply(ctx context.Context) error {
 	if j.options.DryRun {
 		return j.rehearse(ctx)
 	}
-	if len(j.migration.Alter) > 0 {
-		if err := connector.RunPolitely(ctx, j.target.DB, j.migration.Alter...); err != nil {
-			return err
-		}
+	if err := j.target.Alter(ctx, j.existing, j.migration); err != nil {
+		return err
 	}
 	steps := append(j.load.Apply(), j.remember()...)
 	if j.commitsDDL() {

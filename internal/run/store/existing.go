@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
@@ -21,13 +21,42 @@ type Existing struct {
 	IsNew bool
 	// Version is the format version of the tables, if there are any.
 	Version int
+	// Nulls are the columns that stay in the view only as nulls.
+	Nulls []string
+	// Indexes are those that gatec has made.
+	Indexes []string
+
+	registered registration
+	// hasFormer is set while the feed's target is stored under the name that `was` gives.
+	hasFormer bool
 }
 
-// Inspect reads what exists, and refuses tables that are not this feed's.
-func (t *Target) Inspect(ctx context.Context) (found Existing, err error) {
+// Inspect reads what exists, and refuses tables that are not this feed's, or that it must migrate.
+func (t *Target) Inspect(ctx context.Context) (Existing, error) {
+	found, err := t.read(ctx)
+	if err != nil {
+		return found, err
+	}
+	return found, t.requireFit(found)
+}
+
+// read is survey, after any migration that was stopped has been finished, if the session has the lock.
+func (t *Target) read(ctx context.Context) (Existing, error) {
+	found, err := t.survey(ctx)
+	stopped, isStopped := errors.AsType[*stoppedChange](err)
+	if !isStopped || !t.isLocked {
+		return found, err
+	}
+	if err := stopped.finish(ctx); err != nil {
+		return found, err
+	}
+	return t.survey(ctx)
+}
+
+func (t *Target) survey(ctx context.Context) (found Existing, err error) {
 	shared := []sqlgen.Shared{sqlgen.RegistryTable, sqlgen.LogTable, sqlgen.MemoryTable}
 	roles := []sqlgen.Role{sqlgen.ViewRole, sqlgen.StageRole}
-	for _, table := range t.SQL.Stored() {
+	for _, table := range t.SQL.EverStored() {
 		roles = append(roles, table.Role)
 	}
 	var names []compiler.Table
@@ -49,40 +78,21 @@ func (t *Target) Inspect(ctx context.Context) (found Existing, err error) {
 	t.SQL.HasOldLog = len(t.SQL.UpgradeLog(log).Statements) > 0
 	found = Existing{HasLog: registry.Exists(), Tables: map[sqlgen.Role]compiler.Catalog{}, IsNew: true}
 	found.HasShared = found.HasLog && memory.Exists() && !t.SQL.HasOldLog
-	var registration []connector.Row
 	if found.HasLog {
-		if registration, err = t.DB.Query(ctx, t.SQL.Registration()).All(); err != nil {
+		if err := t.readRegistry(ctx, &found); err != nil {
 			return found, err
 		}
 	}
 	for i, role := range roles {
 		catalog := catalogs[len(shared)+i]
 		_, isMarked := catalog.Find(sqlgen.BatchColumn)
-		if catalog.Exists() && (len(registration) == 0 || !isMarked && role != sqlgen.StageRole) {
+		if catalog.Exists() && (!found.registered.hasTables() || !isMarked && role != sqlgen.StageRole) {
 			return found, fmt.Errorf("%s exists, but gatec did not create it; give the feed another target, or rename that table", t.NameOf(t.SQL.Table(role)))
 		}
 		found.Tables[role] = catalog
 	}
 	found.IsNew = !slices.ContainsFunc(t.SQL.Stored(), func(table sqlgen.Stored) bool { return found.Tables[table.Role].Exists() })
-	if !found.IsNew {
-		found.Version, err = t.checkRegistration(registration[0])
-	}
-	return found, err
-}
-
-func (t *Target) checkRegistration(row connector.Row) (version int, err error) {
-	feed, key, name := row[0].Text, row[1].Text, t.NameOf(t.SQL.View())
-	version, err = strconv.Atoi(row[2].Text)
-	switch {
-	case err != nil || version > sqlgen.FormatVersion:
-		return 0, fmt.Errorf("%s has format version %s, and this gatec knows none after %d; upgrade gatec", name, row[2].Text, sqlgen.FormatVersion)
-	case feed != t.Feed.Name:
-		return 0, fmt.Errorf("%s was made for feed %s; give this feed another target or, if it was only renamed, put its new name in %s",
-			name, feed, t.NameOf(t.SQL.SharedTable(sqlgen.RegistryTable)))
-	case key != t.SQL.KeyNames():
-		return 0, fmt.Errorf("%s was made for key %s, and the spec has key %s; give the feed a new target", name, key, t.SQL.KeyNames())
-	}
-	return version, nil
+	return found, nil
 }
 
 // EnsureShared makes the shared tables, or brings them up to this format version.

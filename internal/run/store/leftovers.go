@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 
 	"gatec/compiler"
 	"gatec/internal/run/connector"
@@ -27,6 +28,9 @@ func (t *Target) clearLeftovers(ctx context.Context) error {
 		return err
 	}
 	if judged, ok := t.SQL.Judged(leftovers); ok && found.Tables[sqlgen.RowsRole].Exists() {
+		if found.Version < sqlgen.FormatVersion {
+			return errors.New(sqlgen.HalfApplied)
+		}
 		columns, err := connector.Describe(ctx, t.DB, judged)
 		if err != nil {
 			return err

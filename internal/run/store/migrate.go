@@ -22,6 +22,8 @@ type Migration struct {
 	StandIns map[sqlgen.Role]sql.Relation
 	// LackKey lists the tables that the load must give their primary key.
 	LackKey []sqlgen.Role
+
+	widenings []sqlgen.Step
 }
 
 // Migration plans that. Unless it may create tables, the missing ones get stand-ins too.
@@ -59,42 +61,35 @@ func (t *Target) Migration(found Existing, mayCreate bool) (m Migration, err err
 			m.StandIns[table.Role] = t.SQL.StandIn(table, has)
 		}
 	}
-	view := found.Tables[sqlgen.ViewRole]
-	kept, added := t.viewColumns(view)
-	switch {
-	case !view.Exists():
-		m.Alter = slices.Concat(m.Alter, widenings, []sqlgen.Step{t.SQL.CreateView()})
-	case len(added)+len(widenings) > 0 || found.IsNew:
-		m.Alter = append(m.Alter, t.SQL.RemakeView(append(kept, added...), widenings))
-	}
 	if !found.IsNew && found.Version < sqlgen.FormatVersion {
-		m.Alter = append(m.Alter, t.SQL.Upgrade())
+		m.Alter = slices.Insert(m.Alter, 0, t.SQL.Upgrade())
 	}
+	m.widenings = widenings
 	return m, nil
 }
 
-// viewColumns gives those that the view has and should keep, in its order, and those that it lacks.
-func (t *Target) viewColumns(view compiler.Catalog) (kept, added []string) {
-	places := map[string]int{}
-	for _, name := range t.SQL.ViewColumns() {
-		if column, has := view.Find(name); has {
-			kept, places[name] = append(kept, name), slices.Index(view.Columns, column)
-		} else {
-			added = append(added, name)
-		}
+// Alter makes the changes that wait until the rows are judged.
+func (t *Target) Alter(ctx context.Context, found Existing, m Migration) error {
+	drops, creates := t.SQL.FitIndexes(found.Indexes)
+	if len(m.widenings) > 0 {
+		// Not every engine can change a column that is in an index.
+		drops = t.SQL.DropIndexes(found.Indexes)
+		_, creates = t.SQL.FitIndexes(nil)
 	}
-	slices.SortFunc(kept, func(a, b string) int { return places[a] - places[b] })
-	return kept, added
-}
-
-// NarrowView takes the columns that have left the spec out of the view, whatever then becomes of the batch.
-func (t *Target) NarrowView(ctx context.Context, found Existing) error {
-	view, d := found.Tables[sqlgen.ViewRole], t.DB.Dialect()
-	kept, _ := t.viewColumns(view)
-	if found.IsNew || len(kept) == len(view.Columns) {
+	steps := slices.Concat(drops, m.Alter)
+	kept, added := t.viewColumns(found)
+	if len(added)+len(m.widenings) > 0 || found.IsNew {
+		fit, err := t.fitView(ctx, found, append(kept, added...), m.widenings...)
+		if err != nil {
+			return err
+		}
+		steps = append(steps, fit)
+	}
+	steps = append(steps, creates...)
+	if len(steps) == 0 {
 		return nil
 	}
-	return connector.RunPolitely(ctx, t.DB, sqlgen.Begin(d), t.SQL.RemakeView(kept, nil), sqlgen.Commit(d))
+	return connector.RunPolitely(ctx, t.DB, steps...)
 }
 
 // storedType is the type that a column has now, which its declared type must hold.
@@ -103,13 +98,10 @@ func (t *Target) storedType(table sqlgen.Stored, column compiler.CatalogColumn, 
 	switch {
 	case !table.Typed || isKnown && stored == c.Type:
 		return c.Type, nil
-	case slices.Contains(t.Feed.Key, c):
-		return stored, fmt.Errorf("key column %s is stored as %s in %s, and the spec has %s; declare it as it was, or give the feed a new target",
-			c.Name, column.Type, t.NameOf(table.Table), c.Type)
-	case isKnown && sqlgen.Holds(c.Type, stored):
+	case isKnown && sqlgen.Holds(c.Type, stored) && !slices.Contains(t.Feed.Key, c):
 		return stored, nil
 	default:
-		return stored, fmt.Errorf("column %s is stored as %s in %s, and not all such values fit %s; declare it as it was, or give it a new name and use `from`",
-			c.Name, column.Type, t.NameOf(table.Table), c.Type)
+		return stored, fmt.Errorf("column %s is stored as %s in %s, and the spec has %s; %w",
+			c.Name, column.Type, t.NameOf(table.Table), c.Type, ErrNeedsMigration)
 	}
 }

@@ -7,6 +7,8 @@ type Result struct {
 	DryRun bool `json:"dry_run,omitempty"`
 	// Late is set when the batch missed the feed's SLA.
 	Late bool `json:"late"`
+	// Notices say what the run did that its counts do not show.
+	Notices []string `json:"notices,omitempty"`
 	// Err is nil if the batch committed, or would have.
 	Err error `json:"-"`
 }

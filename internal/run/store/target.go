@@ -17,6 +17,10 @@ type Target struct {
 	Feed *compiler.Feed
 	DB   connector.DB
 	SQL  *sqlgen.Target
+
+	isLocked bool
+	// afterStep is that of MigrateOptions.
+	afterStep func(done int) error
 }
 
 // ErrNeverRun says that a feed has no tables yet.
@@ -33,7 +37,7 @@ func OpenTarget(ctx context.Context, feed *compiler.Feed, book connector.Book) (
 
 // On is a feed's target on a session that is open.
 func On(db connector.DB, feed *compiler.Feed) *Target {
-	return &Target{feed, db, sqlgen.NewTarget(feed, db.Dialect()).Storing(db.Stores)}
+	return &Target{Feed: feed, DB: db, SQL: sqlgen.NewTarget(feed, db.Dialect()).Storing(db.Stores)}
 }
 
 // Run executes steps.
@@ -71,6 +75,7 @@ func (t *Target) Lock(ctx context.Context, patience time.Duration, waiting func(
 		if locked, err := t.DB.TryLock(ctx, t.SQL.View()); err != nil {
 			return err
 		} else if locked {
+			t.isLocked = true
 			return t.clearLeftovers(ctx)
 		}
 		if time.Since(start) >= patience {

@@ -19,7 +19,9 @@ START TRANSACTION;
 DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)), 31536000);
 
 -- One row for each run of each feed in this schema.
-CREATE TABLE IF NOT EXISTS `gatec_batches` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'gatec_batches')
+  THEN 'CREATE TABLE IF NOT EXISTS `gatec_batches` (
   feed varchar(255) NOT NULL,
   target varchar(255) NOT NULL,
   batch bigint NOT NULL,
@@ -51,42 +53,97 @@ CREATE TABLE IF NOT EXISTS `gatec_batches` (
   load_plan longtext,
   PRIMARY KEY (target, batch)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- A row here lets the next load of a target do what it would refuse.
-CREATE TABLE IF NOT EXISTS `gatec_overrides` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'gatec_overrides')
+  THEN 'CREATE TABLE IF NOT EXISTS `gatec_overrides` (
   target varchar(255) NOT NULL,
   override varchar(255) NOT NULL,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.STATISTICS
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'gatec_overrides' AND INDEX_NAME = 'PRIMARY')
+  THEN 'ALTER TABLE `gatec_overrides` ADD COLUMN _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- Which feed and key each target was made for.
-CREATE TABLE IF NOT EXISTS `gatec_feeds` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'gatec_feeds')
+  THEN 'CREATE TABLE IF NOT EXISTS `gatec_feeds` (
   target varchar(255) NOT NULL,
   feed longtext,
   key_columns longtext,
   format_version bigint,
   PRIMARY KEY (target)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- What each target remembers of its source.
-CREATE TABLE IF NOT EXISTS `gatec_memory` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'gatec_memory')
+  THEN 'CREATE TABLE IF NOT EXISTS `gatec_memory` (
   target varchar(255) NOT NULL,
   topic varchar(255) NOT NULL,
   content longtext,
   PRIMARY KEY (target, topic)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.gatec_feeds')), 224)));
+COMMIT;
+
+-- Stop if the tables do not fit the spec.
+SET @gatec_error = CASE
+  WHEN EXISTS (SELECT 1 FROM `gatec_feeds`
+      WHERE target = 'invoices' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'invoices' THEN 1 ELSE 0 END = 0
+        AND format_version > 2)
+    THEN 'the tables have a later format version; build these files again with a later gatec'
+  WHEN EXISTS (SELECT 1 FROM `gatec_feeds`
+      WHERE target = 'invoices' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'invoices' THEN 1 ELSE 0 END = 0
+        AND (feed <> 'invoices' OR key_columns <> 'id'))
+    THEN 'the target was set up for another feed or key; run gatec migrate'
+  WHEN EXISTS (SELECT 1
+      FROM (
+        SELECT COLUMN_NAME AS column_name,
+          lower(replace(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), ' ', '')) AS column_type
+        FROM information_schema.COLUMNS
+        WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__all'
+      ) AS c
+      WHERE c.column_name IN ('id', 'country')
+        AND CASE WHEN (c.column_name = 'id' AND c.column_type = 'bigint')
+          OR (c.column_name = 'country' AND c.column_type = 'longtext') THEN 1 ELSE 0 END = 0)
+    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+END;
+-- The setting refuses any reason as its value, which is how a script raises an error here.
+SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');
+START TRANSACTION;
+DO GET_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)), 31536000);
+DELETE FROM `gatec_feeds` WHERE target = 'invoices' AND key_columns = '(renamed)' AND feed <> 'invoices';
 INSERT INTO `gatec_feeds` (target, feed, key_columns, format_version)
 SELECT 'invoices', 'invoices', 'id', 2
 FROM (SELECT 1 AS one) AS o
 WHERE NOT EXISTS (SELECT 1 FROM `gatec_feeds` WHERE target = 'invoices');
 
 -- Every row that was loaded, retired ones too. _gate_batch is the batch that last changed it.
-CREATE TABLE IF NOT EXISTS `invoices__all` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__all')
+  THEN 'CREATE TABLE IF NOT EXISTS `invoices__all` (
   `id` bigint NOT NULL,
   `country` longtext,
   _gate_batch bigint,
@@ -94,20 +151,30 @@ CREATE TABLE IF NOT EXISTS `invoices__all` (
   _gate_deleted_at datetime(6),
   PRIMARY KEY (`id`)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- Rows that passed the source's gate but are not included, waiting for a decision.
-CREATE TABLE IF NOT EXISTS `invoices__trap` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__trap')
+  THEN 'CREATE TABLE IF NOT EXISTS `invoices__trap` (
   `id` bigint NOT NULL,
   `country` longtext,
   _gate_batch bigint,
   _gate_since datetime(6),
   PRIMARY KEY (`id`)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- Rows that broke a rule. A value that does not fit its type is kept as it came.
-CREATE TABLE IF NOT EXISTS `invoices__quarantine` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__quarantine')
+  THEN 'CREATE TABLE IF NOT EXISTS `invoices__quarantine` (
   `id` longtext,
   `country` longtext,
   _gate_rules longtext,
@@ -118,23 +185,92 @@ CREATE TABLE IF NOT EXISTS `invoices__quarantine` (
   _gate_since datetime(6),
   PRIMARY KEY (_gate_key, _gate_copy)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
 -- The rows of extract.sql go here. No value of the source can stop the copy.
-CREATE TABLE IF NOT EXISTS `invoices__stage` (
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.TABLES
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__stage')
+  THEN 'CREATE TABLE IF NOT EXISTS `invoices__stage` (
   `id` longtext,
   `country` longtext,
   _gate_escaped longtext,
   _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC
-  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */;
+  CHARACTER SET utf8mb4 COLLATE /*!80017 utf8mb4_0900_bin */ /*M! utf8mb4_nopad_bin */' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 
--- Tables of format version 1 become version 2.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+SET SESSION lock_wait_timeout = 1;
+SET @gatec_change = COALESCE(CASE WHEN NOT EXISTS (SELECT 1 FROM information_schema.STATISTICS
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__quarantine' AND INDEX_NAME = 'PRIMARY')
+  THEN 'ALTER TABLE `invoices__quarantine` ADD COLUMN _gate_row bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY' END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
 UPDATE `gatec_feeds` SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
-
--- The live rows.
-CREATE OR REPLACE VIEW `invoices` AS
-SELECT `id`, `country`, `_gate_batch`, `_gate_flags`, `_gate_deleted_at`
-FROM `invoices__all`
-WHERE _gate_deleted_at IS NULL;
+SET @gatec_change = COALESCE(CONCAT('ALTER TABLE `invoices__all` ', NULLIF(CONCAT_WS(', ', CASE WHEN NOT EXISTS (SELECT 
+        1
+      FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__all'
+        AND CONCAT('`', REPLACE(COLUMN_NAME, '`', '``'), '`') = '`country`')
+    THEN 'ADD COLUMN `country` longtext' END), '')), 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
+SET @gatec_change = COALESCE(CONCAT('ALTER TABLE `invoices__trap` ', NULLIF(CONCAT_WS(', ', CASE WHEN NOT EXISTS (SELECT 
+        1
+      FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__trap'
+        AND CONCAT('`', REPLACE(COLUMN_NAME, '`', '``'), '`') = '`country`')
+    THEN 'ADD COLUMN `country` longtext' END), '')), 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
+SET @gatec_change = COALESCE(CONCAT('ALTER TABLE `invoices__quarantine` ', NULLIF(CONCAT_WS(', ', CASE WHEN NOT EXISTS (SELECT 
+        1
+      FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__quarantine'
+        AND CONCAT('`', REPLACE(COLUMN_NAME, '`', '``'), '`') = '`country`')
+    THEN 'ADD COLUMN `country` longtext' END), '')), 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
+SET @gatec_change = COALESCE(CASE WHEN CASE WHEN (SELECT COUNT(*) FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices'
+        AND CASE WHEN COLUMN_TYPE LIKE '%binary(0)' THEN 1 ELSE 0 END = 0) = 5
+    AND (SELECT COUNT(*) FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices'
+        AND CASE WHEN COLUMN_TYPE LIKE '%binary(0)' THEN 1 ELSE 0 END = 0
+        AND COLUMN_NAME IN ('id', 'country', '_gate_batch', '_gate_flags', '_gate_deleted_at')) = 5
+    THEN 1 ELSE 0 END = 0
+  THEN CONCAT_WS(' ', 'CREATE OR REPLACE',
+    (SELECT CONCAT(/*M! 'ALGORITHM = ', ALGORITHM, */ ' DEFINER = ',
+    QUOTE(LEFT(DEFINER, CHAR_LENGTH(DEFINER) - CHAR_LENGTH(SUBSTRING_INDEX(DEFINER, '@', -1)) - 1)),
+    IF(DEFINER LIKE '%@', '', CONCAT('@', QUOTE(SUBSTRING_INDEX(DEFINER, '@', -1)))), ' SQL SECURITY ', SECURITY_TYPE)
+      FROM information_schema.VIEWS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices'),
+    'VIEW `invoices` AS SELECT `id`, `country`, `_gate_batch`, `_gate_flags`, `_gate_deleted_at`',
+    (SELECT GROUP_CONCAT(', NULL AS ', CONCAT('`', REPLACE(COLUMN_NAME, '`', '``'), '`') SEPARATOR '')
+      FROM information_schema.COLUMNS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices'
+        AND CASE WHEN COLUMN_NAME IN ('id', 'country', '_gate_batch', '_gate_flags', '_gate_deleted_at')
+          THEN 1 ELSE 0 END = 0
+        AND EXISTS (SELECT 1 FROM information_schema.VIEWS AS v
+          WHERE CASE WHEN TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices' THEN 1 ELSE 0 END = 0
+            AND (INSTR(v.VIEW_DEFINITION, '`invoices`') AND INSTR(v.VIEW_DEFINITION, CONCAT('`', REPLACE(COLUMN_NAME, '`', '``'), '`')) OR v.VIEW_DEFINITION = '' AND v.TABLE_SCHEMA = COLUMNS.TABLE_SCHEMA))),
+    ' FROM `invoices__all` WHERE _gate_deleted_at IS NULL',
+    (SELECT CONCAT('WITH ', NULLIF(CHECK_OPTION, 'NONE'), ' CHECK OPTION')
+      FROM information_schema.VIEWS
+      WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices')) END, 'DO 0');
+PREPARE gatec_change FROM @gatec_change;
+EXECUTE gatec_change;
+DEALLOCATE PREPARE gatec_change;
+SET SESSION lock_wait_timeout = DEFAULT;
 COMMIT;
+DO RELEASE_LOCK(CONCAT('gatec.', SHA2(LOWER(CONCAT(DATABASE(), '.invoices')), 224)));

@@ -54,6 +54,38 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   topic varchar NOT NULL,
   content varchar
 );
+
+-- Stop if the tables do not fit the spec.
+SELECT fail(s.error)
+FROM (SELECT CASE
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'invoices' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'invoices' THEN 1 ELSE 0 END = 0
+          AND format_version > 2)
+      THEN 'the tables have a later format version; build these files again with a later gatec'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'invoices' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'invoices' THEN 1 ELSE 0 END = 0
+          AND (feed <> 'invoices' OR key_columns <> 'id'))
+      THEN 'the target was set up for another feed or key; run gatec migrate'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'invoices' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'invoices' THEN 1 ELSE 0 END = 0
+          AND format_version = 1)
+      AND EXISTS (SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+        FROM information_schema.columns
+        WHERE table_schema = current_schema AND table_name = 'gatec_491dabd42b_invoices__summary')
+      THEN 'a load by an earlier gatec was stopped, and may be half applied; let that gatec, or its load.sql, run this feed once more to finish it, and then upgrade'
+    WHEN EXISTS (SELECT 1
+        FROM (
+          SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE table_schema = current_schema AND table_name = 'invoices__all'
+        ) AS c
+        WHERE c.column_name IN ('id', 'country')
+          AND CASE WHEN (c.column_name = 'id' AND c.column_type = 'bigint')
+            OR (c.column_name = 'country' AND c.column_type = 'varchar') THEN 1 ELSE 0 END = 0)
+      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+  END AS error) AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_feeds" WHERE target = 'invoices' AND key_columns = '(renamed)' AND feed <> 'invoices';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'invoices', 'invoices', 'id', 2
 FROM (SELECT 1 AS one) AS o
@@ -94,17 +126,14 @@ CREATE TABLE IF NOT EXISTS "invoices__stage" (
   "country" varchar
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
 ALTER TABLE IF EXISTS "invoices__all" ADD COLUMN IF NOT EXISTS "country" varchar;
 ALTER TABLE IF EXISTS "invoices__trap" ADD COLUMN IF NOT EXISTS "country" varchar;
 ALTER TABLE IF EXISTS "invoices__quarantine" ADD COLUMN IF NOT EXISTS "country" varchar;
 ALTER TABLE IF EXISTS "gatec_491dabd42b_invoices__work" ADD COLUMN IF NOT EXISTS "country" varchar;
 ALTER TABLE IF EXISTS "gatec_491dabd42b_invoices__rejects" ADD COLUMN IF NOT EXISTS "country" varchar;
-
--- Tables of format version 1 become version 2.
-UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'invoices' AND format_version = 1;
-
--- The live rows.
 CREATE OR REPLACE VIEW "invoices" AS
 SELECT "id", "country", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "invoices__all"

@@ -59,6 +59,9 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   content TEXT,
   PRIMARY KEY (target, topic)
 );
+COMMIT;
+BEGIN IMMEDIATE;
+DELETE FROM "gatec_feeds" WHERE target = 'orders' AND key_columns = '(renamed)' AND feed <> 'orders';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'orders', 'orders', 'id', 2
 FROM (SELECT 1 AS one) AS o
@@ -114,13 +117,41 @@ CREATE TABLE IF NOT EXISTS "orders__keys" (
   _gate_escaped TEXT
 );
 
--- Tables of format version 1 become version 2.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
 UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'orders' AND format_version = 1;
-
--- The live rows.
 DROP VIEW IF EXISTS "orders";
 CREATE VIEW "orders" AS
 SELECT "id", "status", "updated_at", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "orders__all"
 WHERE _gate_deleted_at IS NULL;
+
+-- Stop if the tables do not fit the spec.
+CREATE TEMPORARY TABLE gatec_refusal AS
+SELECT CASE
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'orders' THEN 1 ELSE 0 END = 0
+          AND format_version > 2)
+      THEN 'the tables have a later format version; build these files again with a later gatec'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'orders' THEN 1 ELSE 0 END = 0
+          AND (feed <> 'orders' OR key_columns <> 'id'))
+      THEN 'the target was set up for another feed or key; run gatec migrate'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT lower(name) AS column_name, lower(replace(type, ' ', '')) AS column_type
+          FROM pragma_table_info('orders__all')
+        ) AS c
+        WHERE (c.column_name = 'id' AND c.column_type = 'integer')
+          OR (c.column_name = 'status' AND c.column_type = 'text')
+          OR (c.column_name = 'updated_at' AND c.column_type = 'timestamp')) < 3
+      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+  END AS error;
+SELECT error
+FROM gatec_refusal
+WHERE error IS NOT NULL;
+CREATE TEMPORARY TABLE gatec_stop (error CONSTRAINT "the batch failed for the reason above, and changed nothing" CHECK (error IS NULL));
+INSERT OR ROLLBACK INTO gatec_stop SELECT error FROM gatec_refusal;
+DROP TABLE gatec_stop;
+DROP TABLE gatec_refusal;
 COMMIT;

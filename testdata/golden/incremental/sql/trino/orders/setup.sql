@@ -54,6 +54,39 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   topic varchar NOT NULL,
   content varchar
 );
+
+-- Stop if the tables do not fit the spec.
+SELECT fail(s.error)
+FROM (SELECT CASE
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'orders' THEN 1 ELSE 0 END = 0
+          AND format_version > 2)
+      THEN 'the tables have a later format version; build these files again with a later gatec'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'orders' THEN 1 ELSE 0 END = 0
+          AND (feed <> 'orders' OR key_columns <> 'id'))
+      THEN 'the target was set up for another feed or key; run gatec migrate'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'orders' THEN 1 ELSE 0 END = 0
+          AND format_version = 1)
+      AND EXISTS (SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+        FROM information_schema.columns
+        WHERE table_schema = current_schema AND table_name = 'gatec_1c168adb00_orders__summary')
+      THEN 'a load by an earlier gatec was stopped, and may be half applied; let that gatec, or its load.sql, run this feed once more to finish it, and then upgrade'
+    WHEN EXISTS (SELECT 1
+        FROM (
+          SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE table_schema = current_schema AND table_name = 'orders__all'
+        ) AS c
+        WHERE c.column_name IN ('id', 'status', 'updated_at')
+          AND CASE WHEN (c.column_name = 'id' AND c.column_type = 'bigint')
+            OR (c.column_name = 'status' AND c.column_type = 'varchar')
+            OR (c.column_name = 'updated_at' AND c.column_type = 'timestamp(6)') THEN 1 ELSE 0 END = 0)
+      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+  END AS error) AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_feeds" WHERE target = 'orders' AND key_columns = '(renamed)' AND feed <> 'orders';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'orders', 'orders', 'id', 2
 FROM (SELECT 1 AS one) AS o
@@ -104,7 +137,9 @@ CREATE TABLE IF NOT EXISTS "orders__keys" (
   "updated_at" varchar
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'orders' AND format_version = 1;
 ALTER TABLE IF EXISTS "orders__all" ADD COLUMN IF NOT EXISTS "status" varchar;
 ALTER TABLE IF EXISTS "orders__all" ADD COLUMN IF NOT EXISTS "updated_at" timestamp(6);
 ALTER TABLE IF EXISTS "orders__trap" ADD COLUMN IF NOT EXISTS "status" varchar;
@@ -115,11 +150,6 @@ ALTER TABLE IF EXISTS "gatec_1c168adb00_orders__work" ADD COLUMN IF NOT EXISTS "
 ALTER TABLE IF EXISTS "gatec_1c168adb00_orders__work" ADD COLUMN IF NOT EXISTS "updated_at" timestamp(6);
 ALTER TABLE IF EXISTS "gatec_1c168adb00_orders__rejects" ADD COLUMN IF NOT EXISTS "status" varchar;
 ALTER TABLE IF EXISTS "gatec_1c168adb00_orders__rejects" ADD COLUMN IF NOT EXISTS "updated_at" varchar;
-
--- Tables of format version 1 become version 2.
-UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'orders' AND format_version = 1;
-
--- The live rows.
 CREATE OR REPLACE VIEW "orders" AS
 SELECT "id", "status", "updated_at", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "orders__all"

@@ -61,6 +61,9 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   content VARCHAR,
   PRIMARY KEY (target, topic)
 );
+COMMIT;
+BEGIN;
+DELETE FROM "gatec_feeds" WHERE target = 'consents' AND key_columns = '(renamed)' AND feed <> 'consents';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'consents', 'consents', 'id', 2
 FROM (SELECT 1 AS one) AS o
@@ -118,7 +121,9 @@ CREATE TABLE IF NOT EXISTS "consents__excluded" (
   "id" VARCHAR
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'consents' AND format_version = 1;
 ALTER TABLE "consents__all" ADD COLUMN IF NOT EXISTS "agrees" BOOLEAN;
 ALTER TABLE "consents__all" ADD COLUMN IF NOT EXISTS "op" VARCHAR;
 ALTER TABLE "consents__all" ADD COLUMN IF NOT EXISTS "day" DATE;
@@ -128,13 +133,33 @@ ALTER TABLE "consents__trap" ADD COLUMN IF NOT EXISTS "day" DATE;
 ALTER TABLE "consents__quarantine" ADD COLUMN IF NOT EXISTS "agrees" VARCHAR;
 ALTER TABLE "consents__quarantine" ADD COLUMN IF NOT EXISTS "op" VARCHAR;
 ALTER TABLE "consents__quarantine" ADD COLUMN IF NOT EXISTS "day" VARCHAR;
-
--- Tables of format version 1 become version 2.
-UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'consents' AND format_version = 1;
-
--- The live rows.
 CREATE OR REPLACE VIEW "consents" AS
 SELECT "id", "agrees", "op", "day", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "consents__all"
 WHERE _gate_deleted_at IS NULL;
+
+-- Stop if the tables do not fit the spec.
+SELECT error(s.error)
+FROM (SELECT CASE
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'consents' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'consents' THEN 1 ELSE 0 END = 0
+          AND format_version > 2)
+      THEN 'the tables have a later format version; build these files again with a later gatec'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'consents' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'consents' THEN 1 ELSE 0 END = 0
+          AND (feed <> 'consents' OR key_columns <> 'id'))
+      THEN 'the target was set up for another feed or key; run gatec migrate'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT lower(column_name) AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE lower(table_catalog) = lower(current_database()) AND lower(table_schema) = lower(current_schema()) AND lower(table_name) = lower('consents__all')
+        ) AS c
+        WHERE (c.column_name = lower('id') AND c.column_type = 'bigint')
+          OR (c.column_name = lower('agrees') AND c.column_type = 'boolean')
+          OR (c.column_name = lower('op') AND c.column_type = 'varchar')
+          OR (c.column_name = lower('day') AND c.column_type = 'date')) < 4
+      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+  END AS error) AS s
+WHERE s.error IS NOT NULL;
 COMMIT;

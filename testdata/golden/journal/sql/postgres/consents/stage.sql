@@ -4,6 +4,7 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
+SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
 BEGIN ISOLATION LEVEL READ COMMITTED;

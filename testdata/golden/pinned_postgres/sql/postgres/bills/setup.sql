@@ -3,6 +3,7 @@
 
 -- Settings for this session alone, so that the server's defaults cannot change a result.
 SET client_encoding = 'UTF8';
+SET TIME ZONE 'UTC';
 SET DateStyle = 'ISO';
 SET extra_float_digits = 3;
 BEGIN ISOLATION LEVEL READ COMMITTED;
@@ -71,6 +72,11 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   content text,
   PRIMARY KEY (target, topic)
 ) WITH (fillfactor = 96);
+COMMIT;
+BEGIN ISOLATION LEVEL READ COMMITTED;
+SET LOCAL jit = off;
+SELECT pg_advisory_xact_lock(hashtextextended(current_schema() || '.gatec.bills', 0));
+DELETE FROM "gatec_feeds" WHERE target = 'bills' AND key_columns = '(renamed)' AND feed <> 'bills';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'bills', 'bills', 'ref', 2
 FROM (SELECT 1 AS one) AS o
@@ -121,32 +127,208 @@ CREATE UNLOGGED TABLE IF NOT EXISTS "bills__stage" (
   "due" date
 );
 
--- Columns that the spec has gained since the tables were made.
-ALTER TABLE "bills__all"
-  ADD COLUMN IF NOT EXISTS "status" text,
-  ADD COLUMN IF NOT EXISTS "amount" numeric(12, 2),
-  ADD COLUMN IF NOT EXISTS "due" date;
-ALTER TABLE "bills__trap"
-  ADD COLUMN IF NOT EXISTS "status" text,
-  ADD COLUMN IF NOT EXISTS "amount" numeric(12, 2),
-  ADD COLUMN IF NOT EXISTS "due" date;
-ALTER TABLE "bills__quarantine"
-  ADD COLUMN IF NOT EXISTS "status" text,
-  ADD COLUMN IF NOT EXISTS "amount" text,
-  ADD COLUMN IF NOT EXISTS "due" text;
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+SET LOCAL lock_timeout = '250ms';
+DO $x$ BEGIN FOR attempt IN REVERSE 600..1 LOOP BEGIN
 
--- Tables of format version 1 become version 2.
 DO $$ BEGIN
   IF EXISTS (SELECT 1 FROM pg_class WHERE oid = '"bills__quarantine"'::regclass AND relreplident = 'd')
 AND NOT EXISTS (SELECT 1 FROM pg_index WHERE indrelid = '"bills__quarantine"'::regclass AND indisprimary) THEN
     ALTER TABLE "bills__quarantine" REPLICA IDENTITY FULL;
   END IF;
 END $$;
+
 UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'bills' AND format_version = 1;
 
--- The live rows.
-CREATE OR REPLACE VIEW "bills" AS
-SELECT "ref", "status", "amount", "due", "_gate_batch", "_gate_flags", "_gate_deleted_at"
-FROM "bills__all"
-WHERE _gate_deleted_at IS NULL;
+DO $$ BEGIN
+  IF (SELECT COUNT(*)
+  FROM pg_attribute
+  WHERE attrelid = to_regclass('"bills__all"') AND attnum > 0 AND NOT attisdropped
+    AND '"' || replace(attname, '"', '""') || '"' IN ('"status"', '"amount"', '"due"')) < 3 THEN
+    ALTER TABLE "bills__all"
+      ADD COLUMN IF NOT EXISTS "status" text,
+      ADD COLUMN IF NOT EXISTS "amount" numeric(12, 2),
+      ADD COLUMN IF NOT EXISTS "due" date;
+  END IF;
+END $$;
+
+DO $$ BEGIN
+  IF (SELECT COUNT(*)
+  FROM pg_attribute
+  WHERE attrelid = to_regclass('"bills__trap"') AND attnum > 0 AND NOT attisdropped
+    AND '"' || replace(attname, '"', '""') || '"' IN ('"status"', '"amount"', '"due"')) < 3 THEN
+    ALTER TABLE "bills__trap"
+      ADD COLUMN IF NOT EXISTS "status" text,
+      ADD COLUMN IF NOT EXISTS "amount" numeric(12, 2),
+      ADD COLUMN IF NOT EXISTS "due" date;
+  END IF;
+END $$;
+
+DO $$ BEGIN
+  IF (SELECT COUNT(*)
+  FROM pg_attribute
+  WHERE attrelid = to_regclass('"bills__quarantine"') AND attnum > 0 AND NOT attisdropped
+    AND '"' || replace(attname, '"', '""') || '"' IN ('"status"', '"amount"', '"due"')) < 3 THEN
+    ALTER TABLE "bills__quarantine"
+      ADD COLUMN IF NOT EXISTS "status" text,
+      ADD COLUMN IF NOT EXISTS "amount" text,
+      ADD COLUMN IF NOT EXISTS "due" text;
+  END IF;
+END $$;
+
+DO $$ DECLARE
+  shown regclass := to_regclass('"bills"');
+  stored regclass := '"bills__all"'::regclass;
+  wanted name[] := ARRAY[
+  'ref', 'status', 'amount', 'due', '_gate_batch', '_gate_flags', '_gate_deleted_at']::name[];
+  meanwhile text[] := ARRAY[]::text[];
+  leaving name[]; kept name[]; names text[]; must_drop boolean; target record; command text;
+  in_place text; drops text; makes text; extras text; refreshes text;
+BEGIN
+  leaving := ARRAY(
+SELECT a.attname
+FROM pg_rewrite AS r
+JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+JOIN pg_attribute AS a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+WHERE r.ev_class = shown AND r.rulename = '_RETURN');
+  IF wanted <@ leaving AND leaving <@ wanted AND meanwhile = '{}' THEN RETURN; END IF;
+  leaving := ARRAY(SELECT unnest(leaving) EXCEPT SELECT unnest(wanted));
+  must_drop := shown IS NULL OR meanwhile <> '{}' OR EXISTS (
+    SELECT FROM pg_attribute AS v JOIN pg_attribute AS t USING (attname)
+    WHERE v.attrelid = shown AND t.attrelid = stored AND attname = ANY (wanted)
+      AND (v.atttypid, v.atttypmod, v.attcollation) <> (t.atttypid, t.atttypmod, t.attcollation));
+
+  -- A column that has left the spec keeps its name, as a null, while something else reads it.
+  WITH c AS (
+    SELECT attnum::bigint AS place, attname, attname = ANY (wanted) OR EXISTS (
+        SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = shown AND refobjsubid = attnum
+          AND deptype = 'n') AS stays,
+      CASE WHEN attname <> ALL (wanted) THEN concat('NULL::', format_type(atttypid, atttypmod), (
+        SELECT format(' COLLATE %s.%I', collnamespace::regnamespace, collname) FROM pg_collation WHERE oid = attcollation
+      ), ' AS ') END AS blank
+    FROM pg_attribute WHERE attrelid = shown AND attnum > 0
+    UNION ALL
+    SELECT 2000 + place, attname, TRUE, NULL FROM unnest(wanted) WITH ORDINALITY AS w (attname, place)
+    WHERE attname NOT IN (SELECT a.attname FROM pg_attribute AS a WHERE attrelid = shown)
+  ), head AS (
+    SELECT concat('CREATE OR REPLACE VIEW ', '"bills"',
+      (SELECT ' WITH (' || array_to_string(reloptions, ', ') || ')' FROM pg_class WHERE oid = shown), ' AS SELECT ') AS head
+  )
+  SELECT head || string_agg(concat(blank, quote_ident(attname)), ', ' ORDER BY place) || ' FROM "bills__all" WHERE _gate_deleted_at IS NULL',
+    head || string_agg(concat(blank, quote_ident(attname)), ', ' ORDER BY place) FILTER (WHERE stays) || ' FROM "bills__all" WHERE _gate_deleted_at IS NULL',
+    array_agg(attname) FILTER (WHERE stays)
+  INTO in_place, makes, kept FROM c, head GROUP BY head;
+  IF NOT must_drop THEN EXECUTE in_place; END IF;
+  IF NOT must_drop AND leaving = '{}' THEN RETURN; END IF;
+
+  -- The view and all that stand on it, each after those that it reads.
+  FOR target IN
+    WITH RECURSIVE above (oid, depth) AS (
+      SELECT unnest(shown || ARRAY[]::regclass[])::oid, 0
+      UNION
+      SELECT r.ev_class, depth + 1 FROM above
+      JOIN pg_depend AS d ON d.refobjid = above.oid AND d.classid = 'pg_rewrite'::regclass AND d.refclassid = 'pg_class'::regclass
+      JOIN pg_rewrite AS r ON r.oid = d.objid AND r.rulename = '_RETURN' AND r.ev_class <> above.oid
+      WHERE depth < 100
+    )
+    SELECT c.*, c.oid::regclass::text AS name, CASE relkind WHEN 'm' THEN 'MATERIALIZED VIEW' ELSE 'VIEW' END AS kind
+    FROM pg_class AS c JOIN (SELECT oid, max(depth) AS depth FROM above GROUP BY oid) AS a USING (oid)
+    WHERE relkind IN ('v', 'm') ORDER BY c.oid <> shown, depth
+  LOOP
+    names := names || target.name;
+    drops := concat('DROP ', target.kind, ' ', target.name, ';', drops);
+    IF target.oid IS DISTINCT FROM shown THEN
+      makes := concat(makes, '; CREATE ', target.kind, ' ', target.name,
+        (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = target.relam),
+        ' WITH (' || array_to_string(target.reloptions, ', ') || ')',
+        (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace WHERE oid = target.reltablespace),
+        ' AS ', rtrim(pg_get_viewdef(target.oid), ';'), CASE target.relkind WHEN 'm' THEN ' WITH NO DATA' END);
+    END IF;
+    makes := concat(makes, format('; ALTER %s %s OWNER TO %s', target.kind, target.name, target.relowner::regrole));
+    IF target.relkind = 'm' AND target.relispopulated THEN
+      refreshes := concat(refreshes, 'REFRESH MATERIALIZED VIEW ', target.name, ';');
+    END IF;
+    WITH part AS (
+      SELECT 0 AS attnum, NULL AS attname, COALESCE(target.relacl, acldefault('r', target.relowner)) AS acl,
+        target.kind || ' ' || target.name AS object
+      UNION ALL
+      SELECT attnum, quote_ident(attname), attacl, format('COLUMN %s.%I', target.name, attname) FROM pg_attribute
+      WHERE attrelid = target.oid AND attnum > 0 AND (target.oid IS DISTINCT FROM shown OR attname = ANY (kept))
+    )
+    SELECT concat(extras, string_agg(line || ';', '' ORDER BY turn)) INTO extras FROM (
+      SELECT 1, format('GRANT %s %s ON %s TO %s %s', privilege_type, '(' || attname || ')', target.name,
+        CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
+      FROM part, aclexplode(acl)
+      UNION ALL SELECT 1, format('COMMENT ON %s IS %L', object, description)
+      FROM part JOIN pg_description ON (classoid, objoid, objsubid) = ('pg_class'::regclass, target.oid, attnum)
+      UNION ALL SELECT 1, format('SECURITY LABEL FOR %I ON %s IS %L', provider, object, label)
+      FROM part JOIN pg_seclabel ON (classoid, objoid, objsubid) = ('pg_class'::regclass, target.oid, attnum)
+      UNION ALL SELECT 1, format('ALTER VIEW %s ALTER %s SET DEFAULT %s', target.name, attname, pg_get_expr(adbin, adrelid))
+      FROM part JOIN pg_attrdef ON (adrelid, adnum) = (target.oid, attnum)
+      UNION ALL SELECT 1, pg_get_triggerdef(oid) FROM pg_trigger WHERE tgrelid = target.oid
+      UNION ALL SELECT 1, pg_get_ruledef(oid) FROM pg_rewrite WHERE ev_class = target.oid AND rulename <> '_RETURN'
+      UNION ALL SELECT 1, pg_get_statisticsobjdef(oid) FROM pg_statistic_ext WHERE stxrelid = target.oid
+      UNION ALL SELECT 1, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = target.oid
+      UNION ALL SELECT 2, format('COMMENT ON INDEX %s IS %L', indexrelid::regclass, obj_description(indexrelid, 'pg_class'))
+      FROM pg_index WHERE indrelid = target.oid
+    ) AS lines (turn, line);
+  END LOOP;
+
+  BEGIN
+    IF must_drop OR NOT leaving <@ kept THEN
+      EXECUTE COALESCE(drops, '');
+      FOREACH command IN ARRAY meanwhile LOOP EXECUTE command; END LOOP;
+      EXECUTE makes;
+      -- Default privileges may have given the new views what someone had taken from the old ones.
+      EXECUTE concat((
+        SELECT string_agg(DISTINCT format('REVOKE ALL ON %s FROM %s;', oid::regclass,
+          CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END), '')
+        FROM pg_class, aclexplode(relacl) WHERE oid = ANY (names::regclass[])), extras);
+    END IF;
+    EXECUTE COALESCE(refreshes, '');
+  EXCEPTION WHEN lock_not_available THEN RAISE; WHEN OTHERS THEN
+    IF must_drop THEN
+      RAISE EXCEPTION 'cannot change % and make the views on it again: %', '"bills"', SQLERRM USING ERRCODE = SQLSTATE;
+    END IF;
+    kept := kept || leaving;
+  END;
+  IF leaving && kept THEN
+    RAISE WARNING 'other objects depend on %, so these columns stay in it as nulls: %', '"bills"',
+      (SELECT string_agg(name, ', ') FROM unnest(leaving) AS name WHERE name = ANY (kept));
+  END IF;
+END $$;
+
+RETURN;
+EXCEPTION WHEN lock_not_available THEN
+  IF attempt = 1 THEN RAISE; END IF;
+  PERFORM pg_sleep(0.25);
+END; END LOOP; END $x$;
+
+-- Stop if the tables do not fit the spec.
+DO $$ DECLARE reason text := CASE
+  WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+      WHERE target = 'bills' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'bills' THEN 1 ELSE 0 END = 0
+        AND format_version > 2)
+    THEN 'the tables have a later format version; build these files again with a later gatec'
+  WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+      WHERE target = 'bills' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'bills' THEN 1 ELSE 0 END = 0
+        AND (feed <> 'bills' OR key_columns <> 'ref'))
+    THEN 'the target was set up for another feed or key; run gatec migrate'
+  WHEN (SELECT COUNT(*)
+      FROM (
+        SELECT attname::text AS column_name,
+          concat(atttypid::regtype, substring(format_type(atttypid, atttypmod) FROM '[(].*[)]')) AS column_type
+        FROM pg_attribute
+        WHERE attrelid = to_regclass('"bills__all"') AND attnum > 0 AND NOT attisdropped
+      ) AS c
+      WHERE (c.column_name = 'ref' AND c.column_type = 'text'::regtype::text)
+        OR (c.column_name = 'status' AND c.column_type = 'text'::regtype::text)
+        OR (c.column_name = 'amount' AND c.column_type = 'numeric(12, 2)'::regtype::text || '(12,2)')
+        OR (c.column_name = 'due' AND c.column_type = 'date'::regtype::text)) < 4
+    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+END;
+BEGIN
+  IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;
+END $$;
 COMMIT;

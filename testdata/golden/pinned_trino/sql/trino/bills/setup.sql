@@ -54,6 +54,40 @@ CREATE TABLE IF NOT EXISTS "gatec_memory" (
   topic varchar NOT NULL,
   content varchar
 );
+
+-- Stop if the tables do not fit the spec.
+SELECT fail(s.error)
+FROM (SELECT CASE
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'bills' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'bills' THEN 1 ELSE 0 END = 0
+          AND format_version > 2)
+      THEN 'the tables have a later format version; build these files again with a later gatec'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'bills' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'bills' THEN 1 ELSE 0 END = 0
+          AND (feed <> 'bills' OR key_columns <> 'ref'))
+      THEN 'the target was set up for another feed or key; run gatec migrate'
+    WHEN EXISTS (SELECT 1 FROM "gatec_feeds"
+        WHERE target = 'bills' AND CASE WHEN key_columns = '(renamed)' AND feed <> 'bills' THEN 1 ELSE 0 END = 0
+          AND format_version = 1)
+      AND EXISTS (SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+        FROM information_schema.columns
+        WHERE table_schema = current_schema AND table_name = 'gatec_a652518c69_bills__summary')
+      THEN 'a load by an earlier gatec was stopped, and may be half applied; let that gatec, or its load.sql, run this feed once more to finish it, and then upgrade'
+    WHEN EXISTS (SELECT 1
+        FROM (
+          SELECT column_name AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE table_schema = current_schema AND table_name = 'bills__all'
+        ) AS c
+        WHERE c.column_name IN ('ref', 'status', 'amount', 'due')
+          AND CASE WHEN (c.column_name = 'ref' AND c.column_type = 'varchar')
+            OR (c.column_name = 'status' AND c.column_type = 'varchar')
+            OR (c.column_name = 'amount' AND c.column_type = 'decimal(12,2)')
+            OR (c.column_name = 'due' AND c.column_type = 'date') THEN 1 ELSE 0 END = 0)
+      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+  END AS error) AS s
+WHERE s.error IS NOT NULL;
+DELETE FROM "gatec_feeds" WHERE target = 'bills' AND key_columns = '(renamed)' AND feed <> 'bills';
 INSERT INTO "gatec_feeds" (target, feed, key_columns, format_version)
 SELECT 'bills', 'bills', 'ref', 2
 FROM (SELECT 1 AS one) AS o
@@ -102,7 +136,9 @@ CREATE TABLE IF NOT EXISTS "bills__stage" (
   "due" date
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'bills' AND format_version = 1;
 ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "status" varchar;
 ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "amount" decimal(12, 2);
 ALTER TABLE IF EXISTS "bills__all" ADD COLUMN IF NOT EXISTS "due" date;
@@ -118,11 +154,6 @@ ALTER TABLE IF EXISTS "gatec_a652518c69_bills__work" ADD COLUMN IF NOT EXISTS "d
 ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "status" varchar;
 ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "amount" varchar;
 ALTER TABLE IF EXISTS "gatec_a652518c69_bills__rejects" ADD COLUMN IF NOT EXISTS "due" varchar;
-
--- Tables of format version 1 become version 2.
-UPDATE "gatec_feeds" SET format_version = 2 WHERE target = 'bills' AND format_version = 1;
-
--- The live rows.
 CREATE OR REPLACE VIEW "bills" AS
 SELECT "ref", "status", "amount", "due", "_gate_batch", "_gate_flags", "_gate_deleted_at"
 FROM "bills__all"
