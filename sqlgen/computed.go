@@ -202,7 +202,7 @@ func (r row) exactly(t value.Type, f fraction) sql.Value {
 	r.failsIf(sql.Compare(r.checked(sql.Operate("%", dividend, divisor)), "<>", zero))
 	digits := dividend
 	if len(f.divisors) > 0 || f.scale > t.Scale {
-		digits = r.checked(r.d.(computing).Queries.(dialect.Across).Quotient(dividend, divisor))
+		digits = r.checked(r.d.Quotient(dividend, divisor))
 	}
 	least, most := strconv.Itoa(math.MinInt64), strconv.Itoa(math.MaxInt64)
 	if t.Kind == value.Decimal {
@@ -213,5 +213,5 @@ func (r row) exactly(t value.Type, f fraction) sql.Value {
 		return r.d.Literal(value.Type{Kind: value.Decimal, Precision: 1}, text)
 	}
 	r.failsIf(sql.Refuted(sql.Between(digits, bound(least), bound(most))))
-	return r.d.(computing).Queries.(dialect.Across).FromDigits(t, digits)
+	return r.d.FromDigits(t, digits)
 }

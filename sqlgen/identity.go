@@ -3,7 +3,6 @@ package sqlgen
 import (
 	"gatec/compiler"
 	"gatec/compiler/value"
-	"gatec/sqlgen/dialect"
 	"gatec/sqlgen/sql"
 )
 
@@ -21,7 +20,7 @@ func (s *Source) identity(c *compiler.Column) sql.Value {
 		parts = append(parts, sql.Coalesce(s.d.Concat(s.d.Exact(s.intText(s.d.ByteLength(text))), colon, text), colon))
 	}
 	const digits = 32
-	digest := s.d.Substring(s.d.(dialect.Across).Digest(s.d.Concat(parts...)), one, sql.Int(digits))
+	digest := s.d.Substring(s.d.Digest(s.d.Concat(parts...)), one, sql.Int(digits))
 	// Nothing of a private column may leave the source, so those only keep the numbers of equal rows steady.
 	order := each(filter(s.feed.Private, func(c *compiler.Column) bool { return !isComputed(c) }), func(c *compiler.Column) sql.Value {
 		own := s.as("s").Col(s.name(c))

@@ -58,7 +58,7 @@ func (s *Source) match(lookup *compiler.Lookup) (on sql.Cond, uniqueKey []string
 	var settled []string
 	for _, join := range lookup.On {
 		own, from := side(lookup, join.Column), side(join.From, join.FromColumn)
-		matches, keepsUnique := s.d.(dialect.Across).Match(own, from)
+		matches, keepsUnique := s.d.Match(own, from)
 		if s.copied != nil {
 			matches = sql.Equal(own.Reference, from.Reference)
 		}

@@ -30,7 +30,8 @@ func builtSource(feed *compiler.Feed, d Queries) *Source {
 
 // requirePins makes a query fail, by statements before it or by a condition in it, if a table is not as the catalog had it.
 func (s *Source) requirePins() (before []string, holds sql.Cond) {
-	for _, pin := range s.pins() {
+	for place, pin := range s.pins() {
+		pin.Place = place
 		statements, condition := s.d.RequirePin(pin, "the source has changed since gatec pin")
 		before, holds = append(before, statements...), sql.And(holds, condition)
 	}

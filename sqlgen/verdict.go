@@ -150,9 +150,9 @@ func (t checker) hasFormula(r row) sql.Cond {
 	}
 	texts := filter(file.Layout.Shown(), func(c *compiler.Column) bool { return c.Type.Kind == value.String })
 	return sql.Or(each(texts, func(c *compiler.Column) sql.Cond {
-		first := t.d.Substring(r.value(c), one, one)
+		first := t.d.Substring(r.exact(c), one, one)
 		mayCall := sql.In(first, sql.Quoted("+"), sql.Quoted("-"), sql.Quoted("@"))
-		return sql.Or(sql.Equal(first, sql.Quoted("=")), sql.And(mayCall, t.d.HasPair(r.value(c), value.FormulaLetters, "(|!")))
+		return sql.Or(sql.Equal(first, sql.Quoted("=")), sql.And(mayCall, t.d.HasPair(r.exact(c), value.FormulaLetters, "(|!")))
 	})...)
 }
 

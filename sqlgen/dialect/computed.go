@@ -75,9 +75,3 @@ func (d sqlite) FromDigits(t value.Type, digits sql.Value) sql.Value {
 	return sql.Scalar(sql.Valuef("ltrim(substr(_gate_digits, 1, length(_gate_digits) - ?1)) || '.' || substr(_gate_digits, -?1)",
 		sql.Int(t.Scale)), sql.Derived(text))
 }
-
-// Across is what a source with lookups and computed columns needs of its dialect.
-type Across interface {
-	Computing
-	Joins
-}

@@ -30,6 +30,8 @@ type Queries interface {
 	Strings
 	Comparison
 	Arithmetic
+	Computing
+	Joins
 	Reading
 }
 
@@ -324,6 +326,8 @@ type Pin struct {
 	Columns []compiler.CatalogColumn
 	// UniqueKey is empty unless the SQL relies on one.
 	UniqueKey []string
+	// Place tells it from the other pins of one query.
+	Place int
 }
 
 // Scripts is what only the built files say.

@@ -115,7 +115,10 @@ func (d mysql) isAsPinned(pin Pin) sql.Cond {
 }
 
 func (d mysql) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
-	const reason = "@gatec_error"
+	reason := "@gatec_error"
+	if pin.Place > 0 {
+		reason += strconv.Itoa(pin.Place)
+	}
 	return []string{sql.Statementf("SET ? = ?", sql.Word(reason), sql.IfElse(d.isAsPinned(pin), sql.Null, d.Text(message))), mysqlRaise(sql.Literal(reason))},
 		sql.IsNull(sql.Literal(reason))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"gatec/compiler"
@@ -78,6 +79,13 @@ func (j *job) reached() (*compiler.Feed, bool) {
 		return nil, false
 	}
 	table, isReached := j.address.Reaches(from, j.feed.Source.Table)
+	others := connector.TablesOf(j.feed)
+	if len(others) > 1 && slices.ContainsFunc(others, func(other compiler.Table) bool {
+		named, _ := j.address.Reaches(from, other)
+		return !slices.Equal(named, other)
+	}) {
+		return nil, false // Only the feed's own table can be renamed.
+	}
 	reached := *j.feed
 	reached.Source.Table = table
 	return &reached, isReached
@@ -92,6 +100,9 @@ func (j *job) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := connector.CheckHashKey(j.feed); err != nil {
+		return err
+	}
 	if feed, isReached := j.reached(); isReached {
 		if err = j.openTarget(ctx, connector.Update); err == nil {
 			j.source, err = connector.SourceOn(ctx, j.target.DB, feed)
@@ -104,6 +115,9 @@ func (j *job) connect(ctx context.Context) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if !j.options.now.IsZero() {
+		j.source.SQL = j.source.SQL.At(j.options.now)
 	}
 	if findings := sqlgen.CheckFor(j.feed, j.source.DB.Dialect(), j.target.DB.Dialect()); len(findings) > 0 {
 		first, at := findings[0], findings[0].Range.Position()

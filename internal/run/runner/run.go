@@ -34,6 +34,9 @@ type Options struct {
 	Progress Progress
 	// Disk, if not nil, takes the files of file extracts in place of the operating system.
 	Disk export.Disk
+
+	// now is the same for all feeds of a run, so that a child agrees with its parent.
+	now time.Time
 }
 
 // Progress follows a run. Its methods are never called at once.
@@ -62,6 +65,7 @@ func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report fu
 	if options.Progress == nil {
 		options.Progress = silence{}
 	}
+	options.now = time.Now()
 	var failed []*compiler.Feed
 	blocked := func(feed *compiler.Feed) error {
 		for _, parent := range sqlgen.Parents(feed) {
