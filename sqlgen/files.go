@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gatec/compiler"
+	"gatec/sqlgen/logsql"
 	"gatec/sqlgen/sql"
 )
 
@@ -79,6 +80,10 @@ func Files(feed *compiler.Feed, sourceDialect Queries, targetDialect Dialect) []
 			sourceQuery("excluded.sql", "The keys of the excluded rows. Only those that stored.sql gives too may go to the target, into "+
 				stageName(ExcludedRole)+".", source.excludedKeys()),
 			targetQuery("stored.sql", "The keys that the target has, live or held.", target.storedKeys().String()))
+	}
+	if feed.FromLog && sourceDialect.Name() == "postgres" {
+		log := LogOf(feed)
+		files = append(files, file(logsql.SetupFile, SourceSide, sourceDialect, log.About(), step("", log.Setup()...)))
 	}
 	if plan.Read != ReadChanges {
 		return files

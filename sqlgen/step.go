@@ -55,6 +55,15 @@ func Needed(steps []Step) (query string, canTell bool) {
 // Script lays out steps as the text of a file. A step with no purpose goes on from the one before.
 func Script(header string, steps ...Step) string {
 	var text strings.Builder
+	const roomForMarks = 16
+	size := len(header) + 2*roomForMarks
+	for _, s := range steps {
+		size += len(s.Purpose) + roomForMarks
+		for _, statement := range s.Statements {
+			size += len(statement) + len(";\n")
+		}
+	}
+	text.Grow(size)
 	writeComment := func(lines string) {
 		for line := range strings.Lines(lines) {
 			text.WriteString(strings.TrimRight(sql.Comment(line), " "))

@@ -22,6 +22,9 @@ func (p Plan) ExchangesBinary(target Dialect) bool {
 // SourceTables are all that feeds read at one source, apart by whether row-level security may hide rows of them.
 type SourceTables struct{ Whole, Filtered []compiler.Table }
 
+// All lists both kinds.
+func (s SourceTables) All() []compiler.Table { return slices.Concat(s.Whole, s.Filtered) }
+
 // TablesReadBy lists the tables of the feeds, their lookups and their ancestors.
 func TablesReadBy(feeds ...*compiler.Feed) (tables SourceTables) {
 	for _, child := range feeds {

@@ -11,41 +11,16 @@ import (
 	"gatec/sqlgen"
 )
 
-// sourceTables are all that feeds read at one source, apart by whether row-level security may hide rows of them.
-type sourceTables struct{ whole, filtered []compiler.Table }
-
-func (s sourceTables) all() []compiler.Table { return slices.Concat(s.whole, s.filtered) }
-
-func tablesReadBy(feeds []*compiler.Feed) (tables sourceTables) {
-	for _, feed := range feeds {
-		for {
-			list := &tables.whole
-			if feed.Source.AcceptsRowSecurity {
-				list = &tables.filtered
-			}
-			*list = append(*list, feed.Source.Table)
-			for _, lookup := range feed.Lookups {
-				*list = append(*list, lookup.Table)
-			}
-			if feed.Follows == nil {
-				break
-			}
-			feed = feed.Follows.Parent
-		}
-	}
-	return tables
-}
-
 // HoldSource keeps all that the feeds read from being truncated, rewritten or swapped until the transaction
 // ends, and fails if row-level security could hide rows. It comes straight after BEGIN, before any query.
 func HoldSource(ctx context.Context, db DB, feeds ...*compiler.Feed) error {
-	return hold(ctx, db, nil, tablesReadBy(feeds))
+	return hold(ctx, db, nil, sqlgen.TablesReadBy(feeds...))
 }
 
 // beginHeld starts a transaction that reads a feed's source.
 func beginHeld(ctx context.Context, db DB, feed *compiler.Feed) error {
 	const mostTries = 5
-	sql, tables := sqlgen.SessionOf(db.Dialect()), tablesReadBy([]*compiler.Feed{feed})
+	sql, tables := sqlgen.SessionOf(db.Dialect()), sqlgen.TablesReadBy(feed)
 	err := hold(ctx, db, sql.BeginRead(), tables)
 	for try := 1; try < mostTries && errors.Is(err, errRewritten); try++ {
 		err = hold(ctx, db, append(sql.EndRead(), sql.BeginRead()...), tables)
@@ -55,22 +30,22 @@ func beginHeld(ctx context.Context, db DB, feed *compiler.Feed) error {
 
 var errRewritten = errors.New("was rewritten as the read began; run again")
 
-func hold(ctx context.Context, db DB, first []string, tables sourceTables) error {
+func hold(ctx context.Context, db DB, first []string, tables sqlgen.SourceTables) error {
 	if postgres, ok := db.(*postgresDB); ok {
 		return postgres.hold(ctx, first, tables)
 	}
 	statements, sql := first, sqlgen.SessionOf(db.Dialect())
-	if len(tables.whole) > 0 {
-		statements = append(statements, sql.HoldSource(tables.whole, false)...)
+	if len(tables.Whole) > 0 {
+		statements = append(statements, sql.HoldSource(tables.Whole, false)...)
 	}
-	if len(tables.filtered) > 0 {
-		statements = append(statements, sql.HoldSource(tables.filtered, true)...)
+	if len(tables.Filtered) > 0 {
+		statements = append(statements, sql.HoldSource(tables.Filtered, true)...)
 	}
 	err := execAll(ctx, db, statements)
 	// MariaDB does not show which table a session waits for.
 	if locked, ok := errors.AsType[*LockError](err); ok && locked.Holder == unknownHolder {
 		var names []string
-		for _, table := range tables.all() {
+		for _, table := range tables.All() {
 			names = append(names, sqlgen.TableName(db.Dialect(), table))
 		}
 		locked.Object = strings.Join(names, " or ")
@@ -79,11 +54,11 @@ func hold(ctx context.Context, db DB, first []string, tables sourceTables) error
 }
 
 // hold takes one round trip, unless a table refuses to be locked ahead of the snapshot.
-func (db *postgresDB) hold(ctx context.Context, first []string, tables sourceTables) error {
+func (db *postgresDB) hold(ctx context.Context, first []string, tables sqlgen.SourceTables) error {
 	sql := postgresSQL()
 	set, keep, undo := sql.Savepoint()
 	var locks []string
-	for _, table := range tables.all() {
+	for _, table := range tables.All() {
 		locks = append(locks, sql.LockToRead(table))
 	}
 	err := db.checkHeld(ctx, slices.Concat(first, []string{set}, locks, touches(tables), []string{keep}))
@@ -106,16 +81,16 @@ func (db *postgresDB) hold(ctx context.Context, first []string, tables sourceTab
 }
 
 // touches leave row-level security off where they can, so that it also stops a function that a view calls.
-func touches(tables sourceTables) []string {
+func touches(tables sqlgen.SourceTables) []string {
 	sql := postgresSQL()
 	statements := []string{sql.RowSecurity(false)}
-	for _, table := range tables.whole {
+	for _, table := range tables.Whole {
 		statements = append(statements, sql.Touch(table))
 	}
-	if len(tables.filtered) > 0 {
+	if len(tables.Filtered) > 0 {
 		statements = append(statements, sql.RowSecurity(true))
 	}
-	for _, table := range tables.filtered {
+	for _, table := range tables.Filtered {
 		statements = append(statements, sql.Touch(table))
 	}
 	return statements

@@ -54,7 +54,7 @@ func OpenSource(ctx context.Context, address Address, feed *compiler.Feed) (*Sou
 
 // SourceOn is OpenSource on a session that is open.
 func SourceOn(ctx context.Context, db DB, feed *compiler.Feed) (source *Source, err error) {
-	source = &Source{DB: db, tables: tablesReadBy([]*compiler.Feed{feed}).all(), key: hashKeyFor(feed)}
+	source = &Source{DB: db, tables: sqlgen.TablesReadBy(feed).All(), key: hashKeyFor(feed)}
 	if source.catalogs, err = DescribeAll(ctx, db, source.tables); err != nil {
 		return nil, err
 	}

@@ -78,7 +78,8 @@ func (r *rig) committed(statements string) string {
 	if r.stored().SQL.Autocommits() {
 		return statements
 	}
-	return "BEGIN;\n" + statements + "COMMIT;\n"
+	d := r.target.sql()
+	return sqlgen.Script("", sqlgen.Begin(d)) + statements + sqlgen.Script("", sqlgen.Commit(d))
 }
 
 func (r *rig) runFile(files []sqlgen.File, name string) string {

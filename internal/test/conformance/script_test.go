@@ -81,11 +81,13 @@ func (r *rig) loadByScript(options runner.Options) (store.Batch, error) {
 		return store.Batch{}, fmt.Errorf("%w: %s", err, output)
 	}
 	batch := r.history(1)[0]
-	if want := fmt.Sprintf("%s: batch %d: %s\n", r.feed.Name, batch.Number, batch.Counts()); string(output) != strings.NewReplacer(", ", ", ", ",", "").Replace(want) {
+	if want := fmt.Sprintf("%s: batch %d: %s\n", r.feed.Name, batch.Number, batch.Counts()); withoutCommas(string(output)) != withoutCommas(want) {
 		r.t.Errorf("run.sh printed %q; want %q", output, want)
 	}
 	return batch, nil
 }
+
+func withoutCommas(text string) string { return strings.ReplaceAll(text, ",", "") }
 
 // onEachShell is onEachEngine for those that run.sh can drive.
 func onEachShell(t *testing.T, test func(*testing.T, site)) {
@@ -235,5 +237,20 @@ func TestScriptStopsAtRowSecurity(t *testing.T) {
 		r.fails("row-level security")
 		r.feed.Source.AcceptsRowSecurity = true
 		r.loads("1 extracted, 1 inserted")
+	})
+}
+
+func TestScriptWaitsOnlySoLong(t *testing.T) {
+	onEachShell(t, func(t *testing.T, s site) {
+		if !s.canRun() {
+			t.Skip("the engine never waits")
+		}
+		r := s.rig(t, byFiles).declare(project("", everyRow)).createSource(asNative).has("1|1")
+		locks := sqlgen.SessionOf(r.target.sql())
+		openDatabase(t, s.engine, s.target.url).exec(t, append(locks.Begin(false), locks.Lock(r.stored().SQL.View())...)...)
+		output, err := r.scriptCommand(r.build(), "--wait", "1s").CombinedOutput()
+		if text := string(output); err == nil || !strings.Contains(text, "another load has held") && !strings.Contains(text, "database is locked") {
+			t.Errorf("run.sh ended with %v after %q; want it to give up on the lock", err, output)
+		}
 	})
 }
