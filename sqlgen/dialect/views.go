@@ -65,7 +65,8 @@ func (d mysqlViews) Fits(t value.Type, column sql.Value) sql.Cond {
 	if t.Kind.IsText() {
 		return d.mysql.Fits(t, column)
 	}
-	isTyped := sql.Or(sql.IsNull(column), sql.Condf("CHARSET(?) = 'binary'", column))
+	// Only numbers and times yield so readily to another collation.
+	isTyped := sql.Or(sql.IsNull(column), sql.Condf("COERCIBILITY(?) > 4", column))
 	return sql.And(isTyped, sql.Equal(column, d.Cast(t, column)), d.mysql.Fits(t, column))
 }
 

@@ -58,9 +58,9 @@ func must(t *testing.T, err error) {
 
 func (db *database) sql() sqlgen.Dialect { return sqlgen.MustLookup(db.dialect) }
 
-func (db *database) table(name compiler.Table) string { return sqlgen.TableName(db.sql(), name) }
+func (db *database) table(name compiler.Table) string { return sqlgen.TableName(db.queries(), name) }
 
-func (db *database) quote(column string) string { return sqlgen.Quote(db.sql(), column) }
+func (db *database) quote(column string) string { return sqlgen.Quote(db.queries(), column) }
 
 func (db *database) text(s string) string { return db.literal(stringType, s) }
 
