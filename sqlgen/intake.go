@@ -228,26 +228,3 @@ func (in Intake) Stored(role Role) string {
 	q.Columns, q.OrderBy = sql.Unnamed(append(each(in.Columns, r.exact), l.boolValue(mayOmit))...), r.order(l.feed.Key, false)
 	return q.String()
 }
-
-// Pipe is a source's query and the inlet for its rows.
-type Pipe struct {
-	Query string
-	Inlet Inlet
-}
-
-// Direct splits the source's rows by the target's own verdict: those that load with no flag, those that are
-// trapped, and the rest, which are judged as usual. Both sides have one dialect, so the source can run the checks.
-func (l *Load) Direct() (clean, trapped, rest Pipe) {
-	c, rows := l.as("c"), l.rows
-	rows.from = sql.Derived(l.Plan.source.All().query(asItIs))
-	checked, v := l.check(rows, checkContext{})
-	pipe := func(table sql.Name, where sql.Cond, extras ...Field) Pipe {
-		inlet := l.typedInlet(table, l.feed.Columns)
-		inlet.Fields = append(inlet.Fields, extras...)
-		columns := append(c.Cols(l.columns), []sql.Value{l.facts.number, l.facts.startedAt}[:len(extras)]...)
-		return Pipe{sql.Select{Columns: sql.Unnamed(columns...), From: sql.Derived(checked).As(c), Where: where}.String(), inlet}
-	}
-	batch, since := Field{BatchColumn, intType}, Field{string(sinceColumn), timestampType}
-	return pipe(l.all, v.isClean(), batch), pipe(l.trap, v.isTrapped(), batch, since),
-		pipe(l.scratchName(l.Rows().landing()), sql.Not(sql.Or(v.isClean(), v.isTrapped())))
-}

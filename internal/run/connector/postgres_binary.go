@@ -28,35 +28,25 @@ type messageFunc func([]byte) error
 
 func (f messageFunc) Write(message []byte) (int, error) { return len(message), f(message) }
 
-// copyTo gives each message of a query's rows to take, and counts the rows. If take fails, that is the error.
-func (db *postgresDB) copyTo(ctx context.Context, query string, take messageFunc) (rows int64, err error) {
+// copyTo gives each of a query's rows to take. If that fails, it is the error.
+func (db *postgresDB) copyTo(ctx context.Context, query string, take messageFunc) error {
 	var takeErr error
-	err = db.send(ctx, postgresSQL().CopyTo(query), func(sql string, answered func()) error {
+	err := db.send(ctx, postgresSQL().CopyTo(query), func(sql string, answered func()) error {
 		isFirst := true
-		tag, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) error {
+		_, err := db.conn.CopyTo(ctx, messageFunc(func(message []byte) error {
 			if isFirst {
 				isFirst = false
 				answered()
+				message = bytes.TrimPrefix(message, []byte(copyHeader))
 			}
-			takeErr = take(message)
+			if len(message) > len(copyTrailer) {
+				takeErr = take(message)
+			}
 			return takeErr
 		}), sql)
-		rows = tag.RowsAffected()
 		return err
 	})
-	return rows, cmp.Or(takeErr, err)
-}
-
-func (db *postgresDB) Pipe(ctx context.Context, from DB, query string, inlet sqlgen.Inlet, moved func()) (rows int64, err error) {
-	err = db.copyFrom(ctx, postgresSQL().CopyFrom(inlet.Table, fieldNames(inlet), "binary"), func(w *bufio.Writer) (err error) {
-		rows, err = from.(*postgresDB).copyTo(ctx, query, func(message []byte) error {
-			moved()
-			_, err := w.Write(message)
-			return err
-		})
-		return err
-	})
-	return rows, err
+	return cmp.Or(takeErr, err)
 }
 
 // blocks gives a query's rows, many to a cell, which saves an allocation and a hand-over for each.
@@ -70,12 +60,7 @@ func (db *postgresDB) blocks(ctx context.Context, query string) Rows {
 			}
 			return visit(Row{value.Of(block.String())})
 		}
-		_, err := db.copyTo(ctx, query, func(message []byte) error {
-			// No row can start like the header, as it would have over 20,000 fields.
-			message = bytes.TrimPrefix(message, []byte(copyHeader))
-			if len(message) <= len(copyTrailer) {
-				return nil
-			}
+		err := db.copyTo(ctx, query, func(message []byte) error {
 			if block.Len()+len(message) > block.Cap() {
 				if err := flush(); err != nil {
 					return err

@@ -71,7 +71,7 @@ type binaryCodec struct {
 }
 
 func (c binaryCodec) stream(ctx context.Context, rows sqlgen.Selection) error {
-	_, err := c.to.Pipe(ctx, c.source.DB, rows.TypedQuery(), c.inlet, c.counter())
+	_, err := c.to.Pipe(ctx, c.source.DB, rows.TypedQuery(), []sqlgen.Route{{Inlet: c.inlet}}, c.counter())
 	return err
 }
 

@@ -124,18 +124,11 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 }
 
 // pipeDirectly writes each of a first load's rows once, to the table that it belongs in.
-func (j *job) pipeDirectly(ctx context.Context) (omitted sqlgen.Omitted, err error) {
+func (j *job) pipeDirectly(ctx context.Context) (sqlgen.Omitted, error) {
 	_, to, _ := connector.Encoders(j.source.DB, j.target.DB)
-	clean, trapped, rest := j.load.Direct()
-	count := j.counter()
-	if omitted.Loaded, err = to.Pipe(ctx, j.source.DB, clean.Query, clean.Inlet, count); err != nil {
-		return omitted, err
-	}
-	if omitted.Trapped, err = to.Pipe(ctx, j.source.DB, trapped.Query, trapped.Inlet, count); err != nil {
-		return omitted, err
-	}
-	_, err = to.Pipe(ctx, j.source.DB, rest.Query, rest.Inlet, count)
-	return omitted, err
+	query, routes := j.load.Direct()
+	rows, err := to.Pipe(ctx, j.source.DB, query, routes, j.counter())
+	return sqlgen.Omitted{Loaded: rows[sqlgen.CleanRoute], Trapped: rows[sqlgen.TrappedRoute]}, err
 }
 
 // counter returns a function to call for each row that is read.
