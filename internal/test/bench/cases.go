@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 )
 
 // benchCase is one row of the table.
@@ -79,7 +80,7 @@ func allCases() []benchCase {
 		{"extract-run", "the whole first run of that extract, beside the same", 0, false, fileExtract(million, wholeRun)},
 		{"parquet-write", "write those rows as Parquet, against CSV", 1, false, parquetExtract(million)},
 		{"parquet-sqlite", "first load of 1,000,000 rows of Parquet into SQLite, against CSV", 1, false, parquetLoad(million)},
-	}, append(pairCases(200_000), scriptCases(200_000)...)...)
+	}, slices.Concat(streamCases(), pairCases(200_000), scriptCases(200_000))...)
 }
 
 func chooseCases(patterns []string) ([]benchCase, error) {
