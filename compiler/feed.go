@@ -103,6 +103,7 @@ func (f *feedCompiler) meaning() {
 			f.option(statement)
 		}
 	}
+	f.checkKeyless()
 	f.layout()
 	f.rules(rules)
 	f.tests(tests)

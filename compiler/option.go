@@ -31,7 +31,7 @@ func (f *feedCompiler) option(statement lang.Statement) {
 	switch s := statement.(type) {
 	case *lang.Key:
 		if f.once(s, "key") {
-			feed.Key = f.columnList(s.Columns.Items, "a key", value.Float)
+			f.key(s)
 		}
 	case *lang.Index:
 		f.index(s)

@@ -17,7 +17,7 @@ import (
 func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
 	count := len(f.Changes)
 	pairs, kept := prove.Counterparts(f.old.Feed, f.updated.Feed), map[*compiler.Column]bool{}
-	for _, column := range f.updated.Columns {
+	for _, column := range f.updated.Visible() {
 		old := pairs[column]
 		kept[old] = true
 		if old == nil {
@@ -32,7 +32,7 @@ func (f *Feed) compareColumns(domains *domainChanges) (same bool) {
 			}
 		}
 	}
-	for _, old := range f.old.Columns {
+	for _, old := range f.old.Visible() {
 		if kept[old] {
 			continue
 		}
