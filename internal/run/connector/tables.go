@@ -1,8 +1,11 @@
 package connector
 
-import "gatec/compiler"
+import (
+	"gatec/compiler"
+	"gatec/sqlgen"
+)
 
 // TablesOf lists all that a feed reads: its own table, its lookups' and its ancestors'.
 func TablesOf(feed *compiler.Feed) []compiler.Table {
-	return tablesReadBy([]*compiler.Feed{feed}).all()
+	return sqlgen.TablesReadBy(feed).All()
 }
