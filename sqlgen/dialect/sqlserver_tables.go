@@ -153,7 +153,9 @@ func (d sqlserver) RequirePin(pin Pin, message string) ([]string, sql.Cond) {
 		holds = sql.And(holds, sql.Any(sql.Table("sys.indexes").As(i), sql.Equal(i.Col("object_id"), table),
 			sql.Condf(session.SQLServerIsUnique), sql.Not(hasOtherColumn)))
 	}
-	return throwIf("@gatec_changed", sql.IfElse(holds, sql.Null, d.Text(message))), sql.True
+	// A file may check several tables, and can declare a variable only once.
+	refuse := sql.Statementf("THROW 50000, ?, 1", national(strings.ReplaceAll(message, "%", "%%")))
+	return []string{onlyIf(sql.Refuted(holds), refuse)}, sql.True
 }
 
 func (sqlserver) StopIf(summary sql.Name, _ []sql.Name) []string {

@@ -82,12 +82,12 @@ func (SQLServer) OwnBatch(statements string) string {
 	return "EXEC (N'" + strings.ReplaceAll(statements, "'", "''") + "')"
 }
 
-// nameLock leaves the name of a target's lock in @name.
+// nameLock leaves the name of a target's lock in @name. It has the database, as Babelfish's locks are the server's.
 func (e SQLServer) nameLock(target compiler.Table) string {
 	const hashBytes = 12
 	sum := sha256.Sum256([]byte(strings.ToLower(ownName(target))))
 	return "DECLARE @result int, @name nvarchar(255) = N'gatec." + hex.EncodeToString(sum[:hashBytes]) + ".' + LOWER(" +
-		namePart(e.Names, target, 1, "SCHEMA_NAME()") + ")\n  "
+		namePart(e.Names, target, 1, "SCHEMA_NAME()") + ") + N'.' + DB_NAME()\n  "
 }
 
 // askLock leaves in @result a number that is negative if the lock was not granted.
@@ -143,7 +143,7 @@ const SQLServerIsUnique = "i.is_unique = 1 AND i.has_filter = 0 AND i.is_disable
 
 // Describe calls each string column inexact, since every collation pads.
 func (e SQLServer) Describe(tables []compiler.Table) string {
-	const query = `SELECT %[1]d, 0, CAST(N'' AS sysname), c.column_id, c.name, %[3]s,
+	const query = `SELECT %[1]d, 0, CAST(N'' AS nvarchar(128)), c.column_id, c.name, %[3]s,
   CASE WHEN c.is_nullable = 0 AND OBJECTPROPERTY(c.object_id, 'IsUserTable') = 1 THEN 1 ELSE 0 END,
   c.collation_name, CASE WHEN c.collation_name IS NULL THEN 0 ELSE 1 END
 FROM sys.columns AS c WHERE c.object_id = %[2]s

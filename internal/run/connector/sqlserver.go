@@ -194,7 +194,8 @@ func (db *sqlserverDB) TryLock(ctx context.Context, target compiler.Table) (bool
 // Close frees the locks at once, where a closed socket would leave them until the server notices.
 func (db *sqlserverDB) Close() error {
 	if len(db.locked) > 0 && db.conn.IsValid() {
-		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		const releaseTimeout = time.Minute
+		ctx, cancel := context.WithTimeout(context.Background(), releaseTimeout)
 		defer cancel()
 		release := sqlserverSQL().Rollback()
 		for _, target := range db.locked {

@@ -120,7 +120,6 @@ var standInSkips = map[string]string{
 	"TestOwnCases/seventh_digit":       "Babelfish rounds a time to six digits",
 	"TestOwnCases/money/files":         "Babelfish's CONVERT rounds money whatever the style",
 	"TestTextConvertsAsInGo/timestamp": earlyTimes,
-	"TestTextConvertsAsInGo/date":      earlyTimes,
 }
 
 const earlyTimes = "Babelfish's DATEADD refuses a time before 1753"

@@ -9,7 +9,7 @@ SET TEXTSIZE 2147483647;
 SET ROWCOUNT 0;
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.cb9b5c885e6338c1d799b362.'' + LOWER(SCHEMA_NAME())
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.cb9b5c885e6338c1d799b362.'' + LOWER(SCHEMA_NAME()) + N''.'' + DB_NAME()
   EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
   IF @result < 0 THROW 51222, ''another load has the target'', 1');
 
@@ -73,6 +73,14 @@ CREATE TABLE [gatec_memory] (
   content nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
   PRIMARY KEY (target, topic)
 );
+COMMIT TRANSACTION;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.3eeb7e96e59ce40f9cb1a089.'' + LOWER(SCHEMA_NAME()) + N''.'' + DB_NAME()
+  EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
+  IF @result < 0 THROW 51222, ''another load has the target'', 1');
+DELETE FROM [gatec_feeds] WHERE target = N'order' AND key_columns = '(renamed)' AND feed <> N'labels';
 INSERT INTO [gatec_feeds] (target, feed, key_columns, format_version)
 SELECT N'order', N'labels', N'CustId', 2
 FROM (SELECT 1 AS one) AS o
@@ -122,7 +130,10 @@ CREATE TABLE [order__stage] (
   [unit label] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+SET LOCK_TIMEOUT 1000;
+UPDATE [gatec_feeds] SET format_version = 2 WHERE target = N'order' AND format_version = 1;
 IF (SELECT COUNT(*) FROM sys.columns
   WHERE object_id = OBJECT_ID(N'[order__all]')
     AND name = PARSENAME(N'[unit label]',
@@ -138,24 +149,55 @@ IF (SELECT COUNT(*) FROM sys.columns
     AND name = PARSENAME(N'[unit label]',
       1)) = 0
 ALTER TABLE [order__quarantine] ADD [unit label] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL;
-
--- Tables of format version 1 become version 2.
-UPDATE [gatec_feeds] SET format_version = 2 WHERE target = N'order' AND format_version = 1;
-
--- The live rows.
 IF OBJECT_ID(N'[order]') IS NULL
 EXEC (N'CREATE VIEW [order] AS
 SELECT [CustId], [unit label], [_gate_batch], [_gate_flags], [_gate_deleted_at]
 FROM [order__all]
 WHERE _gate_deleted_at IS NULL');
-IF (SELECT COUNT(*) FROM sys.columns WHERE object_id = OBJECT_ID(N'[order]')) <> 5
+IF (SELECT COUNT(*) FROM sys.columns
+  WHERE object_id = OBJECT_ID(N'[order]')
+    AND CASE WHEN CHARINDEX(') AS ' + QUOTENAME(name), COALESCE(OBJECT_DEFINITION(OBJECT_ID(N'[order]')), '')) > 0
+      THEN 1 ELSE 0 END = 0) <> 5
 OR (SELECT COUNT(*) FROM sys.columns
   WHERE object_id = OBJECT_ID(N'[order]')
+    AND CASE WHEN CHARINDEX(') AS ' + QUOTENAME(name), COALESCE(OBJECT_DEFINITION(OBJECT_ID(N'[order]')), '')) > 0
+      THEN 1 ELSE 0 END = 0
     AND name IN (N'CustId', N'unit label', N'_gate_batch', N'_gate_flags',
       N'_gate_deleted_at')) <> 5
 EXEC (N'ALTER VIEW [order] AS
 SELECT [CustId], [unit label], [_gate_batch], [_gate_flags], [_gate_deleted_at]
 FROM [order__all]
 WHERE _gate_deleted_at IS NULL');
+SET LOCK_TIMEOUT -1;
+
+-- Stop if the tables do not fit the spec.
+DECLARE @gatec_refusal nvarchar(2048) = REPLACE(LEFT(CASE
+  WHEN EXISTS (SELECT 1 FROM [gatec_feeds]
+      WHERE target = N'order' AND CASE WHEN key_columns = '(renamed)' AND feed <> N'labels' THEN 1 ELSE 0 END = 0
+        AND format_version > 2)
+    THEN 'the tables have a later format version; build these files again with a later gatec'
+  WHEN EXISTS (SELECT 1 FROM [gatec_feeds]
+      WHERE target = N'order' AND CASE WHEN key_columns = '(renamed)' AND feed <> N'labels' THEN 1 ELSE 0 END = 0
+        AND (feed <> N'labels' OR key_columns <> N'CustId'))
+    THEN 'the target was set up for another feed or key; run gatec migrate'
+  WHEN (SELECT COUNT(*)
+      FROM (
+        SELECT TOP (9223372036854775807) name AS column_name,
+          lower(replace(CASE TYPE_NAME(c.system_type_id) WHEN 'numeric' THEN 'decimal' WHEN 'timestamp' THEN 'rowversion'
+    ELSE COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)) END + CASE
+    WHEN TYPE_NAME(c.system_type_id) IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('datetime2', 'datetimeoffset', 'time') THEN CONCAT('(', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('varchar', 'nvarchar', 'varbinary') AND c.max_length < 0 THEN '(max)'
+    WHEN TYPE_NAME(c.system_type_id) IN ('nchar', 'nvarchar') THEN CONCAT('(', c.max_length / 2, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('char', 'varchar', 'binary', 'varbinary') THEN CONCAT('(', c.max_length, ')')
+    ELSE '' END, ' ', '')) AS column_type
+        FROM sys.columns AS c
+        WHERE object_id = OBJECT_ID(N'[order__all]')
+      ) AS c
+      WHERE (c.column_name = N'CustId' AND c.column_type = N'nvarchar(320)')
+        OR (c.column_name = N'unit label' AND c.column_type = N'nvarchar(max)')) < 2
+    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+END, 1000), '%', '%%')
+IF @gatec_refusal IS NOT NULL THROW 50000, @gatec_refusal, 1;
 COMMIT TRANSACTION;
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

@@ -9,7 +9,7 @@ SET TEXTSIZE 2147483647;
 SET ROWCOUNT 0;
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
-EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.cb9b5c885e6338c1d799b362.'' + LOWER(SCHEMA_NAME())
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.cb9b5c885e6338c1d799b362.'' + LOWER(SCHEMA_NAME()) + N''.'' + DB_NAME()
   EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
   IF @result < 0 THROW 51222, ''another load has the target'', 1');
 
@@ -73,6 +73,14 @@ CREATE TABLE [gatec_memory] (
   content nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL,
   PRIMARY KEY (target, topic)
 );
+COMMIT TRANSACTION;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+BEGIN TRANSACTION;
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.1c168adb00d208e42f933145.'' + LOWER(SCHEMA_NAME()) + N''.'' + DB_NAME()
+  EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
+  IF @result < 0 THROW 51222, ''another load has the target'', 1');
+DELETE FROM [gatec_feeds] WHERE target = N'orders' AND key_columns = '(renamed)' AND feed <> N'orders';
 INSERT INTO [gatec_feeds] (target, feed, key_columns, format_version)
 SELECT N'orders', N'orders', N'id', 2
 FROM (SELECT 1 AS one) AS o
@@ -131,7 +139,10 @@ CREATE TABLE [orders__keys] (
   [updated_at] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL
 );
 
--- Columns that the spec has gained since the tables were made.
+-- Upgrade the tables of format version 1, add the columns and indexes that the spec has gained, and fit
+-- the view of the live rows to the spec.
+SET LOCK_TIMEOUT 1000;
+UPDATE [gatec_feeds] SET format_version = 2 WHERE target = N'orders' AND format_version = 1;
 IF (SELECT COUNT(*) FROM sys.columns
   WHERE object_id = OBJECT_ID(N'[orders__all]')
     AND name = PARSENAME(N'[status]',
@@ -160,24 +171,56 @@ IF (SELECT COUNT(*) FROM sys.columns
     AND name = PARSENAME(N'[updated_at]',
       1)) = 0
 ALTER TABLE [orders__quarantine] ADD [updated_at] nvarchar(max) COLLATE Latin1_General_100_BIN2 NULL;
-
--- Tables of format version 1 become version 2.
-UPDATE [gatec_feeds] SET format_version = 2 WHERE target = N'orders' AND format_version = 1;
-
--- The live rows.
 IF OBJECT_ID(N'[orders]') IS NULL
 EXEC (N'CREATE VIEW [orders] AS
 SELECT [id], [status], [updated_at], [_gate_batch], [_gate_flags], [_gate_deleted_at]
 FROM [orders__all]
 WHERE _gate_deleted_at IS NULL');
-IF (SELECT COUNT(*) FROM sys.columns WHERE object_id = OBJECT_ID(N'[orders]')) <> 6
+IF (SELECT COUNT(*) FROM sys.columns
+  WHERE object_id = OBJECT_ID(N'[orders]')
+    AND CASE WHEN CHARINDEX(') AS ' + QUOTENAME(name), COALESCE(OBJECT_DEFINITION(OBJECT_ID(N'[orders]')), '')) > 0
+      THEN 1 ELSE 0 END = 0) <> 6
 OR (SELECT COUNT(*) FROM sys.columns
   WHERE object_id = OBJECT_ID(N'[orders]')
+    AND CASE WHEN CHARINDEX(') AS ' + QUOTENAME(name), COALESCE(OBJECT_DEFINITION(OBJECT_ID(N'[orders]')), '')) > 0
+      THEN 1 ELSE 0 END = 0
     AND name IN (N'id', N'status', N'updated_at', N'_gate_batch', N'_gate_flags',
       N'_gate_deleted_at')) <> 6
 EXEC (N'ALTER VIEW [orders] AS
 SELECT [id], [status], [updated_at], [_gate_batch], [_gate_flags], [_gate_deleted_at]
 FROM [orders__all]
 WHERE _gate_deleted_at IS NULL');
+SET LOCK_TIMEOUT -1;
+
+-- Stop if the tables do not fit the spec.
+DECLARE @gatec_refusal nvarchar(2048) = REPLACE(LEFT(CASE
+  WHEN EXISTS (SELECT 1 FROM [gatec_feeds]
+      WHERE target = N'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> N'orders' THEN 1 ELSE 0 END = 0
+        AND format_version > 2)
+    THEN 'the tables have a later format version; build these files again with a later gatec'
+  WHEN EXISTS (SELECT 1 FROM [gatec_feeds]
+      WHERE target = N'orders' AND CASE WHEN key_columns = '(renamed)' AND feed <> N'orders' THEN 1 ELSE 0 END = 0
+        AND (feed <> N'orders' OR key_columns <> N'id'))
+    THEN 'the target was set up for another feed or key; run gatec migrate'
+  WHEN (SELECT COUNT(*)
+      FROM (
+        SELECT TOP (9223372036854775807) name AS column_name,
+          lower(replace(CASE TYPE_NAME(c.system_type_id) WHEN 'numeric' THEN 'decimal' WHEN 'timestamp' THEN 'rowversion'
+    ELSE COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)) END + CASE
+    WHEN TYPE_NAME(c.system_type_id) IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('datetime2', 'datetimeoffset', 'time') THEN CONCAT('(', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('varchar', 'nvarchar', 'varbinary') AND c.max_length < 0 THEN '(max)'
+    WHEN TYPE_NAME(c.system_type_id) IN ('nchar', 'nvarchar') THEN CONCAT('(', c.max_length / 2, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('char', 'varchar', 'binary', 'varbinary') THEN CONCAT('(', c.max_length, ')')
+    ELSE '' END, ' ', '')) AS column_type
+        FROM sys.columns AS c
+        WHERE object_id = OBJECT_ID(N'[orders__all]')
+      ) AS c
+      WHERE (c.column_name = N'id' AND c.column_type = N'bigint')
+        OR (c.column_name = N'status' AND c.column_type = N'nvarchar(max)')
+        OR (c.column_name = N'updated_at' AND c.column_type = N'datetime2(6)')) < 3
+    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+END, 1000), '%', '%%')
+IF @gatec_refusal IS NOT NULL THROW 50000, @gatec_refusal, 1;
 COMMIT TRANSACTION;
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

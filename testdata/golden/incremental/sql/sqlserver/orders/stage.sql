@@ -12,7 +12,7 @@ SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
 BEGIN TRANSACTION;
 
 -- Wait for any other load of this target.
-EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.1c168adb00d208e42f933145.'' + LOWER(SCHEMA_NAME())
+EXEC (N'DECLARE @result int, @name nvarchar(255) = N''gatec.1c168adb00d208e42f933145.'' + LOWER(SCHEMA_NAME()) + N''.'' + DB_NAME()
   EXEC @result = sp_getapplock @name, ''Exclusive'', ''Transaction''
   IF @result < 0 THROW 51222, ''another load has the target'', 1');
 
