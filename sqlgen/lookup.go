@@ -96,7 +96,7 @@ func (s *Source) joined(read []*compiler.Column, where sql.Cond) sql.Select {
 	alias := s.as("s")
 	q := sql.Select{From: sql.Table(s.table).As(alias), Where: where}
 	if s.mayMatchSeveral() {
-		q.Columns = append(s.storedColumns(nil, read), sql.Over("ROW_NUMBER()", nil, nil).As(sourceRowColumn))
+		q.Columns = append(s.storedColumns(nil, read), sql.Over("ROW_NUMBER()", nil, s.d.AnyOrder()).As(sourceRowColumn))
 		q = sql.Select{Columns: alias.Copy(sourceRowColumn), From: sql.Derived(q).As(alias)}
 	}
 	for _, lookup := range s.feed.Lookups {

@@ -13,7 +13,11 @@ type Joins interface {
 	// Match holds when two source columns have the same value. Strings compare exactly, and an index on the
 	// lookup's column still serves. With keepsUnique, a row cannot match two values that a unique key tells apart.
 	Match(lookup, row JoinColumn) (matches sql.Cond, keepsUnique bool)
+	// AnyOrder is the ORDER BY of a window whose order does not matter.
+	AnyOrder() []sql.Value
 }
+
+func (standard) AnyOrder() []sql.Value { return nil }
 
 // JoinColumn is one side of a lookup's `==`.
 type JoinColumn struct {

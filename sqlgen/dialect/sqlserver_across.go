@@ -35,6 +35,9 @@ func (d sqlserver) Match(lookup, row JoinColumn) (sql.Cond, bool) {
 	return sql.And(isEqual, d.equalsExactly(text(lookup), text(row))), true
 }
 
+// AnyOrder is a constant in disguise, as ROW_NUMBER needs an order and takes no constant.
+func (sqlserver) AnyOrder() []sql.Value { return []sql.Value{sql.Literal("(SELECT NULL)")} }
+
 // Quotient drops the six decimal places that the server gives it.
 func (sqlserver) Quotient(dividend, divisor sql.Value) sql.Value {
 	return sql.Cast(sql.Operate("/", dividend, divisor), "decimal(38, 0)")

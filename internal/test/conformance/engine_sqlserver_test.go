@@ -116,6 +116,7 @@ var standInOneRoute = []string{
 
 // standInSkips has what its version 4.2 cannot run.
 var standInSkips = map[string]string{
+	"TestComputedColumns/strings":      "Babelfish's TRANSLATE gives ? for what its code page lacks",
 	"TestColumnsChange":                "Babelfish has no ALTER VIEW",
 	"TestOwnCases/seventh_digit":       "Babelfish rounds a time to six digits",
 	"TestOwnCases/money/files":         "Babelfish's CONVERT rounds money whatever the style",
