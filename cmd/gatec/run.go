@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +23,8 @@ committed, with an alert on stderr if rows are held, stale or late, or many are 
 one has failed.`,
 		Example: `  gatec run specs
   gatec run --feed invoices --conn dwh=sqlite:try.db --dry-run
-  gatec run --fail-on trap,quarantine,sla`,
+  gatec run --fail-on trap,quarantine,sla
+  gatec run --watch --every 30s`,
 	}
 	flags, connections := addSharedFlags(cmd), addConnectionFlags(cmd)
 	var options runner.Options
@@ -35,12 +37,19 @@ one has failed.`,
 	cmd.Flags().BoolVar(&options.AcceptStale, "accept-stale", false, "let older versions replace newer ones, after a restore at the source")
 	cmd.Flags().DurationVar(&options.Patience, "wait", defaultPatience, "how long to wait for each lock, such as that of another run")
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit 1 after these `alerts`: trap, quarantine, stale, sla, deletes")
-	alerts := addAlertFlags(cmd)
+	cmd.Flags().IntVar(&options.Jobs, "jobs", runner.DefaultJobs, "run at most this `number` of feeds at once")
+	alerts, watch := addAlertFlags(cmd), addWatchFlags(cmd)
 	cmd.RunE = alerts.around(&options.DryRun, func(cmd *cobra.Command, args []string) error {
 		for _, kind := range *failOn {
 			if !slices.Contains(alert.Kinds(), alert.Kind(kind)) {
 				return fmt.Errorf("--fail-on takes trap, quarantine, stale, sla and deletes, not %q", kind)
 			}
+		}
+		if options.Jobs < 1 {
+			return errors.New("--jobs must be at least 1")
+		}
+		if err := watch.check(cmd); err != nil {
+			return err
 		}
 		project, feeds, err := flags.loadUnpinned(cmd, pathOf(args))
 		if err != nil {
@@ -48,6 +57,10 @@ one has failed.`,
 		}
 		if options.Book, err = connections.book(project); err != nil {
 			return err
+		}
+		if watch.isOn {
+			(&watchReport{cmd: cmd, wantsJSON: flags.wantsJSON(), alerts: alerts, options: options}).watch(feeds, watch.every)
+			return nil
 		}
 		options.Progress = newProgress(cmd.ErrOrStderr())
 		report := runReport{cmd: cmd, wantsJSON: flags.wantsJSON(), failOn: *failOn, results: []store.Result{}}
@@ -83,7 +96,7 @@ func (r *runReport) add(feed *compiler.Feed, result store.Result) {
 	if !r.wantsJSON {
 		fmt.Fprintf(r.cmd.OutOrStdout(), "%s: %s\n", name, describeResult(result))
 	}
-	for _, a := range alert.For(feed, result.Batch) {
+	for _, a := range alert.Of(feed, result) {
 		r.hasFindings = r.hasFindings || slices.Contains(r.failOn, string(a.Kind))
 		if result.DryRun {
 			// Its advice is to look at rows that a dry run has not stored.

@@ -68,6 +68,15 @@ func For(feed *compiler.Feed, batch store.Batch) (alerts []Alert) {
 	return alerts
 }
 
+// Of is For with what only the run itself knows.
+func Of(feed *compiler.Feed, result store.Result) []Alert {
+	alerts := For(feed, result.Batch)
+	if result.LogProblem != "" {
+		alerts = append(alerts, Alert{Log, "every row was read, as " + result.LogProblem})
+	}
+	return alerts
+}
+
 // couldRetire counts the live rows that a batch looked for at the source.
 func couldRetire(batch store.Batch) int64 {
 	// The built files, and format version 1, do not log the number.

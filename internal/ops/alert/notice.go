@@ -37,7 +37,7 @@ func NoticeOf(ctx context.Context, feed *compiler.Feed, result store.Result, boo
 		notice.Alerts = []Alert{{Failure, DescribeFailure(feed, result.Error) + "; see the run's output or gatec status"}}
 		return notice
 	}
-	notice.Alerts, notice.Violations = For(feed, result.Batch), result.Violations
+	notice.Alerts, notice.Violations = Of(feed, result), result.Violations
 	notice.Counts = map[string]int64{"in_trap": result.InTrap, "in_quarantine": result.InQuarantine}
 	for _, part := range result.Parts() {
 		notice.Counts[part.Name] = part.Count

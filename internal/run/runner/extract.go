@@ -21,7 +21,7 @@ func (j *job) extract(ctx context.Context) (omitted sqlgen.Omitted, err error) {
 		}
 		j.scratch = nil
 	}
-	if err == nil && j.load.SeesExcluded() {
+	if err == nil && j.load.SeesExcluded() && !j.isIdle() {
 		err = j.findExcluded(ctx)
 	}
 	if err != nil || j.sharesSession() {
@@ -33,8 +33,13 @@ func (j *job) extract(ctx context.Context) (omitted sqlgen.Omitted, err error) {
 
 func (j *job) extractBy(ctx context.Context) (sqlgen.Omitted, error) {
 	l := j.load
-	if err := j.runScratch(ctx, append(l.Open(), l.CopyHeld()...)...); err != nil {
-		return sqlgen.Omitted{}, err
+	if l.Plan.Read == sqlgen.ReadKeys {
+		return j.extractKeys(ctx)
+	}
+	if !j.mayIdle() {
+		if err := j.open(ctx); err != nil {
+			return sqlgen.Omitted{}, err
+		}
 	}
 	if l.Plan.Read == sqlgen.ReadAll {
 		var expected int64
@@ -117,7 +122,7 @@ func (j *job) transfer(ctx context.Context, rows sqlgen.Selection, intake sqlgen
 	default:
 		err = codec.stream(ctx, rows)
 	}
-	if err != nil {
+	if err != nil || j.isIdle() {
 		return omitted, err
 	}
 	return omitted, j.runScratch(ctx, intake.Landed()...)

@@ -17,12 +17,22 @@ var errNeedsFullCopy = errors.New("the unchanged rows cannot be left out")
 // the target does not already have. Reading a row costs a server far less than storing it.
 func (j *job) skipUnchanged(ctx context.Context, c codec, rows sqlgen.Selection, intake sqlgen.Intake) (sqlgen.Omitted, error) {
 	f := &changeFilter{codec: c, key: c.key(), mayStopSource: j.source.DB.Dialect().Traits().Embedded}
-	f.sent.flush = func(rows connector.Rows) error { return c.send(ctx, rows) }
-	f.unmatched.flush = func(keys connector.Rows) error { return c.sendKeys(ctx, j.load.Unmatched(), keys) }
+	f.sent.flush = func(rows connector.Rows) error {
+		if err := j.open(ctx); err != nil {
+			return err
+		}
+		return c.send(ctx, rows)
+	}
+	f.unmatched.flush = func(keys connector.Rows) error {
+		if err := j.open(ctx); err != nil {
+			return err
+		}
+		return c.sendKeys(ctx, j.load.Unmatched(), keys)
+	}
 	defer f.live.close()
 	defer f.trap.close()
 	err := j.openCursor(ctx, c, &f.live, intake.Stored(sqlgen.RowsRole))
-	if err == nil && j.load.Plan.LeavesTrap(j.target.DB.Dialect()) {
+	if err == nil && j.past.last.InTrap > 0 && j.load.Plan.LeavesTrap(j.target.DB.Dialect()) {
 		err = j.openCursor(ctx, c, &f.trap, intake.Stored(sqlgen.TrapRole))
 	}
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 
 	"gatec/compiler"
 	"gatec/internal/run/address"
+	"gatec/internal/run/changelog"
 	"gatec/internal/run/connector"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
@@ -27,6 +28,11 @@ type job struct {
 	past      past
 	migration store.Migration
 	load      *sqlgen.Load
+	changes   changelog.Changes
+	// mayYield is set while other feeds may be using the sessions that a server has room for.
+	mayYield bool
+	// isEmpty is set once a watched batch is known to have nothing to log.
+	isEmpty bool
 	// scratch has the steps that have made the load's scratch tables.
 	scratch []sqlgen.Step
 	// inTransaction is set when a publication has begun the transaction.
@@ -49,9 +55,16 @@ func (j *job) run(ctx context.Context, obstacle error) error {
 		return j.fail(ctx, obstacle)
 	}
 	for _, phase := range []func(context.Context) error{j.connect, j.start, j.judge, j.apply, j.commit} {
-		if err := phase(ctx); err != nil {
+		if err := phase(ctx); j.mayYield && j.batch.Number == 0 && connector.IsCrowded(err) {
+			return err
+		} else if err != nil {
 			return j.fail(ctx, err)
 		}
+	}
+	if !j.options.DryRun {
+		j.advance(ctx)
+	} else if j.isEmpty {
+		return j.settleTrial(ctx)
 	}
 	return nil
 }
@@ -61,7 +74,10 @@ func (j *job) result(err error) store.Result {
 		failure := store.Batch{Feed: j.feed.Name, Number: j.batch.Number, Status: sqlgen.Failed, StartedAt: j.batch.StartedAt, Error: connector.Redacted(err)}
 		return store.Result{Batch: failure, DryRun: j.options.DryRun, Notices: j.notices, Err: err}
 	}
-	return store.Result{Batch: j.batch, DryRun: j.options.DryRun, Notices: j.notices, Late: j.batch.IsLate(j.feed.SLA)}
+	return store.Result{
+		Batch: j.batch, DryRun: j.options.DryRun, Notices: j.notices, Late: j.batch.IsLate(j.feed.SLA),
+		IsEmpty: j.isEmpty, FollowsLog: j.changes.WillServe, LogProblem: j.changes.Problem,
+	}
 }
 
 // sharesSession reports whether the engine can move the rows by itself.
@@ -75,7 +91,7 @@ func (j *job) commitsDDL() bool {
 // reached gives the feed as the target's own session would name its source, if that session can read it.
 func (j *job) reached() (*compiler.Feed, bool) {
 	from, err := j.options.Book.Resolve(j.feed.Source.Connection)
-	if err != nil {
+	if err != nil || j.feed.FromLog { // The log is read on a session of the source's own.
 		return nil, false
 	}
 	table, isReached := j.address.Reaches(from, j.feed.Source.Table)
@@ -171,7 +187,8 @@ func (j *job) logStart(ctx context.Context) (err error) {
 	if err := t.EnsureShared(ctx, &j.existing); err != nil {
 		return err
 	}
-	if err := t.Transact(ctx, t.SQL.LogStart()); err != nil {
+	d, queries := t.DB.Dialect(), []string{t.SQL.History(1), t.SQL.Memories(), t.SQL.LastLoad(), t.SQL.Overrides()}
+	if err := connector.Prefetch(ctx, t.DB, []sqlgen.Step{sqlgen.Begin(d), t.SQL.LogStart(), sqlgen.Commit(d)}, queries...); err != nil {
 		return err
 	}
 	j.batch, err = t.ReadBatch(ctx, t.SQL.History(1))
@@ -203,6 +220,17 @@ func (j *job) judge(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if j.isIdle() {
+		err = j.logIdle(ctx, omitted)
+	} else {
+		err = j.judgeRows(ctx, omitted)
+	}
+	j.isEmpty = err == nil && j.foundNothing()
+	return err
+}
+
+func (j *job) judgeRows(ctx context.Context, omitted sqlgen.Omitted) error {
+	t := j.target
 	j.options.Progress.Loading(j.feed.Name)
 	if err := j.runScratch(ctx, j.load.Judge(omitted)...); err != nil {
 		return err
@@ -224,7 +252,7 @@ func (j *job) begin(ctx context.Context, mayCreate bool) error {
 	var steps []sqlgen.Step
 	switch {
 	case !j.sharesSession():
-		if err := j.source.Snapshot(ctx); err != nil {
+		if err := j.snapshot(ctx); err != nil {
 			return err
 		}
 		if !j.commitsDDL() && !j.inTransaction {
@@ -276,7 +304,14 @@ func (j *job) apply(ctx context.Context) error {
 	if err := j.target.Alter(ctx, j.existing, j.migration); err != nil {
 		return err
 	}
-	steps := append(j.load.Apply(), j.remember()...)
+	var steps []sqlgen.Step
+	if !j.isIdle() {
+		steps = j.load.Apply()
+	}
+	steps = append(steps, j.remember()...)
+	if j.isEmpty {
+		steps = append(steps, j.target.SQL.Unlog(j.batch.Number), j.checked())
+	}
 	if j.commitsDDL() {
 		steps = append([]sqlgen.Step{sqlgen.Begin(j.target.DB.Dialect())}, steps...)
 	}
@@ -289,8 +324,10 @@ func (j *job) commit(ctx context.Context) (err error) {
 	if j.options.DryRun {
 		return t.Run(ctx, drop)
 	}
-	if j.batch, err = t.ReadBatch(ctx, t.SQL.LoggedBatch(j.batch.Number)); err != nil {
-		return err
+	if !j.isEmpty && !j.isIdle() {
+		if j.batch, err = t.ReadBatch(ctx, t.SQL.LoggedBatch(j.batch.Number)); err != nil {
+			return err
+		}
 	}
 	steps := []sqlgen.Step{drop, sqlgen.Commit(d)}
 	if j.commitsDDL() {

@@ -100,6 +100,9 @@ func (j *job) remember() (steps []sqlgen.Step) {
 			steps = append(steps, j.target.SQL.Remember(topic, content))
 		}
 	}
+	if j.changes.Position != j.past.memories[sqlgen.PositionTopic] {
+		steps = append(steps, j.target.SQL.Remember(sqlgen.PositionTopic, j.changes.Position))
+	}
 	return steps
 }
 
@@ -112,15 +115,12 @@ func (j *job) hasSameSpec() (judged, read bool) {
 
 // plans lists those to try, in order.
 func (j *job) plans() []sqlgen.Plan {
-	isCurrent, isReadAlike := j.hasSameSpec()
+	isCurrent, _ := j.hasSameSpec()
 	situation := sqlgen.Situation{
-		IsRun: true, Read: sqlgen.ReadAll, SharesSession: j.sharesSession(), IsCurrent: isCurrent,
+		IsRun: true, Read: j.chooseRead(), SharesSession: j.sharesSession(), IsCurrent: isCurrent,
 		IsNew: j.existing.IsNew && len(j.migration.Create) > 0,
 	}
 	_, _, situation.ExchangesBinary = connector.Encoders(j.source.DB, j.target.DB)
-	if j.feed.Incremental && isReadAlike && !j.options.Full && !j.past.isFullDue {
-		situation.Read = sqlgen.ReadChanges
-	}
 	legal := sqlgen.Choose(j.source.SQL, j.target.DB.Dialect(), situation)
 	if j.options.Choose != nil {
 		return j.options.Choose(legal)

@@ -242,6 +242,9 @@ func (p *publication) finish(ctx context.Context) (results []store.Result) {
 			m.err = nil
 		}
 		m.disconnect()
+		if m.isDue {
+			m.advance(ctx)
+		}
 		results = append(results, m.outcome())
 	}
 	return results

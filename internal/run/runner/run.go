@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"gatec/compiler"
 	"gatec/internal/run/address"
+	"gatec/internal/run/connector"
 	"gatec/internal/run/export"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
@@ -28,12 +28,18 @@ type Options struct {
 	Timeout time.Duration
 	// Choose, if not nil, picks the plans to try among the legal ones, which are the fastest first.
 	Choose func(legal []sqlgen.Plan) []sqlgen.Plan
+	// Changed, if not nil, stands in for a change log: it gives the keys that have changed since a feed's last load.
+	Changed func(*compiler.Feed) (keys sqlgen.KeyValues, areKnown bool)
+	// Jobs is how many feeds may run at once. 0 is as 1.
+	Jobs int
 	// Patience is how long to wait for another run of a feed.
 	Patience time.Duration
 	// Progress, if not nil, hears what each feed is doing.
 	Progress Progress
 	// Disk, if not nil, takes the files of file extracts in place of the operating system.
 	Disk export.Disk
+
+	isWatching bool
 
 	// now is the same for all feeds of a run, so that a child agrees with its parent.
 	now time.Time
@@ -59,45 +65,21 @@ func (silence) Read(int)              {}
 func (silence) Loading(string)        {}
 func (silence) Finished(string)       {}
 
-// Run runs feeds one after another, each after those that its rules look at. A failure stops only the
-// feeds that depend on the one that failed, except that files succeed or fail together. Each result goes to report as soon as it is known.
+// Run runs feeds side by side, each after those that it depends on. A failure stops only the feeds that look at the
+// rows of the one that failed, except that files succeed or fail together. The results go to report in order.
 func Run(ctx context.Context, feeds []*compiler.Feed, options Options, report func(*compiler.Feed, store.Result)) {
-	if options.Progress == nil {
-		options.Progress = silence{}
-	}
-	options.now = time.Now()
-	var failed []*compiler.Feed
-	blocked := func(feed *compiler.Feed) error {
-		for _, parent := range sqlgen.Parents(feed) {
-			if slices.Contains(failed, parent) {
-				return fmt.Errorf("it was not run, because it depends on feed %s, which failed", parent.Name)
-			}
-		}
-		return ctx.Err()
-	}
-	finish := func(feed *compiler.Feed, result store.Result) {
-		options.Progress.Finished(feed.Name)
-		if result.Err != nil {
-			failed = append(failed, feed)
-		}
-		report(feed, result)
-	}
-	runEach := func(feeds []*compiler.Feed) {
-		for _, feed := range feeds {
-			j := &job{feed: feed, options: options}
-			finish(feed, j.result(j.run(ctx, blocked(feed))))
-		}
-	}
-	before, together, after := stages(compiler.RunOrder(feeds))
-	runEach(before)
+	pool := &connector.Pool{}
+	defer pool.Close()
+	ctx = connector.WithPool(ctx, pool)
+	r := newScheduler(feeds, options).newRound()
+	before, together, after := stages(r.feeds)
+	r.runEach(ctx, before, report)
 	if options.DryRun {
-		runEach(together)
-	} else if len(together) > 0 {
-		for i, result := range publish(ctx, together, options, blocked) {
-			finish(together[i], result)
-		}
+		r.runEach(ctx, together, report)
+	} else {
+		r.publish(ctx, together, report)
 	}
-	runEach(after)
+	r.runEach(ctx, after, report)
 }
 
 var errInterrupted = errors.New("the run was interrupted, and changed nothing")

@@ -45,7 +45,7 @@ func manyFeeds(phase loadPhase, delay time.Duration) preparer {
 			return errors.Join(err, expect("rows", strings.TrimSpace(rows), fmt.Sprint(shape.rows)))
 		}
 		if phase == noChange {
-			peer.name = "pg_dump | psql"
+			peer.name = "pg_dump piped to psql"
 			peer.commands[0].args = []string{"sh", "-c", `pg_dump "$0" | psql -Xq -v ON_ERROR_STOP=1 "$1"`, from, to}
 			ours.before = func() error {
 				if err := peer.before(); err != nil {
