@@ -17,6 +17,7 @@ func (f *Feed) Landed() *Feed {
 	again.shape()
 	again.meaning()
 	landed := again.feed
+	landed.Source.Table, landed.Target.Table = f.Source.Table, f.Target.Table // They may have been located.
 	landed.Lookups, landed.Computed, landed.Private, landed.Follows = nil, nil, nil, nil
 	if slices.ContainsFunc(landed.Columns, func(c *Column) bool { return c.Lookup != nil || c.Computed != nil }) {
 		// One of those may have the name that another column has at the source.

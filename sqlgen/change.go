@@ -121,7 +121,7 @@ func (c *Change) converted(table FoundTable, column FoundColumn) sql.Value {
 func (c *Change) rebuild(table FoundTable) (r dialect.Rebuild, isNeeded bool) {
 	r = dialect.Rebuild{
 		Table: table.Table, Spare: c.From.Table(table.Role + "__next"), Discard: c.From.Table(table.Role + "__last"),
-		HasNewKey: c.HasNewKey, Attachments: table.Attachments,
+		HasNewKey: c.HasNewKey, Attachments: table.Attachments, Indexes: only(table.Role == RowsRole, c.Indexes...),
 		Key: each(c.To.feed.Key, func(key *compiler.Column) sql.Name { return c.To.d.Quote(table.column(key).Name) }),
 	}
 	for _, column := range table.Columns {

@@ -253,20 +253,18 @@ func (t *Target) awaitsRename() sql.Cond {
 // misfits refuses a table of rows in which a column has another type than the spec's or, if it must have them all, is missing.
 func (t *Target) misfits(mustHaveAll bool) sql.Branch {
 	const c sql.Alias = "c"
-	var names []sql.Value
-	var matches []sql.Cond
+	var names, columns []sql.Value
 	for _, column := range t.feed.Columns {
-		name, kind := t.d.Listed(compiler.CatalogColumn{Name: column.Name, Type: t.typedDefinition(column).Type})
-		names = append(names, name)
-		matches = append(matches, sql.And(sql.Equal(c.Col(dialect.CatalogName), name), sql.Equal(c.Col(dialect.CatalogType), kind)))
+		names = append(names, dialect.ListedName(t.d, column.Name, ""))
+		columns = append(columns, dialect.ListedName(t.d, column.Name, " "+dialect.ListedType(t.typedDefinition(column).Type)))
 	}
 	stored := t.catalog(t.d.Columns(t.Table(RowsRole))).As(c)
-	fits := sql.Or(matches...)
+	fits := sql.In(t.d.Concat(c.Col(dialect.CatalogName), sql.Quoted(" "), c.Col(dialect.CatalogType)), columns...)
 	misfits := sql.Compare(sql.Scalar(sql.CountAll, stored, fits), "<", sql.Int(len(names)))
 	if !mustHaveAll {
 		misfits = sql.Any(stored, sql.In(c.Col(dialect.CatalogName), names...), sql.Not(fits))
 	}
-	return sql.When(misfits, sql.Quoted("the stored columns or their types are not those of the spec; run gatec migrate"))
+	return sql.When(misfits, sql.Quoted("the stored columns or types are not the spec's; run gatec migrate"))
 }
 
 func (t *Target) settings() Step {

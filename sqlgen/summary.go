@@ -182,6 +182,7 @@ func (l *Load) scriptRefusals() []sql.Branch {
 	}
 	return []sql.Branch{
 		sql.When(sql.Not(l.isRegistered()), sql.Quoted("the target was set up for another feed, key or format version; see "+string(RegistryTable))),
+		l.misfits(true),
 		sql.When(sql.Not(l.hasOverride(stageIsWhole)), sql.Quoted("the stage is not marked whole; use run.sh, or see stage.sql")),
 		// The rows of a pending file must be recorded as sent before the pool changes.
 		sql.When(sql.And(sql.Bool(l.sendsChanges()), sql.Any(sql.Table(l.log), l.isMine, is(statusColumn, Pending))),

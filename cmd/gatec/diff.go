@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -52,6 +53,7 @@ With --live, also ask each source how many rows a move covers, and a changed rul
 			if err != nil {
 				return err
 			}
+			updated.project.Locate(os.Getenv)
 			countErr = report.AddCounts(cmd.Context(), census.Counter(book))
 		}
 		approved := !cmd.Flags().Changed("approved-by") || report.Approve(*approvedBy)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -44,6 +45,10 @@ deployed views that keep other rows than their halves say.`,
 		if *live {
 			if options.Book, err = connector.ParseBook(connections.arguments, slices.Concat(source.project.Connections, target.project.Connections)); err != nil {
 				return err
+			}
+			source.project.Locate(os.Getenv)
+			if target.project != source.project {
+				target.project.Locate(os.Getenv)
 			}
 			liveErr = report.AddLive(cmd.Context(), options)
 		}

@@ -18,11 +18,6 @@ func (d duckdb) Columns(table compiler.Table) sql.Select {
 	}
 }
 
-func (d duckdb) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	name, kind = listed(d, column)
-	return sql.Call("lower", name), kind
-}
-
 // NullColumns has no rows, as only a run finds a view's readers.
 func (d duckdb) NullColumns(view compiler.Table) sql.Select {
 	q := d.Columns(view)

@@ -3,6 +3,7 @@ package dialect
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"gatec/compiler"
 	"gatec/sqlgen/sql"
@@ -60,9 +61,8 @@ type Views interface {
 // Setup is what a script needs to change tables that it has not seen.
 type Setup interface {
 	// Columns is a query for the CatalogName and CatalogType of each column. A missing table has none.
+	// The type is that of a Definition, as ListedType spells it, and the name is in lower case if the engine FoldsNames.
 	Columns(table compiler.Table) sql.Select
-	// Listed gives a column, whose Type is that of a Definition, as Columns would.
-	Listed(column compiler.CatalogColumn) (name, kind sql.Value)
 	// IfMissing guards statements that make a table, where they would wait for its readers although it is there.
 	IfMissing(table compiler.Table, statements []string) []string
 	// Politely surrounds statements that may need a table to themselves, so that readers do not queue behind their wait.
@@ -107,30 +107,34 @@ func catalogColumns(name, kind string) []sql.Column {
 	return []sql.Column{sql.Literal(name).As(CatalogName), sql.Valuef("lower(replace(?, ' ', ''))", sql.Word(kind)).As(CatalogType)}
 }
 
-func listed(d Dialect, column compiler.CatalogColumn) (name, kind sql.Value) {
-	return d.Text(column.Name), d.Text(strings.ToLower(strings.ReplaceAll(column.Type, " ", "")))
-}
-
-func foldedName(column compiler.CatalogColumn) compiler.CatalogColumn {
-	column.Name = strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r - 'A' + 'a'
-		}
-		return r
-	}, column.Name)
-	return column
-}
-
-// HasColumn holds when the catalog has the column.
-func HasColumn(d Dialect, table compiler.Table, column string) sql.Cond {
-	name, _ := d.Listed(compiler.CatalogColumn{Name: column, Type: d.ColumnType(stringType, false)})
-	q := d.Columns(table)
-	return sql.Any(q.From, q.Where, sql.Equal(q.Columns[0].Value, name))
-}
-
 func (v LiveView) old() compiler.Table {
 	if v.Was == nil {
 		return v.Table
 	}
 	return v.Was
+}
+
+// ListedType spells the type of a Definition as Columns does.
+func ListedType(definition string) string {
+	definition, _, _ = strings.Cut(definition, " COLLATE ")
+	return strings.ToLower(strings.ReplaceAll(definition, " ", ""))
+}
+
+// ListedName spells a column's name, and some plain text after it, as Columns does.
+func ListedName(d Dialect, name, suffix string) sql.Value {
+	switch {
+	case !d.Traits().FoldsNames:
+		return d.Text(name + suffix)
+	case strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }):
+		// Engines differ on which other letters have a case.
+		return sql.Call("lower", d.Text(name+suffix))
+	default:
+		return d.Text(strings.ToLower(name) + suffix)
+	}
+}
+
+// HasColumn holds when the catalog has the column.
+func HasColumn(d Dialect, table compiler.Table, column string) sql.Cond {
+	q := d.Columns(table)
+	return sql.Any(q.From, q.Where, sql.Equal(q.Columns[0].Value, ListedName(d, column, "")))
 }

@@ -43,6 +43,8 @@ type Rebuild struct {
 	Columns        []Rebuilt
 	Key            []sql.Name
 	HasNewKey      bool
+	// Indexes are gatec's own, which the table need not keep.
+	Indexes []string
 	// Attachments are the answers to that query.
 	Attachments []string
 }

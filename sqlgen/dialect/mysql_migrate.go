@@ -16,6 +16,7 @@ func (d mysql) executeIf(condition sql.Cond, statement string) []string {
 func (d mysql) Rebuild(r Rebuild) (prepare []string, apply [][]string) {
 	table, spare, discard := TableName(d, r.Table), TableName(d, r.Spare), TableName(d, r.Discard)
 	actions := each(r.changed(), func(c Rebuilt) string { return "MODIFY COLUMN " + c.String() })
+	actions = append(actions, each(r.Indexes, func(name string) string { return "DROP INDEX " + string(d.Quote(name)) })...)
 	if r.HasNewKey {
 		actions = append(actions, "DROP PRIMARY KEY", "ADD PRIMARY KEY ("+commas(r.Key)+")")
 	}

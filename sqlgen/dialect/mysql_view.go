@@ -51,14 +51,9 @@ var mysqlIsNull = sql.Condf("COLUMN_TYPE LIKE '%binary(0)'")
 
 func (d mysql) Columns(table compiler.Table) sql.Select {
 	return sql.Select{
-		Columns: catalogColumns("COLUMN_NAME", "REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint')"),
+		Columns: catalogColumns("LOWER(COLUMN_NAME)", "REPLACE(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), 'tinyint(1)', 'boolean')"),
 		From:    sql.Table("information_schema.COLUMNS"), Where: d.describes(table),
 	}
-}
-
-func (d mysql) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	column.Type = strings.Replace(column.Type, "boolean", "tinyint(1)", 1)
-	return listed(d, column)
 }
 
 func (d mysql) NullColumns(view compiler.Table) sql.Select {

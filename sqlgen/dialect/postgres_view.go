@@ -152,26 +152,15 @@ func (postgres) columnsRead(view sql.Value) sql.Select {
 }
 
 func (d postgres) Columns(table compiler.Table) sql.Select {
-	// Only with its modifiers apart does a type have one spelling.
-	kind := sql.Literal(`concat(atttypid::regtype, substring(format_type(atttypid, atttypmod) FROM '[(].*[)]'))`)
+	const kind = "replace(format_type(atttypid, atttypmod), ' without time zone', '')"
 	return sql.Select{
-		Columns: []sql.Column{sql.Literal("attname::text").As(CatalogName), kind.As(CatalogType)}, From: sql.Table("pg_attribute"),
+		Columns: catalogColumns("attname::text", kind), From: sql.Table("pg_attribute"),
 		Where: sql.Condf("attrelid = ? AND attnum > 0 AND NOT attisdropped", d.lookUp(table)),
 	}
 }
 
 func (d postgres) lookUp(table compiler.Table) sql.Value {
 	return sql.Call("to_regclass", d.Text(string(TableName(d, table))))
-}
-
-func (d postgres) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	declared, _, _ := strings.Cut(column.Type, " COLLATE ")
-	kind = sql.Valuef("?::regtype::text", d.Text(declared))
-	start, end := strings.Index(declared, "("), strings.Index(declared, ")")
-	if start >= 0 {
-		kind = sql.Valuef("? || ?", kind, d.Text(strings.ReplaceAll(declared[start:end+1], " ", "")))
-	}
-	return d.Text(column.Name), kind
 }
 
 func (d postgres) NullColumns(view compiler.Table) sql.Select {

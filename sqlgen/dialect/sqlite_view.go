@@ -35,10 +35,6 @@ func (d sqlite) Columns(table compiler.Table) sql.Select {
 	return sql.Select{Columns: catalogColumns("lower(name)", "type"), From: sql.Relationf("pragma_table_info(?)", d.Text(ownName(table)))}
 }
 
-func (d sqlite) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	return listed(d, foldedName(column))
-}
-
 func (d sqlite) NullColumns(view compiler.Table) sql.Select {
 	q := d.Columns(view)
 	q.Where = sql.Condf("type = ''")

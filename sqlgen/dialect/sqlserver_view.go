@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"slices"
-	"strings"
 
 	"gatec/compiler"
 	"gatec/sqlgen/session"
@@ -38,14 +37,9 @@ func (d sqlserver) SurveyView(view LiveView) ViewSurvey {
 
 func (d sqlserver) Columns(table compiler.Table) sql.Select {
 	return sql.Select{
-		Columns: catalogColumns("name", session.SQLServerColumnType), From: sql.Table("sys.columns").As("c"),
+		Columns: catalogColumns("lower(name)", session.SQLServerColumnType), From: sql.Table("sys.columns").As("c"),
 		Where: sql.Condf("object_id = ?", d.objectID(TableName(d, table))),
 	}
-}
-
-func (d sqlserver) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	column.Type, _, _ = strings.Cut(column.Type, " COLLATE ")
-	return listed(d, column)
 }
 
 func (d sqlserver) NullColumns(view compiler.Table) sql.Select {

@@ -47,11 +47,6 @@ func (d trino) Columns(table compiler.Table) sql.Select {
 	return sql.Select{Columns: catalogColumns("column_name", "data_type"), From: columns, Where: inTable}
 }
 
-func (d trino) Listed(column compiler.CatalogColumn) (name, kind sql.Value) {
-	column.Name = strings.ToLower(column.Name)
-	return listed(d, column)
-}
-
 // NullColumns relies on how Trino prints a view, which is without the word AS before a column's name.
 func (d trino) NullColumns(view compiler.Table) sql.Select {
 	q := d.Columns(view)

@@ -98,7 +98,7 @@ func TestVerdictsAndApprovals(t *testing.T) {
 		{"another source", []string{"crm: people", "crm: staff"}, "people mixed 2 [source target]"},
 		{"another target", []string{"partner: people", "partner: folk"}, "people neutral 2 [source target]"},
 		{"another address", []string{"partner.db", "rival.db"}, "consents neutral 2 [target], people neutral 2 [target]"},
-		{"another key", []string{"key id\n  dual", "key id, age\n  dual"}, "people neutral 2 [source target]"},
+		{"another key", []string{"key id\n  dual", "key id, age\n  dual"}, "people mixed 2 [source target]"},
 		{"a view held to the spec", []string{`owner "@b"`, `owner "@b" deployed view v`}, "people neutral 2 []"},
 		{"no dual key", []string{"dual key", ""}, "people neutral 2 []"},
 		{"a rename", []string{"feed people", "feed folk", `"@a"`, `"@c"`}, "folk added 2 [source target], people removed 2 [source target]"},

@@ -189,6 +189,8 @@ func (m *migrator) planTable(ctx context.Context, table sqlgen.Stored) error {
 				m.to.NameOf(table.Table), declared.Was, declared.Name)
 		case isStored:
 			declaredAs[column.Name] = declared
+		case declared.IsIdentity():
+			return errors.New("only the source can number rows for `key none`; give the feed a new target")
 		case slices.Contains(m.to.Feed.Key, declared):
 			return fmt.Errorf("the new key has column %s, which %s lacks; add the column under the old key and run, and then change the key",
 				declared.Name, m.to.NameOf(table.Table))
@@ -210,10 +212,7 @@ func (m *migrator) planTable(ctx context.Context, table sqlgen.Stored) error {
 }
 
 func (m *migrator) planColumn(table sqlgen.Stored, stored compiler.CatalogColumn, declared *compiler.Column) (sqlgen.FoundColumn, error) {
-	inList := func(name string) string { return ", " + strings.ToLower(name) + ", " }
-	column := sqlgen.FoundColumn{
-		CatalogColumn: stored, Declared: declared, WasInKey: strings.Contains(inList(m.found.registered.key), inList(stored.Name)),
-	}
+	column := sqlgen.FoundColumn{CatalogColumn: stored, Declared: declared, WasInKey: m.wasInKey(stored)}
 	typed := stored
 	if !table.Typed {
 		typed, _ = m.found.Tables[sqlgen.RowsRole].Find(stored.Name)
@@ -227,6 +226,9 @@ func (m *migrator) planColumn(table sqlgen.Stored, stored compiler.CatalogColumn
 	}
 	var isKnown bool
 	column.Holds, isKnown = m.to.SQL.StoredType(declared, typed.Type)
+	if column.WasInKey && column.Holds != declared.Type && column.Holds.Length == m.oldKeyLimit() {
+		column.Holds.Length = 0 // The engine set that bound, and not a spec.
+	}
 	if column.IsRenamed() {
 		m.note("rename column %s to %s", stored.Name, declared.Name)
 	}
@@ -239,6 +241,23 @@ func (m *migrator) planColumn(table sqlgen.Stored, stored compiler.CatalogColumn
 		m.note("change column %s from %s to %s", declared.Name, column.Holds, declared.Type)
 	}
 	return column, nil
+}
+
+func (m *migrator) wasInKey(column compiler.CatalogColumn) bool {
+	inList := func(names string) string { return ", " + strings.ToLower(names) + ", " }
+	return strings.Contains(inList(m.found.registered.key), inList(column.Name))
+}
+
+// oldKeyLimit is sqlgen.KeyLimit under the stored key.
+func (m *migrator) oldKeyLimit() int {
+	d, texts := m.to.DB.Dialect(), 0
+	for _, column := range m.found.Tables[sqlgen.RowsRole].Columns {
+		stored, _ := d.StoredType(column.Type)
+		if stored.Kind.IsText() && m.wasInKey(column) {
+			texts++
+		}
+	}
+	return d.Traits().MaxKey / max(texts, 1)
 }
 
 // check names the rows that the change would lose or merge.

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +12,6 @@ import (
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
 )
-
-const format1Dir = "../../../testdata/format1"
 
 // ledgerRow has nulls in all of its optional columns but the date.
 func ledgerRow(id int, country, amount, clock string) string {
@@ -30,24 +29,66 @@ var (
 	ledgerSource  = slices.Concat([]string{ledgerFull, ledgerFlagged}, ledgerTrapped, ledgerFaulty)
 )
 
-func TestFormat1OpensWhole(t *testing.T) {
+// lastLedgerCounts are those of the last batch in the dumps of each version.
+var lastLedgerCounts = map[int]string{1: "1 extracted, 1 trapped, 1 deleted", 2: "2 extracted, 1 unchanged, 1 trapped, 1 deleted"}
+
+// onEachDump runs a test on each engine's dump in a folder of each format version, with the spec beside it.
+func onEachDump(t *testing.T, folder string, routes []route, test func(r *rig, spec string, version int)) {
 	t.Parallel()
-	for _, e := range engines {
-		for _, dump := range glob(t, format1Dir, e.name+".sql") {
-			for _, by := range []route{byRun, byFiles} {
-				t.Run(e.name+"/"+string(by), func(t *testing.T) {
-					t.Parallel()
-					r := &rig{t: t, source: newDatabase(t, embeddedEngine(t)), target: newDatabase(t, e), route: by}
-					_, err := r.target.script(t, readFile(t, dump))
-					must(t, err)
-					r.continuesLedger(readFile(t, filepath.Join(format1Dir, "feed.gate")))
-				})
+	for version := 1; version <= sqlgen.FormatVersion; version++ {
+		dir := filepath.Join(fmt.Sprintf("../../../testdata/format%d", version), folder)
+		spec := readFile(t, filepath.Join(dir, "feed.gate"))
+		for _, e := range engines {
+			for _, dump := range glob(t, dir, e.name+".sql") {
+				for _, by := range routes {
+					t.Run(fmt.Sprintf("%s/%d/%s", e.name, version, by), func(t *testing.T) {
+						t.Parallel()
+						test(restored(t, e, dump, by), spec, version)
+					})
+				}
 			}
 		}
 	}
 }
 
-func (r *rig) continuesLedger(spec string) {
+func restored(t *testing.T, e *engine, dump string, by route) *rig {
+	if e.name == "trino" && by == byFiles && os.Getenv("GATEC_TRINO") != "all" {
+		t.Skip("the engine is slow, and runs a subset")
+	}
+	r := &rig{t: t, source: newDatabase(t, embeddedEngine(t)), target: newDatabase(t, e), route: by}
+	_, err := r.target.script(t, readFile(t, dump))
+	must(t, err)
+	return r
+}
+
+func TestEachFormatOpensWhole(t *testing.T) {
+	onEachDump(t, "", []route{byRun, byFiles}, func(r *rig, spec string, version int) {
+		if r.target.dialect == "postgres" {
+			// A table without a replica identity then takes no update or delete.
+			r.does("SET client_min_messages = error", "CREATE PUBLICATION everything FOR ALL TABLES")
+		}
+		r.continuesLedger(spec, version)
+		found, err := r.stored().Inspect(r.t.Context())
+		must(r.t, err)
+		if found.Version != sqlgen.FormatVersion {
+			r.t.Errorf("the tables have version %d", found.Version)
+		}
+		if r.target.sql().Traits().NumbersRows {
+			// Version 1 gave these no primary key, without which a server that requires one will not alter them.
+			r.shows("SELECT DISTINCT TABLE_NAME FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND INDEX_NAME = 'PRIMARY' "+
+				"AND (TABLE_NAME LIKE '%overrides' OR TABLE_NAME LIKE '%quarantine')", "gatec_overrides", "ledger__quarantine")
+		}
+	})
+}
+
+func TestAStoredPoolSendsNoRowAgain(t *testing.T) {
+	onEachDump(t, "pool", []route{byRun}, func(r *rig, spec string, _ int) {
+		r.declare(strings.Replace(spec, `"out/`, `"`+filepath.ToSlash(r.t.TempDir())+"/", 1)).createSource(asText)
+		r.has("1|1.00|2024-03-01 10:00:00", "2|2.50|2024-03-01 11:00:00", "3|3.00|2024-03-01 12:00:00").publishes(3, 1)
+	})
+}
+
+func (r *rig) continuesLedger(spec string, version int) {
 	t := r.t
 	r.declare(spec).createSource(asText).has(ledgerSource...)
 	stored, err := store.OpenTarget(t.Context(), r.feed, r.book())
@@ -76,6 +117,6 @@ func (r *rig) continuesLedger(spec string) {
 		"1 ok full: 8 extracted, 4 inserted, 2 trapped, 2 quarantined, 1 flagged map[dated:1 positive:1 type:1] 0 ",
 		"2 failed :  map[] 0 the batch would reti",
 		"3 ok discard:  map[] 1 ",
-		"4 ok incremental: 1 extracted, 1 trapped, 1 deleted map[] 0 ",
+		"4 ok incremental: " + lastLedgerCounts[version] + " map[] 0 ",
 	})
 }

@@ -106,7 +106,8 @@ func TestLoadFileRefusesAnotherKey(t *testing.T) {
 	onEachEngine(t, func(t *testing.T, s site) {
 		r := s.rig(t, byFiles).loaded()
 		r.keeps(func() {
-			r.declare(strings.Replace(gated(`"B"`, `"A"`, "n int", ""), "key id", "key id, n", 1)).fails("another feed, key or format version")
+			r.declare(strings.Replace(gated(`"B"`, `"A"`, "n int", ""), "key id", "key id, n", 1)).fails("another feed or key")
+			r.skipsSetup("another feed, key or format version")
 		})
 	})
 }

@@ -35,6 +35,16 @@ func (r *rig) hidesColumn(name string) *rig {
 	return r
 }
 
+// skipsSetup requires load.sql to fail by itself.
+func (r *rig) skipsSetup(words string) {
+	r.t.Helper()
+	files := r.files()
+	r.runFile(files, "stage.sql")
+	if _, err := r.loadStaged(files); err == nil || !strings.Contains(err.Error(), words) {
+		r.t.Errorf("load.sql gives %v; want an error with %q", err, words)
+	}
+}
+
 // findsReaders reports whether the route can learn which other views read the target's.
 func (r *rig) findsReaders() bool {
 	return !r.route.isBuilt() || r.target.dialect == "postgres" || r.target.sql().Traits().NumbersRows
@@ -50,7 +60,11 @@ func TestColumnsLeaveTheViewAndComeBack(t *testing.T) {
 				r, whole := s.rig(t, by), withColumns("ssn string? note string?")
 				r.declare(whole).createSource(asText).has("1|111|a").loads("1 extracted, 1 inserted")
 				r.does("CREATE VIEW ~ids AS SELECT id FROM ~t", "CREATE VIEW ~ssns AS SELECT id, ssn FROM ~t")
-				r.declare(withColumns("")).loads("1 extracted, 1 unchanged").hidesColumn("note").shows("SELECT id FROM ~ids", "1")
+				r.declare(withColumns(""))
+				if by == byFiles {
+					r.runFile(r.files(), "setup.sql") // It may print a warning, which the rig would take for a fault of run.sh.
+				}
+				r.loads("1 extracted, 1 unchanged").hidesColumn("note").shows("SELECT id FROM ~ids", "1")
 				if r.findsReaders() {
 					r.shows("SELECT id, ssn FROM ~ssns", "1|∅").loads("1 extracted, 1 unchanged")
 				}
@@ -74,6 +88,7 @@ func TestSetupAddsColumnsAndRefusesOtherTypes(t *testing.T) {
 			}
 		}
 		refuses(withColumns("v decimal(6, 3)"))
+		r.skipsSetup("gatec migrate")
 		refuses(withColumns("v string"))
 		if s.dialect == "sqlite" {
 			refuses(withColumns("v decimal(6, 2) w bool?"))

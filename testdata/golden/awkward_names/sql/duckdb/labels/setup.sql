@@ -136,9 +136,8 @@ FROM (SELECT CASE
           FROM information_schema.columns
           WHERE lower(table_catalog) = lower(current_database()) AND lower(table_schema) = lower(current_schema()) AND lower(table_name) = lower('order__all')
         ) AS c
-        WHERE (c.column_name = lower('CustId') AND c.column_type = 'varchar')
-          OR (c.column_name = lower('unit label') AND c.column_type = 'varchar')) < 2
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+        WHERE (c.column_name || ' ' || c.column_type) IN ('custid varchar', 'unit label varchar')) < 2
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error) AS s
 WHERE s.error IS NOT NULL;
 COMMIT;

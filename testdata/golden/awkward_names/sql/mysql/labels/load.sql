@@ -177,6 +177,16 @@ SELECT (SELECT batch FROM `_gate_1298b1b2517a_order__batch`) AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
         WHERE target = 'order' AND feed = 'labels' AND key_columns = 'CustId' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT LOWER(COLUMN_NAME) AS column_name,
+            lower(replace(REPLACE(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), 'tinyint(1)', 'boolean'), ' ', '')) AS column_type
+          FROM information_schema.COLUMNS
+          WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'order__all'
+          LIMIT 18446744073709551615
+        ) AS c
+        WHERE CONCAT(c.column_name, ' ', c.column_type) IN ('custid varchar(512)', 'unit label longtext')) < 2
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'order' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))

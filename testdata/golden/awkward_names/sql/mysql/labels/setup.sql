@@ -120,15 +120,15 @@ SET @gatec_error = CASE
     THEN 'the target was set up for another feed or key; run gatec migrate'
   WHEN EXISTS (SELECT 1
       FROM (
-        SELECT COLUMN_NAME AS column_name,
-          lower(replace(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), ' ', '')) AS column_type
+        SELECT LOWER(COLUMN_NAME) AS column_name,
+          lower(replace(REPLACE(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), 'tinyint(1)', 'boolean'), ' ', '')) AS column_type
         FROM information_schema.COLUMNS
         WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'order__all'
+        LIMIT 18446744073709551615
       ) AS c
-      WHERE c.column_name IN ('CustId', 'unit label')
-        AND CASE WHEN (c.column_name = 'CustId' AND c.column_type = 'varchar(512)')
-          OR (c.column_name = 'unit label' AND c.column_type = 'longtext') THEN 1 ELSE 0 END = 0)
-    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+      WHERE c.column_name IN ('custid', 'unit label')
+        AND CASE WHEN CONCAT(c.column_name, ' ', c.column_type) IN ('custid varchar(512)', 'unit label longtext')
+          THEN 1 ELSE 0 END = 0) THEN 'the stored columns or types are not the spec''s; run gatec migrate'
 END;
 -- The setting refuses any reason as its value, which is how a script raises an error here.
 SET SESSION sql_warnings = COALESCE(@gatec_error, 'OFF');

@@ -143,6 +143,14 @@ SELECT (SELECT batch FROM "invoices__batch") AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
         WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT lower(column_name) AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE lower(table_catalog) = lower(current_database()) AND lower(table_schema) = lower(current_schema()) AND lower(table_name) = lower('invoices__all')
+        ) AS c
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'country varchar')) < 2
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'invoices' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))

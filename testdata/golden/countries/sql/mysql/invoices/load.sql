@@ -193,6 +193,16 @@ SELECT (SELECT batch FROM `_gate_44ab3537c908_invoices__batch`) AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
         WHERE target = 'invoices' AND feed = 'invoices' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT LOWER(COLUMN_NAME) AS column_name,
+            lower(replace(REPLACE(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), 'tinyint(1)', 'boolean'), ' ', '')) AS column_type
+          FROM information_schema.COLUMNS
+          WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'invoices__all'
+          LIMIT 18446744073709551615
+        ) AS c
+        WHERE CONCAT(c.column_name, ' ', c.column_type) IN ('id bigint', 'country longtext')) < 2
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'invoices' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))

@@ -179,6 +179,23 @@ SELECT (SELECT batch FROM [#invoices__batch]) AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM [gatec_feeds]
         WHERE target = N'invoices' AND feed = N'invoices' AND key_columns = N'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT TOP (9223372036854775807) lower(name) AS column_name,
+            lower(replace(CASE TYPE_NAME(c.system_type_id) WHEN 'numeric' THEN 'decimal' WHEN 'timestamp' THEN 'rowversion'
+    ELSE COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)) END + CASE
+    WHEN TYPE_NAME(c.system_type_id) IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('datetime2', 'datetimeoffset', 'time') THEN CONCAT('(', c.scale, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('varchar', 'nvarchar', 'varbinary') AND c.max_length < 0 THEN '(max)'
+    WHEN TYPE_NAME(c.system_type_id) IN ('nchar', 'nvarchar') THEN CONCAT('(', c.max_length / 2, ')')
+    WHEN TYPE_NAME(c.system_type_id) IN ('char', 'varchar', 'binary', 'varbinary') THEN CONCAT('(', c.max_length, ')')
+    ELSE '' END, ' ', '')) AS column_type
+          FROM sys.columns AS c
+          WHERE object_id = OBJECT_ID(N'[invoices__all]')
+        ) AS c
+        WHERE (CAST(c.column_name AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 + ' '
+            + CAST(c.column_type AS nvarchar(max)) COLLATE Latin1_General_100_BIN2) IN (N'id bigint',
+            N'country nvarchar(max)')) < 2 THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM [gatec_overrides] WHERE target = N'invoices' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))

@@ -80,9 +80,8 @@ FROM (SELECT CASE
           WHERE table_schema = current_schema AND table_name = 'invoices__all'
         ) AS c
         WHERE c.column_name IN ('id', 'country')
-          AND CASE WHEN (c.column_name = 'id' AND c.column_type = 'bigint')
-            OR (c.column_name = 'country' AND c.column_type = 'varchar') THEN 1 ELSE 0 END = 0)
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+          AND CASE WHEN (c.column_name || ' ' || c.column_type) IN ('id bigint', 'country varchar')
+            THEN 1 ELSE 0 END = 0) THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error) AS s
 WHERE s.error IS NOT NULL;
 DELETE FROM "gatec_feeds" WHERE target = 'invoices' AND key_columns = '(renamed)' AND feed <> 'invoices';

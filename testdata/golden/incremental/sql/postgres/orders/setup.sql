@@ -317,14 +317,13 @@ DO $$ DECLARE reason text := CASE
   WHEN (SELECT COUNT(*)
       FROM (
         SELECT attname::text AS column_name,
-          concat(atttypid::regtype, substring(format_type(atttypid, atttypmod) FROM '[(].*[)]')) AS column_type
+          lower(replace(replace(format_type(atttypid, atttypmod), ' without time zone', ''), ' ', '')) AS column_type
         FROM pg_attribute
         WHERE attrelid = to_regclass('"orders__all"') AND attnum > 0 AND NOT attisdropped
+        OFFSET 0
       ) AS c
-      WHERE (c.column_name = 'id' AND c.column_type = 'bigint'::regtype::text)
-        OR (c.column_name = 'status' AND c.column_type = 'text'::regtype::text)
-        OR (c.column_name = 'updated_at' AND c.column_type = 'timestamp'::regtype::text)) < 3
-    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+      WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'status text', 'updated_at timestamp')) < 3
+    THEN 'the stored columns or types are not the spec''s; run gatec migrate'
 END;
 BEGIN
   IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;

@@ -141,11 +141,10 @@ SELECT CASE
         FROM (
           SELECT lower(name) AS column_name, lower(replace(type, ' ', '')) AS column_type
           FROM pragma_table_info('orders__all')
+          LIMIT -1 OFFSET 0
         ) AS c
-        WHERE (c.column_name = 'id' AND c.column_type = 'integer')
-          OR (c.column_name = 'status' AND c.column_type = 'text')
-          OR (c.column_name = 'updated_at' AND c.column_type = 'timestamp')) < 3
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id integer', 'status text', 'updated_at timestamp')) < 3
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error;
 SELECT error
 FROM gatec_refusal

@@ -290,6 +290,14 @@ SELECT (SELECT batch FROM "consents__batch") AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
         WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT lower(column_name) AS column_name, lower(replace(data_type, ' ', '')) AS column_type
+          FROM information_schema.columns
+          WHERE lower(table_catalog) = lower(current_database()) AND lower(table_schema) = lower(current_schema()) AND lower(table_name) = lower('consents__all')
+        ) AS c
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'agrees boolean', 'op varchar', 'day date')) < 4
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0

@@ -155,11 +155,8 @@ FROM (SELECT CASE
           FROM information_schema.columns
           WHERE lower(table_catalog) = lower(current_database()) AND lower(table_schema) = lower(current_schema()) AND lower(table_name) = lower('consents__all')
         ) AS c
-        WHERE (c.column_name = lower('id') AND c.column_type = 'bigint')
-          OR (c.column_name = lower('agrees') AND c.column_type = 'boolean')
-          OR (c.column_name = lower('op') AND c.column_type = 'varchar')
-          OR (c.column_name = lower('day') AND c.column_type = 'date')) < 4
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'agrees boolean', 'op varchar', 'day date')) < 4
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error) AS s
 WHERE s.error IS NOT NULL;
 COMMIT;

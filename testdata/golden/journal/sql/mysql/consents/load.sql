@@ -377,6 +377,16 @@ SELECT (SELECT batch FROM `_gate_032d80f7a4a7_consents__batch`) AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_feeds`
         WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT LOWER(COLUMN_NAME) AS column_name,
+            lower(replace(REPLACE(REPLACE(COLUMN_TYPE, 'bigint(20)', 'bigint'), 'tinyint(1)', 'boolean'), ' ', '')) AS column_type
+          FROM information_schema.COLUMNS
+          WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'consents__all'
+          LIMIT 18446744073709551615
+        ) AS c
+        WHERE CONCAT(c.column_name, ' ', c.column_type) IN ('id bigint', 'agrees boolean', 'op longtext',
+            'day date')) < 4 THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM `gatec_overrides` WHERE target = 'consents' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0

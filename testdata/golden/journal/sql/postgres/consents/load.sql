@@ -312,6 +312,16 @@ SELECT (SELECT batch FROM "consents__batch") AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
         WHERE target = 'consents' AND feed = 'consents' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT attname::text AS column_name,
+            lower(replace(replace(format_type(atttypid, atttypmod), ' without time zone', ''), ' ', '')) AS column_type
+          FROM pg_attribute
+          WHERE attrelid = to_regclass('"consents__all"') AND attnum > 0 AND NOT attisdropped
+          OFFSET 0
+        ) AS c
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'agrees boolean', 'op text', 'day date')) < 4
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'consents' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN (n.deleted + c.markers) > 0

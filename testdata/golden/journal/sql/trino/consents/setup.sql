@@ -80,11 +80,9 @@ FROM (SELECT CASE
           WHERE table_schema = current_schema AND table_name = 'consents__all'
         ) AS c
         WHERE c.column_name IN ('id', 'agrees', 'op', 'day')
-          AND CASE WHEN (c.column_name = 'id' AND c.column_type = 'bigint')
-            OR (c.column_name = 'agrees' AND c.column_type = 'boolean')
-            OR (c.column_name = 'op' AND c.column_type = 'varchar')
-            OR (c.column_name = 'day' AND c.column_type = 'date') THEN 1 ELSE 0 END = 0)
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+          AND CASE WHEN (c.column_name || ' ' || c.column_type) IN ('id bigint', 'agrees boolean', 'op varchar',
+              'day date') THEN 1 ELSE 0 END = 0)
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error) AS s
 WHERE s.error IS NOT NULL;
 DELETE FROM "gatec_feeds" WHERE target = 'consents' AND key_columns = '(renamed)' AND feed <> 'consents';

@@ -318,15 +318,13 @@ DO $$ DECLARE reason text := CASE
   WHEN (SELECT COUNT(*)
       FROM (
         SELECT attname::text AS column_name,
-          concat(atttypid::regtype, substring(format_type(atttypid, atttypmod) FROM '[(].*[)]')) AS column_type
+          lower(replace(replace(format_type(atttypid, atttypmod), ' without time zone', ''), ' ', '')) AS column_type
         FROM pg_attribute
         WHERE attrelid = to_regclass('"bills__all"') AND attnum > 0 AND NOT attisdropped
+        OFFSET 0
       ) AS c
-      WHERE (c.column_name = 'ref' AND c.column_type = 'text'::regtype::text)
-        OR (c.column_name = 'status' AND c.column_type = 'text'::regtype::text)
-        OR (c.column_name = 'amount' AND c.column_type = 'numeric(12, 2)'::regtype::text || '(12,2)')
-        OR (c.column_name = 'due' AND c.column_type = 'date'::regtype::text)) < 4
-    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+      WHERE (c.column_name || ' ' || c.column_type) IN ('ref text', 'status text', 'amount numeric(12,2)',
+          'due date')) < 4 THEN 'the stored columns or types are not the spec''s; run gatec migrate'
 END;
 BEGIN
   IF reason IS NOT NULL THEN RAISE EXCEPTION '%', reason; END IF;

@@ -80,11 +80,9 @@ FROM (SELECT CASE
           WHERE table_schema = current_schema AND table_name = 'bills__all'
         ) AS c
         WHERE c.column_name IN ('ref', 'status', 'amount', 'due')
-          AND CASE WHEN (c.column_name = 'ref' AND c.column_type = 'varchar')
-            OR (c.column_name = 'status' AND c.column_type = 'varchar')
-            OR (c.column_name = 'amount' AND c.column_type = 'decimal(12,2)')
-            OR (c.column_name = 'due' AND c.column_type = 'date') THEN 1 ELSE 0 END = 0)
-      THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+          AND CASE WHEN (c.column_name || ' ' || c.column_type) IN ('ref varchar', 'status varchar',
+              'amount decimal(12,2)', 'due date') THEN 1 ELSE 0 END = 0)
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
   END AS error) AS s
 WHERE s.error IS NOT NULL;
 DELETE FROM "gatec_feeds" WHERE target = 'bills' AND key_columns = '(renamed)' AND feed <> 'bills';

@@ -183,6 +183,16 @@ SELECT (SELECT batch FROM "payments__batch") AS batch,
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_feeds"
         WHERE target = 'payments' AND feed = 'payments' AND key_columns = 'id' AND format_version = 2)
       THEN 'the target was set up for another feed, key or format version; see gatec_feeds'
+    WHEN (SELECT COUNT(*)
+        FROM (
+          SELECT attname::text AS column_name,
+            lower(replace(replace(format_type(atttypid, atttypmod), ' without time zone', ''), ' ', '')) AS column_type
+          FROM pg_attribute
+          WHERE attrelid = to_regclass('"payments__all"') AND attnum > 0 AND NOT attisdropped
+          OFFSET 0
+        ) AS c
+        WHERE (c.column_name || ' ' || c.column_type) IN ('id bigint', 'amount numeric(12,2)', 'postcode text')) < 3
+      THEN 'the stored columns or types are not the spec''s; run gatec migrate'
     WHEN NOT EXISTS (SELECT 1 FROM "gatec_overrides" WHERE target = 'payments' AND override = 'stage-is-whole')
       THEN 'the stage is not marked whole; use run.sh, or see stage.sql'
     WHEN n.deleted > 0 AND (n.deleted = n.live OR (n.deleted > 10 AND 100.0 * n.deleted > 50.0 * n.live))
