@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,11 @@ one has failed.`,
 		}
 		if options.Book, err = connections.book(project); err != nil {
 			return err
+		}
+		if min(options.Jobs, len(feeds)) > 1 {
+			// Each job has buffers of its own, and the usual pace would let the heap grow to twice their sum.
+			const tightGCPercent = 30
+			debug.SetGCPercent(tightGCPercent)
 		}
 		if watch.isOn {
 			(&watchReport{cmd: cmd, wantsJSON: flags.wantsJSON(), alerts: alerts, options: options}).watch(feeds, watch.every)

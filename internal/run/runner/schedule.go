@@ -17,7 +17,7 @@ import (
 )
 
 // DefaultJobs is how many feeds the command runs at once. So many stay within the limit on memory.
-const DefaultJobs = 4
+const DefaultJobs = 3
 
 // scheduler runs feeds side by side.
 type scheduler struct {

@@ -38,6 +38,10 @@ func TestCasesAtSmallSize(t *testing.T) {
 		testdb.Program(t, "duckdb")
 		small(t, "-scale", "0.002", "-postgres", testdb.URL(t, "postgres"), "pg-first-wide", "pg-second-two-keys", "extract-write", "parquet-write", "pair-sqlite-postgres-first")
 	})
+	t.Run("stream", func(t *testing.T) {
+		testdb.Program(t, "psql")
+		small(t, "-scale", "0.002", "-postgres", testdb.NewServer(t).URL, "many-idle", "log", "watch")
+	})
 	for _, server := range []string{"mysql", "mariadb"} {
 		t.Run(server, func(t *testing.T) {
 			testdb.Program(t, server)
