@@ -50,10 +50,20 @@ func (l *Load) isTrapInPlay(alias sql.Alias) sql.Cond {
 }
 
 // isUnsent holds for a stored row that no arrival replaces.
-func (l *Load) isUnsent(alias sql.Alias, mayOutrank sql.Cond) sql.Cond {
+func (l *Load) isUnsent(alias sql.Alias, arrivals sql.Relation, mayOutrank sql.Cond) sql.Cond {
 	// A journal with markers may have lost the stored version, and still send an older one.
 	outranks := sql.And(sql.Bool(l.feed.DeletedWhen != nil), mayOutrank, l.isNewer(alias, l.as("x")))
-	return sql.Not(l.hasKey(l.arrivals.from, alias, sql.Not(outranks)))
+	return sql.Not(l.hasKey(arrivals, alias, sql.Not(outranks)))
+}
+
+// isHeldUnsent is isUnsent for a held row. Where times are compared, each comes once, or many held copies of a key
+// would be paired with as many that arrive.
+func (l *Load) isHeldUnsent(alias sql.Alias) sql.Cond {
+	arrivals := l.arrivals.from
+	if l.feed.DeletedWhen != nil {
+		arrivals = sql.Derived(l.holders(arrivals, union(l.feed, l.feed.Key, l.feed.Modified)))
+	}
+	return l.isUnsent(alias, arrivals, sql.True)
 }
 
 // stays holds for a stored row that is kept although the source no longer has it.
@@ -80,7 +90,7 @@ func (l *Load) requeueHeld() []Step {
 	}
 	h, held := l.as("h"), l.held()
 	layout := filter(held.layout(), func(name sql.Name) bool { return name != rereadColumn })
-	hasKey, isUnsent := l.storedRow(h).hasAll(l.feed.Key), l.isUnsent(h, sql.True)
+	hasKey, isUnsent := l.storedRow(h).hasAll(l.feed.Key), l.isHeldUnsent(h)
 	keyless := func(rows sql.Relation, where sql.Cond) sql.Select {
 		return sql.Select{Columns: l.withTiebreaks(h.Copy(layout...)), From: rows.As(h), Where: sql.And(sql.Not(hasKey), where)}
 	}
@@ -99,7 +109,7 @@ func (l *Load) requeueLive() []Step {
 		return nil
 	}
 	h, doubted := l.as("h"), l.table(doubtedScratch)
-	isUnsent := l.isUnsent(h, sql.Equal(h.Col(passesColumn), zero))
+	isUnsent := l.isUnsent(h, l.arrivals.from, sql.Equal(h.Col(passesColumn), zero))
 	return []Step{
 		l.requeue("Such live rows that the source still has, but did not send again.", doubted, l.columns, fromLive, isUnsent, l.isListed(h)),
 		l.requeue("Such live rows that the source no longer has.", doubted, l.columns, fromLive, l.stays(h), isUnsent),
@@ -127,7 +137,7 @@ func (l *Load) Unsent() (query string, columns []*compiler.Column) {
 	isInPlay := sql.Or(sql.Bool(!l.Plan.isPartial()), l.hasKey(l.table(unmatchedScratch), t))
 	return sql.Combine("UNION ALL",
 		unsent(rowSet{scope: l.scope, from: l.stored[RowsRole]}, isLive(t), isInPlay, sql.Not(l.hasKey(l.arrivals.from, t))),
-		unsent(l.held(), l.storedRow(t).hasAll(l.feed.Key), l.isUnsent(t, sql.True)),
+		unsent(l.held(), l.storedRow(t).hasAll(l.feed.Key), l.isHeldUnsent(t)),
 	).String(), columns
 }
 

@@ -180,7 +180,10 @@ SELECT h.[id], h.[agrees], h.[op], h.[day], h.[_gate_raw_id], h.[_gate_raw_agree
   h._gate_escaped, 'held'
 FROM [#consents__held] AS h
 WHERE h.[id] IS NOT NULL AND NOT EXISTS (SELECT 1 FROM [#consents__now_excluded] AS x WHERE x.[id] = h.[id])
-  AND NOT EXISTS (SELECT 1 FROM [#consents__versions] AS x
+  AND NOT EXISTS (SELECT 1
+    FROM (
+      SELECT v.[id], v.[day], COUNT(*) AS _gate_holders FROM [#consents__versions] AS v GROUP BY v.[id], v.[day]
+    ) AS x
     WHERE x.[id] = h.[id] AND CASE WHEN h.[day] > x.[day] THEN 1 ELSE 0 END = 0);
 INSERT INTO [#consents__versions] ([id], [agrees], [op], [day], [_gate_raw_id], [_gate_raw_agrees], [_gate_raw_day],
   _gate_fault, _gate_escaped, _gate_requeued)
