@@ -10,7 +10,7 @@ import (
 )
 
 // Engines are the words that may follow a connection's name.
-var Engines = []string{sqliteEngine, "postgres", "mysql", "mariadb", "sqlserver", "trino", "duckdb", CSVEngine, ParquetEngine}
+var Engines = []string{sqliteEngine, "postgres", "mysql", "mariadb", "sqlserver", "trino", "duckdb", "snowflake", CSVEngine, ParquetEngine}
 
 // sqliteEngine keeps its database in a file, which no extract may overwrite.
 const sqliteEngine = "sqlite"

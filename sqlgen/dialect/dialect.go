@@ -349,7 +349,9 @@ var dialects = []Dialect{sqlite{}, postgres{}, mysql{name: "mysql"}, mysql{name:
 var queriesOnly = []Queries{snowflake{}}
 
 // Names lists the dialects.
-func Names() []string { return each(dialects, Dialect.Name) }
+func Names() []string {
+	return append(each(dialects, Dialect.Name), each(queriesOnly, Queries.Name)...)
+}
 
 // LookupQueries is Lookup for one who only reads.
 func LookupQueries(engine string) (Queries, error) {
