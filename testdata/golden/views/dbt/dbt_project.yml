@@ -1,0 +1,5 @@
+# Written by gatec build. Change the spec, not this file.
+name: gatec
+profile: gatec
+quoting:
+  identifier: true

@@ -1,0 +1,48 @@
+-- Written by gatec build for feed customers. Change the spec, not this file.
+-- The rows that are neither excluded nor included, and wait for a decision.
+
+WITH _gate_extracted AS (
+  SELECT CASE WHEN TYPEOF(TO_VARIANT(s."ID")) = 'DOUBLE'
+      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(
+          TO_VARIANT(s."ID")
+        ) THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
+        ELSE TO_VARCHAR(AS_DOUBLE(TO_VARIANT(s."ID")), 'FM9.0000000000000000EE') END
+      ELSE COLLATE(CAST(s."ID" AS VARCHAR), '') END AS "ID",
+    COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') AS "COUNTRY",
+    COLLATE(CAST(s."Email" AS VARCHAR), '') AS "EMAIL"
+  FROM {{ source('gatec_LANDED', 'CUSTOMERS') }} AS s
+  WHERE (
+      -- taxed by another system
+      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL
+      OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
+    )
+), _gate_typed AS (
+  SELECT s."_GATE_TYPED_ID" AS "ID",
+    s."COUNTRY", s."EMAIL",
+    CASE WHEN s."_GATE_TYPED_ID" IS NULL THEN s."ID" END AS "_GATE_RAW_ID"
+  FROM (
+    SELECT s."ID", s."COUNTRY", s."EMAIL",
+      -- As int, or null if the text is not exactly one.
+      CASE WHEN REGEXP_LIKE(s."ID", '[+-]?(0*[0-9]{1,19}([.]0*)?|[.]0+)')
+        AND TRY_CAST(s."ID" AS NUMBER(19, 0)) BETWEEN -9223372036854775808 AND 9223372036854775807
+        THEN TRY_CAST(s."ID" AS NUMBER(19, 0)) END AS "_GATE_TYPED_ID"
+    FROM _gate_extracted AS s
+  ) AS s
+), _gate_related AS (
+  SELECT s."ID", s."COUNTRY", s."EMAIL", s."_GATE_RAW_ID",
+    -- The key comes only once.
+    CASE WHEN s."ID" IS NULL OR COUNT(*) OVER (PARTITION BY s."ID") <= 1 THEN 1 ELSE 0 END AS _gate_single
+  FROM _gate_typed AS s
+), _gate_checked AS (
+  SELECT s.*,
+    -- The include half.
+    CASE WHEN s."COUNTRY" IN ('England', ('R' || CHR(38) || 'D \\ ' || CHR(36) || '$ {{ '{' }}{ lab }}'), 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN s."_GATE_RAW_ID" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
+    CASE WHEN s."ID" IS NULL AND s."_GATE_RAW_ID" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
+    CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
+  FROM _gate_related AS s
+)
+SELECT c."ID", c."COUNTRY", c."EMAIL"
+FROM _gate_checked AS c
+WHERE c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 0
