@@ -3,6 +3,7 @@ package connector
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -65,6 +66,12 @@ func newPostgresEncoding(name string, config *pgconn.Config, access Access) *pos
 }
 
 func (e *postgresEncoding) isUTF8() bool { return e.name == "UTF8" }
+
+// StoresBadText reports whether a database's text may have bytes that are no character, which SQL cannot find.
+func StoresBadText(db DB) bool {
+	postgres, ok := db.(*postgresDB)
+	return ok && (postgres.encoding.name == postgresUnchecked || slices.Contains(postgres.encoding.characters, utf8.RuneError))
+}
 
 func (e *postgresEncoding) converts() bool { return e.isRaw && e.characters != nil }
 

@@ -123,7 +123,7 @@ func (j *job) connect(ctx context.Context) (err error) {
 		if err = j.openTarget(ctx, connector.Update); err == nil {
 			j.source, err = connector.SourceOn(ctx, j.target.DB, feed)
 		}
-		if err == nil && !j.source.SQL.CanMove() {
+		if err == nil && (!j.source.SQL.CanMove() || connector.StoresBadText(j.target.DB)) {
 			j.source, err = connector.OpenSource(ctx, from, j.feed)
 		}
 	} else if j.source, err = connector.OpenSource(ctx, from, j.feed); err == nil {

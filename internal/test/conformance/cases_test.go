@@ -192,3 +192,18 @@ func (r *rig) createOwn(columnType, rows string) *rig {
 	r.source.exec(r.t, "CREATE TABLE "+r.sourceName()+" (id int, v "+columnType+")", "INSERT INTO "+r.sourceName()+" VALUES "+rows)
 	return r
 }
+
+// Such a database takes any bytes for text, so gatec cannot leave the rows to the server.
+func TestBadTextInOneDatabase(t *testing.T) {
+	onEachRunnable(t, func(t *testing.T, s site) {
+		if s.dialect != "postgres" {
+			t.Skip("the engine has no SQL_ASCII")
+		}
+		name := s.target.query(t, "SELECT current_database()")[0][0].Text
+		s.source.exec(t, "CREATE DATABASE "+name+"_ascii TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE_PROVIDER libc LOCALE 'C'")
+		defer s.source.exec(t, "DROP DATABASE "+name+"_ascii WITH (FORCE)")
+		s.target = openDatabase(t, s.engine, strings.Replace(s.target.url, name, name+"_ascii", 1))
+		s.rig(t, byEngine).declare(oneColumn("string")).createOwn("text", `(1, 'é'), (2, E'\xff')`).
+			loads("2 extracted, 1 inserted, 1 quarantined").hasLive("1|é").settles()
+	})
+}
