@@ -16,7 +16,7 @@ func TestChangesToWhatIsStored(t *testing.T) {
 		"a renamed target":      {[]string{"dwh: parts", "dwh: bits was parts"}, "parts neutral 2 true"},
 		"a new target":          {[]string{"dwh: parts", "dwh: bits"}, "parts neutral 2 false"},
 		"another's target":      {[]string{"dwh: parts", "dwh: parts was secrets"}, "parts mixed 2 true"},
-		"a renamed column":      {[]string{"total int", `sum int was total from "total"`}, "sales neutral 0 true"},
+		"a renamed column":      {[]string{"total int", `sum int was total from "total"`}, "sales neutral 2 true"},
 		"a column of long ago":  {[]string{"line_id int", "line_id int was ssn"}, "parts mixed 2 true"},
 		"an index":              {[]string{"dual key", "dual key  index line_id"}, "parts neutral 2 false"},
 		"a key that is renamed": {[]string{"id int  line_id int }  key id", `n int was id from "id"  line_id int }  key n`}, "parts neutral 2 true"},

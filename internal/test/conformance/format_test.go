@@ -11,6 +11,7 @@ import (
 	"gatec/internal/run/runner"
 	"gatec/internal/run/store"
 	"gatec/sqlgen"
+	"gatec/sqlgen/session"
 )
 
 // ledgerRow has nulls in all of its optional columns but the date.
@@ -86,6 +87,20 @@ func TestAStoredPoolSendsNoRowAgain(t *testing.T) {
 		r.declare(strings.Replace(spec, `"out/`, `"`+filepath.ToSlash(r.t.TempDir())+"/", 1)).createSource(asText)
 		r.has("1|1.00|2024-03-01 10:00:00", "2|2.50|2024-03-01 11:00:00", "3|3.00|2024-03-01 12:00:00").publishes(3, 1)
 	})
+}
+
+func TestAHalfAppliedLoadOfFormat1IsRefused(t *testing.T) {
+	const format1Dir = "../../../testdata/format1"
+	t.Parallel()
+	trino := engines[slices.IndexFunc(engines, func(e *engine) bool { return e.name == "trino" })]
+	r := restored(t, trino, format1Dir+"/trino.sql", byRun)
+	r.declare(readFile(t, format1Dir+"/feed.gate")).createSource(asText)
+	summary := session.Trino{}.ScratchPrefix(r.feed.Target.Table) + "ledger__summary"
+	r.does("CREATE TABLE " + summary + " AS SELECT 5 AS batch").fails("let that gatec")
+	if _, err := r.target.script(t, textOf(r.files(), "setup.sql")); err == nil || !strings.Contains(err.Error(), "let that gatec") {
+		t.Errorf("setup.sql gives %v", err)
+	}
+	r.shows("SELECT batch FROM "+summary, "5").shows("SELECT format_version FROM gatec_feeds", "1")
 }
 
 func (r *rig) continuesLedger(spec string, version int) {

@@ -204,7 +204,7 @@ DECLARE @gatec_refusal nvarchar(2048) = REPLACE(LEFT(CASE
     THEN 'the target was set up for another feed or key; run gatec migrate'
   WHEN (SELECT COUNT(*)
       FROM (
-        SELECT TOP (9223372036854775807) name AS column_name,
+        SELECT TOP (9223372036854775807) lower(name) AS column_name,
           lower(replace(CASE TYPE_NAME(c.system_type_id) WHEN 'numeric' THEN 'decimal' WHEN 'timestamp' THEN 'rowversion'
     ELSE COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)) END + CASE
     WHEN TYPE_NAME(c.system_type_id) IN ('decimal', 'numeric') THEN CONCAT('(', c.precision, ',', c.scale, ')')
@@ -216,10 +216,10 @@ DECLARE @gatec_refusal nvarchar(2048) = REPLACE(LEFT(CASE
         FROM sys.columns AS c
         WHERE object_id = OBJECT_ID(N'[orders__all]')
       ) AS c
-      WHERE (c.column_name = N'id' AND c.column_type = N'bigint')
-        OR (c.column_name = N'status' AND c.column_type = N'nvarchar(max)')
-        OR (c.column_name = N'updated_at' AND c.column_type = N'datetime2(6)')) < 3
-    THEN 'the stored columns or their types are not those of the spec; run gatec migrate'
+      WHERE (CAST(c.column_name AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 + ' '
+          + CAST(c.column_type AS nvarchar(max)) COLLATE Latin1_General_100_BIN2) IN (N'id bigint',
+          N'status nvarchar(max)', N'updated_at datetime2(6)')) < 3
+    THEN 'the stored columns or types are not the spec''s; run gatec migrate'
 END, 1000), '%', '%%')
 IF @gatec_refusal IS NOT NULL THROW 50000, @gatec_refusal, 1;
 COMMIT TRANSACTION;
