@@ -77,7 +77,7 @@ func ViewFiles(feed *compiler.Feed, d Queries) []File {
 
 // ViewColumns names the columns of one of a feed's views.
 func ViewColumns(feed *compiler.Feed, role Role) []string {
-	declared := each(feed.Columns, func(c *compiler.Column) string { return c.Name })
+	declared := each(feed.Visible(), func(c *compiler.Column) string { return c.Name })
 	return slices.Concat(declared, only(role == ViewRole, string(flagsColumn)), only(role == QuarantineRole, string(rulesColumn)))
 }
 
@@ -96,14 +96,14 @@ func (v *Views) Query(role Role) sql.Select {
 	p.findClashes()
 	checked, verdict := p.check(p.rows, p.context)
 	c := p.as("c")
-	q := sql.Select{From: p.add("_gate_checked", checked).As(c), Columns: c.Copy(p.names(p.feed.Columns)...)}
+	q := sql.Select{From: p.add("_gate_checked", checked).As(c), Columns: c.Copy(p.names(p.feed.Visible())...)}
 	q.With = p.stages
 	isRow := sql.Not(verdict.isMarker)
 	switch role {
 	case TrapRole:
 		q.Where = sql.And(isRow, verdict.isTrapped())
 	case QuarantineRole:
-		q.Columns = each(p.feed.Columns, func(column *compiler.Column) sql.Column {
+		q.Columns = each(p.feed.Visible(), func(column *compiler.Column) sql.Column {
 			return p.rows.spelled(c, column).As(p.name(column))
 		})
 		q.Columns, q.Where = append(q.Columns, p.text(verdict.broken()).As(rulesColumn)), verdict.isQuarantined()
