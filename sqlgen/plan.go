@@ -113,7 +113,10 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 	isRowByRow := situation.Read != ReadKeys && !looksAtOtherRows(feed)
 	canSort := !source.d.Traits().Distributed && (source.d.Traits().Untyped || !slices.ContainsFunc(feed.Key, source.needsConverting))
 	canFilter := situation.IsCurrent && isRowByRow && canSort && !slices.ContainsFunc(feed.Key, (*compiler.Column).IsHashed)
-	hasBinaryOrder := !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind == value.Decimal })
+	hasBinaryOrder := !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool {
+		// A uuid travels as text, which the table of unmatched keys would not take.
+		return c.Type.Kind == value.Decimal || c.Type.Form == value.UUID
+	})
 	return slices.Concat(
 		only(isBinary && situation.IsNew && isRowByRow && source.HasUniqueKey() && !feed.Journal &&
 			!slices.ContainsFunc(feed.Columns, source.needsTyping), plan(Direct, Binary)),
