@@ -23,6 +23,9 @@ func (snowflake) Traits() Capabilities {
 	return Capabilities{MaxName: 255, FoldsNames: true, StoresNUL: true}
 }
 
+// AnyOrder is a constant, as ROW_NUMBER needs an order.
+func (snowflake) AnyOrder() []sql.Value { return []sql.Value{sql.Null} }
+
 const snowflakeMostDecimals = 37
 
 func (d snowflake) SourceLimits(feed *compiler.Feed) (limits []Limit) {

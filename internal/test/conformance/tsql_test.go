@@ -16,7 +16,7 @@ import (
 // No SQL Server runs in CI, so its golden SQL goes through a parser that was written from Microsoft's own.
 // That one skips what it cannot read, so its tree must also account for the text.
 
-// tsqlFunctions are those that were read in Microsoft's reference, for SQL Server 2019.
+// tsqlFunctions are those that the dialect may use. SQL Server 2019 has them all.
 var tsqlFunctions = strings.Fields(`ABS CHARINDEX COL_NAME CONCAT CONCAT_WS COUNT COUNT_BIG DATALENGTH DATEADD DATEDIFF_BIG DATEPART
 	DB_NAME ISJSON LEN LOWER MAX MIN NCHAR OBJECT_DEFINITION OBJECT_ID PARSENAME PATINDEX QUOTENAME RANK REPLACE ROW_NUMBER RTRIM SCHEMA_ID SCHEMA_NAME SIGN STUFF SUBSTRING
 	SWITCHOFFSET SYSUTCDATETIME TRANSLATE TRIM TYPE_NAME`)
@@ -87,7 +87,7 @@ func (tree *tsqlTree) check(node any, place tsqlPlace) tsqlPlace {
 	switch n := node.(type) {
 	case *ast.FunctionCall:
 		name := strings.ToUpper(n.FunctionName.Value)
-		refuseIf(!slices.Contains(tsqlFunctions, name), "%s is not among the functions that were checked", name)
+		refuseIf(!slices.Contains(tsqlFunctions, name), "%s is not among the allowed functions", name)
 		place.inAggregate = place.inAggregate || slices.Contains([]string{"COUNT", "COUNT_BIG", "MIN", "MAX"}, name)
 	case *ast.GroupByClause:
 		place.inAggregate = true

@@ -11,21 +11,19 @@ END $$;
 CREATE OR REPLACE VIEW "finance"."customers" WITH (security_barrier) AS
 WITH _gate_extracted AS (
   SELECT CASE
-      WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
         THEN s."id"::text::numeric::text
-      WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
       ELSE s."id"::text
     END AS "id",
-    s."country"::text AS "country",
-    s."Email"::text AS "email"
+    s."country"::text AS "country", s."Email"::text AS "email"
   FROM "landed"."customers" AS s
   WHERE (
       -- taxed by another system
       (s."country"::text COLLATE "C") IS NULL OR (s."country"::text COLLATE "C") <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_gate_typed_id" AS "id",
-    s."country", s."email",
+  SELECT s."_gate_typed_id" AS "id", s."country", s."email",
     CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id"
   FROM (
     SELECT s."id", s."country", s."email",
@@ -45,9 +43,11 @@ WITH _gate_extracted AS (
 ), _gate_trial AS (
   SELECT s.*,
     -- The include half.
-    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!'
+      THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -56,19 +56,20 @@ WITH _gate_extracted AS (
   SELECT c."id", c."country", c."email", c."_gate_raw_id", c._gate_single,
     -- unique(email)
     CASE WHEN c."email" IS NULL
-      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0
-        AND c._gate_included = 1 THEN 1 END) OVER (PARTITION BY (c."email" COLLATE "C")) <= CASE WHEN c._gate_invalid = 0
-        AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1
-      ELSE 0 END AS _gate_unique_1
+      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1
+        THEN 1 END) OVER (PARTITION BY (c."email" COLLATE "C")) <= CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0
+        AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1 ELSE 0 END AS _gate_unique_1
   FROM _gate_trial AS c
 ), _gate_checked AS (
   SELECT s.*,
     -- The include half.
-    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
     -- rule one_account: unique(email) else quarantine
     CASE WHEN s._gate_unique_1 = 1 THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!'
+      THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -83,21 +84,19 @@ WHERE c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND 
 CREATE OR REPLACE VIEW "finance"."customers__trap" WITH (security_barrier) AS
 WITH _gate_extracted AS (
   SELECT CASE
-      WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
         THEN s."id"::text::numeric::text
-      WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
       ELSE s."id"::text
     END AS "id",
-    s."country"::text AS "country",
-    s."Email"::text AS "email"
+    s."country"::text AS "country", s."Email"::text AS "email"
   FROM "landed"."customers" AS s
   WHERE (
       -- taxed by another system
       (s."country"::text COLLATE "C") IS NULL OR (s."country"::text COLLATE "C") <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_gate_typed_id" AS "id",
-    s."country", s."email",
+  SELECT s."_gate_typed_id" AS "id", s."country", s."email",
     CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id"
   FROM (
     SELECT s."id", s."country", s."email",
@@ -117,7 +116,8 @@ WITH _gate_extracted AS (
 ), _gate_checked AS (
   SELECT s.*,
     -- The include half.
-    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -131,21 +131,19 @@ WHERE c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND 
 CREATE OR REPLACE VIEW "finance"."customers__quarantine" WITH (security_barrier) AS
 WITH _gate_extracted AS (
   SELECT CASE
-      WHEN pg_typeof(s."id") = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{real,double precision}'::regtype[]) AND s."id"::text LIKE '%e%'
         THEN s."id"::text::numeric::text
-      WHEN pg_typeof(s."id") = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
+      WHEN pg_typeof(COALESCE(s."id", NULL)) = ANY ('{money}'::regtype[]) THEN s."id"::text::money::numeric::text
       ELSE s."id"::text
     END AS "id",
-    s."country"::text AS "country",
-    s."Email"::text AS "email"
+    s."country"::text AS "country", s."Email"::text AS "email"
   FROM "landed"."customers" AS s
   WHERE (
       -- taxed by another system
       (s."country"::text COLLATE "C") IS NULL OR (s."country"::text COLLATE "C") <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_gate_typed_id" AS "id",
-    s."country", s."email",
+  SELECT s."_gate_typed_id" AS "id", s."country", s."email",
     CASE WHEN s."_gate_typed_id" IS NULL THEN s."id" END AS "_gate_raw_id"
   FROM (
     SELECT s."id", s."country", s."email",
@@ -165,9 +163,11 @@ WITH _gate_extracted AS (
 ), _gate_trial AS (
   SELECT s.*,
     -- The include half.
-    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!'
+      THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -176,19 +176,20 @@ WITH _gate_extracted AS (
   SELECT c."id", c."country", c."email", c."_gate_raw_id", c._gate_single,
     -- unique(email)
     CASE WHEN c."email" IS NULL
-      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0
-        AND c._gate_included = 1 THEN 1 END) OVER (PARTITION BY (c."email" COLLATE "C")) <= CASE WHEN c._gate_invalid = 0
-        AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1
-      ELSE 0 END AS _gate_unique_1
+      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1
+        THEN 1 END) OVER (PARTITION BY (c."email" COLLATE "C")) <= CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0
+        AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1 ELSE 0 END AS _gate_unique_1
   FROM _gate_trial AS c
 ), _gate_checked AS (
   SELECT s.*,
     -- The include half.
-    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales') THEN 1 ELSE 0 END AS _gate_included,
+    CASE WHEN (s."country" COLLATE "C") IN ('England', E'R&D \\ $$ {{ lab }}', 'Wales')
+      THEN 1 ELSE 0 END AS _gate_included,
     -- rule one_account: unique(email) else quarantine
     CASE WHEN s._gate_unique_1 = 1 THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN lower((trim((s."email" COLLATE "C")) COLLATE "C")) LIKE '%@%' ESCAPE '!'
+      THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_gate_raw_id" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."id" IS NULL AND s."_gate_raw_id" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -198,18 +199,13 @@ SELECT COALESCE(c."id"::text, c."_gate_raw_id") AS "id",
   c."country", c."email",
   CASE
     WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_invalid = 1 THEN 'type' END, CASE WHEN c._gate_lacking = 1 THEN 'required' END,
-        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END
-      ), '')
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_invalid = 1 THEN 'type' END,
+        CASE WHEN c._gate_lacking = 1 THEN 'required' END,
+        CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END), '')
     WHEN c._gate_included = 1
-      THEN NULLIF(concat_ws(
-        ',', CASE WHEN c._gate_keeps_1 = 0 THEN 'one_account' END,
-        CASE WHEN c._gate_keeps_2 = 0 THEN 'has_email' END
-      ), '')
+      THEN NULLIF(concat_ws(',', CASE WHEN c._gate_keeps_1 = 0 THEN 'one_account' END,
+        CASE WHEN c._gate_keeps_2 = 0 THEN 'has_email' END), '')
   END AS _gate_rules
 FROM _gate_checked AS c
-WHERE c._gate_invalid = 1
-  OR c._gate_lacking = 1
-  OR c._gate_duplicate = 1
+WHERE c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
   OR (c._gate_included = 1 AND c._gate_keeps_1 = 0);

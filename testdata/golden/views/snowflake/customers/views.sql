@@ -7,9 +7,8 @@ CREATE SCHEMA IF NOT EXISTS "FINANCE";
 CREATE OR REPLACE VIEW "FINANCE"."CUSTOMERS" COPY GRANTS AS
 WITH _gate_extracted AS (
   SELECT CASE WHEN TYPEOF(TO_VARIANT(s."ID")) = 'DOUBLE'
-      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(
-          TO_VARIANT(s."ID")
-        ) THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
+      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(TO_VARIANT(s."ID"))
+        THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
         ELSE TO_VARCHAR(AS_DOUBLE(TO_VARIANT(s."ID")), 'FM9.0000000000000000EE') END
       ELSE COLLATE(CAST(s."ID" AS VARCHAR), '') END AS "ID",
     COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') AS "COUNTRY",
@@ -17,12 +16,10 @@ WITH _gate_extracted AS (
   FROM "LANDED"."CUSTOMERS" AS s
   WHERE (
       -- taxed by another system
-      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL
-      OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
+      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_GATE_TYPED_ID" AS "ID",
-    s."COUNTRY", s."EMAIL",
+  SELECT s."_GATE_TYPED_ID" AS "ID", s."COUNTRY", s."EMAIL",
     CASE WHEN s."_GATE_TYPED_ID" IS NULL THEN s."ID" END AS "_GATE_RAW_ID"
   FROM (
     SELECT s."ID", s."COUNTRY", s."EMAIL",
@@ -43,8 +40,8 @@ WITH _gate_extracted AS (
     CASE WHEN s."COUNTRY" IN ('England', ('R' || CHR(38) || 'D \\ ' || CHR(36) || '$ {{ lab }}'), 'Wales')
       THEN 1 ELSE 0 END AS _gate_included,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!'
-      THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ',
+        'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_GATE_RAW_ID" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."ID" IS NULL AND s."_GATE_RAW_ID" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -53,10 +50,9 @@ WITH _gate_extracted AS (
   SELECT c."ID", c."COUNTRY", c."EMAIL", c."_GATE_RAW_ID", c._gate_single,
     -- unique(email)
     CASE WHEN c."EMAIL" IS NULL
-      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0
-        AND c._gate_included = 1 THEN 1 END) OVER (PARTITION BY c."EMAIL") <= CASE WHEN c._gate_invalid = 0
-        AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1
-      ELSE 0 END AS _gate_unique_1
+      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1
+        THEN 1 END) OVER (PARTITION BY c."EMAIL") <= CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0
+        AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1 ELSE 0 END AS _gate_unique_1
   FROM _gate_trial AS c
 ), _gate_checked AS (
   SELECT s.*,
@@ -66,8 +62,8 @@ WITH _gate_extracted AS (
     -- rule one_account: unique(email) else quarantine
     CASE WHEN s._gate_unique_1 = 1 THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!'
-      THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ',
+        'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_GATE_RAW_ID" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."ID" IS NULL AND s."_GATE_RAW_ID" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -82,9 +78,8 @@ WHERE c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND 
 CREATE OR REPLACE VIEW "FINANCE"."CUSTOMERS__TRAP" COPY GRANTS AS
 WITH _gate_extracted AS (
   SELECT CASE WHEN TYPEOF(TO_VARIANT(s."ID")) = 'DOUBLE'
-      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(
-          TO_VARIANT(s."ID")
-        ) THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
+      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(TO_VARIANT(s."ID"))
+        THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
         ELSE TO_VARCHAR(AS_DOUBLE(TO_VARIANT(s."ID")), 'FM9.0000000000000000EE') END
       ELSE COLLATE(CAST(s."ID" AS VARCHAR), '') END AS "ID",
     COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') AS "COUNTRY",
@@ -92,12 +87,10 @@ WITH _gate_extracted AS (
   FROM "LANDED"."CUSTOMERS" AS s
   WHERE (
       -- taxed by another system
-      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL
-      OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
+      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_GATE_TYPED_ID" AS "ID",
-    s."COUNTRY", s."EMAIL",
+  SELECT s."_GATE_TYPED_ID" AS "ID", s."COUNTRY", s."EMAIL",
     CASE WHEN s."_GATE_TYPED_ID" IS NULL THEN s."ID" END AS "_GATE_RAW_ID"
   FROM (
     SELECT s."ID", s."COUNTRY", s."EMAIL",
@@ -130,9 +123,8 @@ WHERE c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND 
 CREATE OR REPLACE VIEW "FINANCE"."CUSTOMERS__QUARANTINE" COPY GRANTS AS
 WITH _gate_extracted AS (
   SELECT CASE WHEN TYPEOF(TO_VARIANT(s."ID")) = 'DOUBLE'
-      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(
-          TO_VARIANT(s."ID")
-        ) THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
+      THEN CASE WHEN TRY_CAST(CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR) AS DOUBLE) = AS_DOUBLE(TO_VARIANT(s."ID"))
+        THEN CAST(AS_DOUBLE(TO_VARIANT(s."ID")) AS VARCHAR)
         ELSE TO_VARCHAR(AS_DOUBLE(TO_VARIANT(s."ID")), 'FM9.0000000000000000EE') END
       ELSE COLLATE(CAST(s."ID" AS VARCHAR), '') END AS "ID",
     COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') AS "COUNTRY",
@@ -140,12 +132,10 @@ WITH _gate_extracted AS (
   FROM "LANDED"."CUSTOMERS" AS s
   WHERE (
       -- taxed by another system
-      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL
-      OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
+      COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') IS NULL OR COLLATE(CAST(s."COUNTRY" AS VARCHAR), '') <> 'Scotland'
     )
 ), _gate_typed AS (
-  SELECT s."_GATE_TYPED_ID" AS "ID",
-    s."COUNTRY", s."EMAIL",
+  SELECT s."_GATE_TYPED_ID" AS "ID", s."COUNTRY", s."EMAIL",
     CASE WHEN s."_GATE_TYPED_ID" IS NULL THEN s."ID" END AS "_GATE_RAW_ID"
   FROM (
     SELECT s."ID", s."COUNTRY", s."EMAIL",
@@ -166,8 +156,8 @@ WITH _gate_extracted AS (
     CASE WHEN s."COUNTRY" IN ('England', ('R' || CHR(38) || 'D \\ ' || CHR(36) || '$ {{ lab }}'), 'Wales')
       THEN 1 ELSE 0 END AS _gate_included,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!'
-      THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ',
+        'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_GATE_RAW_ID" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."ID" IS NULL AND s."_GATE_RAW_ID" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -176,10 +166,9 @@ WITH _gate_extracted AS (
   SELECT c."ID", c."COUNTRY", c."EMAIL", c."_GATE_RAW_ID", c._gate_single,
     -- unique(email)
     CASE WHEN c."EMAIL" IS NULL
-      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0
-        AND c._gate_included = 1 THEN 1 END) OVER (PARTITION BY c."EMAIL") <= CASE WHEN c._gate_invalid = 0
-        AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1
-      ELSE 0 END AS _gate_unique_1
+      OR COUNT(CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0 AND c._gate_duplicate = 0 AND c._gate_included = 1
+        THEN 1 END) OVER (PARTITION BY c."EMAIL") <= CASE WHEN c._gate_invalid = 0 AND c._gate_lacking = 0
+        AND c._gate_duplicate = 0 AND c._gate_included = 1 THEN 1 ELSE 0 END THEN 1 ELSE 0 END AS _gate_unique_1
   FROM _gate_trial AS c
 ), _gate_checked AS (
   SELECT s.*,
@@ -189,8 +178,8 @@ WITH _gate_extracted AS (
     -- rule one_account: unique(email) else quarantine
     CASE WHEN s._gate_unique_1 = 1 THEN 1 ELSE 0 END AS _gate_keeps_1,
     -- rule has_email: lower(trim(email)) contains "@" else flag
-    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!'
-      THEN 1 ELSE 0 END AS _gate_keeps_2,
+    CASE WHEN translate(trim(s."EMAIL", ' '), 'ABCDEFGHIJKLMNOPQRSTUVWXYZ',
+        'abcdefghijklmnopqrstuvwxyz') LIKE '%@%' ESCAPE '!' THEN 1 ELSE 0 END AS _gate_keeps_2,
     CASE WHEN s."_GATE_RAW_ID" IS NOT NULL THEN 1 ELSE 0 END AS _gate_invalid,
     CASE WHEN s."ID" IS NULL AND s."_GATE_RAW_ID" IS NULL THEN 1 ELSE 0 END AS _gate_lacking,
     CASE WHEN s._gate_single = 0 THEN 1 ELSE 0 END AS _gate_duplicate
@@ -200,19 +189,13 @@ SELECT COALESCE(CAST(c."ID" AS VARCHAR), c."_GATE_RAW_ID") AS "ID",
   c."COUNTRY", c."EMAIL",
   CASE
     WHEN c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
-      THEN NULLIF(substr((
-        COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
+      THEN NULLIF(substr((COALESCE(',' || CASE WHEN c._gate_invalid = 1 THEN 'type' END, '')
         || COALESCE(',' || CASE WHEN c._gate_lacking = 1 THEN 'required' END, '')
-        || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')
-      ), 2), '')
+        || COALESCE(',' || CASE WHEN c._gate_duplicate = 1 THEN 'duplicate-key' END, '')), 2), '')
     WHEN c._gate_included = 1
-      THEN NULLIF(substr((
-        COALESCE(',' || CASE WHEN c._gate_keeps_1 = 0 THEN 'one_account' END, '')
-        || COALESCE(',' || CASE WHEN c._gate_keeps_2 = 0 THEN 'has_email' END, '')
-      ), 2), '')
+      THEN NULLIF(substr((COALESCE(',' || CASE WHEN c._gate_keeps_1 = 0 THEN 'one_account' END, '')
+        || COALESCE(',' || CASE WHEN c._gate_keeps_2 = 0 THEN 'has_email' END, '')), 2), '')
   END AS _gate_rules
 FROM _gate_checked AS c
-WHERE c._gate_invalid = 1
-  OR c._gate_lacking = 1
-  OR c._gate_duplicate = 1
+WHERE c._gate_invalid = 1 OR c._gate_lacking = 1 OR c._gate_duplicate = 1
   OR (c._gate_included = 1 AND c._gate_keeps_1 = 0);
