@@ -100,7 +100,7 @@ func (l *Load) Apply() []Step {
 
 // isJudged keeps a statement that would read no scratch table from running in a shell that goes on after an error.
 func (l *Load) isJudged() sql.Cond {
-	return sql.Or(sql.Bool(!l.isScript() || !l.d.Traits().OutlivesErrors), sql.Any(l.table(summaryScratch)))
+	return sql.Or(sql.Bool(!l.isScript() || !l.d.Capabilities().OutlivesErrors), sql.Any(l.table(summaryScratch)))
 }
 
 // purge removes, under `deletes hard`, the rows that were retired before that was chosen. A partial load follows a
@@ -124,12 +124,20 @@ func (l *Load) logEntry() []sql.Column {
 	return l.logRow(append(l.as("s").Copy(each(fields, func(f field) sql.Name { return f.name })...), l.d.Now().As(finishedColumn))...)
 }
 
+// deletable is a table for a DELETE, and how its conditions refer to the table.
+func (l *Load) deletable(table sql.Name) (sql.Relation, sql.Alias) {
+	if t := l.as("t"); l.d.Capabilities().AliasesDelete {
+		return sql.Table(table).As(t), t
+	}
+	return sql.Table(table), sql.Alias(table)
+}
+
 // holdRows makes the trap and the quarantine hold what the batch holds. A row that stays as it is, is not rewritten,
 // and one that changes keeps its age. Each statement can be repeated.
 func (l *Load) holdRows(where sql.Cond) []Step {
 	w, t := l.as("w"), l.as("t")
 	mirror := func(purpose string, table sql.Name, rows sql.Relation, isWanted, isInPlay sql.Cond, key, contents []sql.Name, since sql.Value) Step {
-		stored := sql.Alias(table)
+		target, stored := l.deletable(table)
 		isKept := sql.Any(rows.As(w), l.matching(w, stored, key), isWanted, l.areSame(w, stored, contents))
 		arrivals := sql.Select{
 			Columns: append(w.Copy(slices.Concat(key, contents)...), l.facts.number.As(BatchColumn), since.As(sinceColumn)),
@@ -141,10 +149,11 @@ func (l *Load) holdRows(where sql.Cond) []Step {
 		arrivals.Joins = []sql.Join{sql.LeftJoin(sql.Table(table).As(t), l.matching(t, w, key))}
 		arrivals.Where = sql.And(arrivals.Where, sql.IsNull(t.Col(key[0])))
 		leaves := sql.And(where, isInPlay, sql.Not(isKept))
-		return step(purpose, sql.Delete(table, leaves), sql.Insert(table, arrivals))
+		return step(purpose, sql.DeleteAs(target, leaves), sql.Insert(table, arrivals))
 	}
+	_, inTrap := l.deletable(l.trap)
 	return []Step{
-		mirror("Make the trap hold what this batch trapped.", l.trap, l.table(workScratch), hasOutcome(w, trapped), l.isTrapInPlay(sql.Alias(l.trap)),
+		mirror("Make the trap hold what this batch trapped.", l.trap, l.table(workScratch), hasOutcome(w, trapped), l.isTrapInPlay(inTrap),
 			l.key, l.outsideKey(l.feed.Columns), sql.Coalesce(l.ofStored(w, trappedSince), l.facts.startedAt)),
 		mirror("Make the quarantine hold what this batch quarantined.", l.quarantine, l.table(rejectsScratch), sql.True, sql.True,
 			quarantineKey, append(slices.Clone(l.columns), rulesColumn, escapedColumn), w.Col(sinceColumn)),

@@ -212,7 +212,7 @@ func (c *Change) Apply(view dialect.LiveView) []Step {
 		})
 		fit := c.From.EnsureView(c.From.LiveView(oldNames, alterations...))
 		steps = slices.Concat(steps, []Step{fit}, c.renameColumns(c.From.View(), rows.Columns), renames, renameView)
-	case c.To.d.Traits().Transactions == dialect.Transactional:
+	case c.To.d.Capabilities().Transactions == dialect.Transactional:
 		view.Meanwhile = statementsOf(append(alterations, renames...))
 		steps = slices.Concat(steps, only(c.HasView, renameView...), []Step{c.To.EnsureView(view)})
 	default:

@@ -40,10 +40,10 @@ func CheckFor(feed *compiler.Feed, source, target Queries) []finding.Finding {
 	if len(feed.Columns)+len(feed.Rules)/2 > mostColumns {
 		limits = append(limits, limit(feed.Range, fmt.Sprintf("a feed may have %d columns, and one fewer for every two rules", mostColumns), "split the feed"))
 	}
-	if !source.Traits().StoresNUL {
+	if !source.Capabilities().StoresNUL {
 		limits = append(limits, nulLimits(source, prove.Predicates(feed.Exclude.Clauses))...)
 	}
-	if !target.Traits().StoresNUL {
+	if !target.Capabilities().StoresNUL {
 		limits = append(limits, nulLimits(target, slices.Concat(
 			prove.Predicates(feed.Include.Clauses),
 			each(feed.Rules, func(r *compiler.Rule) compiler.Predicate { return r.Check })))...)
@@ -63,7 +63,7 @@ func nameLimits(feed *compiler.Feed, target Queries) (limits []dialect.Limit) {
 	plain(feed.Target.Range, feed.Target.Table...)
 	for _, c := range feed.Columns {
 		plain(c.Range, c.Name)
-		if most := target.Traits().MaxName; len(c.Name) > most {
+		if most := target.Capabilities().MaxName; len(c.Name) > most {
 			limits = append(limits, limit(c.Range, fmt.Sprintf("a column's name in %s may have %d bytes, and this one has %d", target.Name(), most, len(c.Name)),
 				"give it a shorter name, and the source's name after `from`"))
 		}

@@ -29,7 +29,7 @@ func computedLimits(feed *compiler.Feed, source Queries) []dialect.Limit {
 			limits[i].Help = word.ReplaceAllString(limits[i].Help, "$1 computed column")
 		}
 	}
-	if !source.Traits().StoresNUL {
+	if !source.Capabilities().StoresNUL {
 		limits = append(limits, nulLimits(source, each(feed.Computed, asCheck))...)
 	}
 	return limits

@@ -182,7 +182,7 @@ func (s *Source) isInvalid(c *compiler.Column) sql.Cond {
 
 // checkCharacters fails a row whose text SQLite would count only as far as a zero byte.
 func (r row) checkCharacters(c *compiler.Column) {
-	if !r.d.Traits().Embedded {
+	if !r.d.Capabilities().Embedded {
 		return
 	}
 	counting := []compiler.Function{compiler.Left, compiler.Right, compiler.Substring, compiler.Length}

@@ -49,7 +49,7 @@ func (s *Source) withExcludedParent(rows sql.Relation) sql.Relation {
 		on = append(on, s.equal(c.Type, p.Col(name), s.link(c, key.Type, s.parent.needsConverting(key))))
 	}
 	excluded := s.parent.whollyExcluded(parentKey)
-	if s.d.Traits().NeedsIndexes {
+	if s.d.Capabilities().NeedsIndexes {
 		excluded = s.d.Fence(excluded)
 	}
 	return sql.Derived(sql.Select{

@@ -25,7 +25,7 @@ func (t *Target) StoredType(c *compiler.Column, catalogType string) (value.Type,
 // TextTest says whether a dialect takes a text for a string of some type, as its own SQL would.
 func TextTest(d Dialect, t value.Type) func(text string) bool {
 	isKept := func(string) bool { return true }
-	if t.IsDocument() && d.Traits().ParsesDocuments {
+	if t.IsDocument() && d.Capabilities().ParsesDocuments {
 		isKept = dialect.DocumentTest(t)
 	}
 	return func(text string) bool { return t.Fits(text) && isKept(text) }

@@ -8,8 +8,8 @@ import (
 // MayIdle reports whether the batch can do without Open, Judge and Apply, should it have no row and no key to look at.
 // An embedded engine gains little by that, and could not make its scratch tables while it reads.
 func (l *Load) MayIdle() bool {
-	traits := l.d.Traits()
-	return traits.Transactions == dialect.Transactional && !traits.Embedded && l.Plan.isPartial() && l.Plan.LeavesTrap(l.d) &&
+	capabilities := l.d.Capabilities()
+	return capabilities.Transactions == dialect.Transactional && !capabilities.Embedded && l.Plan.isPartial() && l.Plan.LeavesTrap(l.d) &&
 		l.feed.Target.File == nil && l.feed.HeldGuardPercent == nil && !l.batch.UsesUp
 }
 

@@ -22,7 +22,7 @@ func (t *Target) indexTerms(columns []*compiler.Column) []dialect.IndexTerm {
 	const bytesInIndex, longestPrefix = 3072, 191
 	return each(columns, func(c *compiler.Column) dialect.IndexTerm {
 		term := dialect.IndexTerm{Column: t.name(c)}
-		if !c.Type.Kind.IsText() || t.d.Traits().MaxKey == 0 {
+		if !c.Type.Kind.IsText() || t.d.Capabilities().MaxKey == 0 {
 			return term
 		}
 		term.IsLong = KeyLimit(t.d, t.feed, c) == 0 && c.Type.MostCharacters() == 0

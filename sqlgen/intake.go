@@ -80,7 +80,7 @@ func (in Intake) converter() converter { return converter{in.load.scope, in.load
 func (in Intake) staysPut() bool {
 	l := in.load
 	return (l.Plan.Encoding == Typed || l.Plan.Encoding == Binary) && in.stage == StageRole && !l.feed.Journal && !l.requeues() &&
-		!l.d.Traits().NeedsIndexes && !(l.isScript() && l.Autocommits()) && !slices.ContainsFunc(in.Columns, in.converter().needsConverting) &&
+		!l.d.Capabilities().NeedsIndexes && !(l.isScript() && l.Autocommits()) && !slices.ContainsFunc(in.Columns, in.converter().needsConverting) &&
 		!slices.ContainsFunc(in.Columns, in.converter().needsTyping)
 }
 
@@ -89,7 +89,7 @@ func (in Intake) staysPut() bool {
 func (in Intake) isReadInPlace() bool {
 	l := in.load
 	return l.Plan.Ingest == Moved && in.staysPut() && l.Plan.source.HasUniqueKey() &&
-		l.d.Traits().Transactions == dialect.Transactional && !l.d.Traits().MovesWithoutSnapshot
+		l.d.Capabilities().Transactions == dialect.Transactional && !l.d.Capabilities().MovesWithoutSnapshot
 }
 
 func (in Intake) landing() scratch { return in.table + landingScratch }

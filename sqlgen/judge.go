@@ -71,7 +71,7 @@ func (l *Load) hasManyJoins() bool {
 
 // ifIndexed is for a table that a planner needs no statistics of.
 func (l *Load) ifIndexed(index []dialect.IndexTerm) []dialect.IndexTerm {
-	return only(l.d.Traits().NeedsIndexes || l.hasManyJoins(), index...)
+	return only(l.d.Capabilities().NeedsIndexes || l.hasManyJoins(), index...)
 }
 
 func (l *Load) judgeRows(omitted Omitted) ([]Step, verdict) {
@@ -236,7 +236,7 @@ func (l *Load) rejects() sql.Select {
 		return spelled
 	}
 	number := sql.Over("ROW_NUMBER()", []sql.Value{q.Col(keyTextColumn)}, q.Cols(l.columns))
-	if l.d.Traits().Untyped {
+	if l.d.Capabilities().Untyped {
 		number = l.d.Cast(intType, number) // Or each copy of a key would be compared with all the others.
 	}
 	return sql.Select{Columns: []sql.Column{q.All(), number.As(copyColumn)}, From: sql.Derived(spelled).As(q)}

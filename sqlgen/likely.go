@@ -46,7 +46,7 @@ func LikelyType(d Dialect, catalogType string) (value.Type, bool) {
 		return value.UUIDType, true
 	case word == "timestamptz", word == "timestamp" && (isMySQL || strings.HasSuffix(name, "with time zone")):
 		return value.InstantType, true
-	case isAmong("character char varchar") && !d.Traits().Untyped && sizes[0] <= value.MaxLength:
+	case isAmong("character char varchar") && !d.Capabilities().Untyped && sizes[0] <= value.MaxLength:
 		return value.Type{Kind: value.String, Length: sizes[0]}, true
 	case isMySQL && (name == "tinyint(1)" || name == "bit(1)"):
 		return value.Type{Kind: value.Bool}, true

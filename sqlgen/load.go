@@ -205,7 +205,7 @@ func (l *Load) inTransaction(judge, apply []Step, locksStage bool) []Step {
 	if locksStage {
 		lock = lock.then(l.d.LockStage(each(l.stages(l.Plan), l.own))...)
 	}
-	if l.d.Traits().Transactions == dialect.Transactional {
+	if l.d.Capabilities().Transactions == dialect.Transactional {
 		return slices.Concat([]Step{l.settings(), Begin(l.d), lock}, judge, apply, []Step{drop, Commit(l.d)})
 	}
 	return slices.Concat([]Step{l.settings(), lock}, judge, []Step{Begin(l.d)}, apply, []Step{Commit(l.d), drop, step("", locks.Unlock(l.View())...)})

@@ -111,8 +111,8 @@ func (s *Source) lookupRows(lookup *compiler.Lookup, read []*compiler.Column) sq
 		return sql.Table(sql.Name(s.copied.lookups[lookup].Inlet.Table))
 	}
 	table := sql.Table(dialect.TableName(s.d, lookup.Table))
-	traits := s.d.Traits()
-	if !traits.NeedsIndexes || traits.Embedded || s.catalogOf(lookup) == nil || s.matchesOnce(lookup) {
+	capabilities := s.d.Capabilities()
+	if !capabilities.NeedsIndexes || capabilities.Embedded || s.catalogOf(lookup) == nil || s.matchesOnce(lookup) {
 		return table
 	}
 	// The table may have no index at all, and the engine gives one to a subquery's result.
@@ -128,7 +128,7 @@ func (s *Source) storedColumns(table *compiler.Lookup, read []*compiler.Column) 
 	var distinct []sql.Name
 	for _, name := range names {
 		isSame := func(other sql.Name) bool {
-			return other == name || s.d.Traits().FoldsNames && strings.EqualFold(string(other), string(name))
+			return other == name || s.d.Capabilities().FoldsNames && strings.EqualFold(string(other), string(name))
 		}
 		if !slices.ContainsFunc(distinct, isSame) {
 			distinct = append(distinct, name)

@@ -15,7 +15,7 @@ import (
 // outlive a kill, so the next load can see whether the first went through, and if so take the other steps.
 
 // Autocommits reports whether a load that stops can leave work behind: see Leftovers.
-func (t *Target) Autocommits() bool { return t.d.Traits().Transactions == dialect.Autocommit }
+func (t *Target) Autocommits() bool { return t.d.Capabilities().Transactions == dialect.Autocommit }
 
 const changeColumn sql.Name = "_gate_change"
 

@@ -81,7 +81,7 @@ func (s scope) note(text string) string {
 // as is an alias that no declared column hides.
 func (s scope) as(letter string) sql.Alias {
 	hides := func(c *compiler.Column) bool { return strings.EqualFold(c.Name, letter) }
-	if s.d.Traits().ColumnsHideAliases && slices.ContainsFunc(s.feed.Columns, hides) {
+	if s.d.Capabilities().ColumnsHideAliases && slices.ContainsFunc(s.feed.Columns, hides) {
 		return sql.Alias(compiler.ReservedPrefix + letter)
 	}
 	return sql.Alias(letter)
@@ -117,7 +117,7 @@ func (s scope) commaList(parts ...sql.Value) sql.Value {
 
 // text gives a string that may have folded to a constant the type of any other.
 func (s scope) text(v sql.Value) sql.Value {
-	if v.IsConstant() || s.d.Traits().CollatesConstants {
+	if v.IsConstant() || s.d.Capabilities().CollatesConstants {
 		return s.d.Cast(stringType, v)
 	}
 	return v
@@ -170,7 +170,7 @@ func KeyLimit(d Queries, feed *compiler.Feed, c *compiler.Column) int {
 	if !c.Type.Kind.IsText() || c.Type.Form == value.UUID || !slices.Contains(feed.Key, c) {
 		return 0
 	}
-	return d.Traits().MaxKey / len(filter(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind.IsText() }))
+	return d.Capabilities().MaxKey / len(filter(feed.Key, func(c *compiler.Column) bool { return c.Type.Kind.IsText() }))
 }
 
 // KeepsAbsent reports whether some rows stay although the source no longer has their key.

@@ -21,7 +21,7 @@ func builtSource(feed *compiler.Feed, d Queries) *Source {
 		}
 		// MySQL and MariaDB share a driver and their files, so either name may stand in the lock.
 		engine, err := Lookup(columns[i].Pinned.Engine)
-		if err != nil || engine.Traits() != d.Traits() || engine.Traits().Untyped {
+		if err != nil || engine.Capabilities() != d.Capabilities() || engine.Capabilities().Untyped {
 			return nil
 		}
 		return columns[i].Pinned

@@ -87,7 +87,7 @@ type Situation struct {
 
 // Choose lists the legal plans for a feed, the fastest first. The last one never has to fall back.
 func Choose(source *Source, target Dialect, situation Situation) []Plan {
-	feed, traits := source.feed, target.Traits()
+	feed, capabilities := source.feed, target.Capabilities()
 	plan := func(ingest Ingest, encoding Encoding) Plan {
 		p := Plan{Read: situation.Read, Ingest: ingest, Encoding: encoding, source: source}
 		if encoding == Typed || encoding == Binary {
@@ -108,10 +108,10 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 	}
 	// A row of more columns may fit the source's pages and not the target's, which only gatec can quarantine.
 	const mostBinaryColumns = 250
-	isBinary := situation.ExchangesBinary && traits.CopiesBinary && source.d == target && source.IsNative(feed.Columns) &&
+	isBinary := situation.ExchangesBinary && capabilities.CopiesBinary && source.d == target && source.IsNative(feed.Columns) &&
 		len(feed.Columns) <= mostBinaryColumns && !source.SendsFault()
 	isRowByRow := situation.Read != ReadKeys && !looksAtOtherRows(feed)
-	canSort := !source.d.Traits().Distributed && (source.d.Traits().Untyped || !slices.ContainsFunc(feed.Key, source.needsConverting))
+	canSort := !source.d.Capabilities().Distributed && (source.d.Capabilities().Untyped || !slices.ContainsFunc(feed.Key, source.needsConverting))
 	canFilter := situation.IsCurrent && isRowByRow && canSort && !slices.ContainsFunc(feed.Key, (*compiler.Column).IsHashed)
 	hasBinaryOrder := !slices.ContainsFunc(feed.Key, func(c *compiler.Column) bool {
 		// A uuid travels as text, which the table of unmatched keys would not take.
@@ -128,9 +128,9 @@ func Choose(source *Source, target Dialect, situation Situation) []Plan {
 
 // typedForms keeps the type of each native column, unless it may hold a value that the target's column would refuse.
 func typedForms(source *Source, target Dialect, isMoved bool) map[*compiler.Column]form {
-	forms, takesAny := map[*compiler.Column]form{}, isMoved || source.d == target && target.Traits().StoresInvalid
+	forms, takesAny := map[*compiler.Column]form{}, isMoved || source.d == target && target.Capabilities().StoresInvalid
 	for c, f := range source.forms {
-		if !target.Traits().Untyped && (f == validForm || takesAny) {
+		if !target.Capabilities().Untyped && (f == validForm || takesAny) {
 			forms[c] = f
 		}
 	}
@@ -148,7 +148,7 @@ func (p Plan) isPartial() bool {
 // LeavesTrap reports whether, of the trap, the load also looks only at those keys. Without transactions it cannot,
 // as a batch that was killed is finished from its judged rows alone.
 func (p Plan) LeavesTrap(target Dialect) bool {
-	if target.Traits().Transactions == dialect.Autocommit {
+	if target.Capabilities().Transactions == dialect.Autocommit {
 		return false
 	}
 	return p.Ingest == Direct || p.isPartial() && (p.Read == ReadKeys || !p.requeues() && !p.source.feed.Journal)

@@ -81,7 +81,7 @@ func (l *Load) indexOnValues(feed *compiler.Feed, columns []*compiler.Column) []
 	return each(columns, func(c *compiler.Column) dialect.IndexTerm {
 		term := dialect.IndexTerm{Column: l.name(c)}
 		if c.Type.Kind.IsText() {
-			share := l.d.Traits().MaxKey / texts
+			share := l.d.Capabilities().MaxKey / texts
 			term.Prefix = min(share, cmp.Or(KeyLimit(l.d, feed, c), share), cmp.Or(c.Type.MostCharacters(), share))
 		}
 		return term

@@ -47,7 +47,7 @@ func (s scope) fitsKey(c *compiler.Column, typed sql.Value) sql.Cond {
 		return sql.True
 	}
 	size := s.d.ByteLength(typed)
-	if c.Type.Kind == value.String && s.d.Traits().CountsUTF16 {
+	if c.Type.Kind == value.String && s.d.Capabilities().CountsUTF16 {
 		size = s.d.Call(compiler.Length, typed)
 	}
 	return sql.Compare(size, "<=", sql.Int(limit))
@@ -141,9 +141,9 @@ func (v converter) rows(from sql.Relation, into rowSet, extras []sql.Name) sql.S
 		typed := v.row().value(c)
 		switch {
 		case v.needsConverting(c):
-		case v.d.Traits().Untyped, v.needsTyping(c) && v.forms[c] == rawForm:
+		case v.d.Capabilities().Untyped, v.needsTyping(c) && v.forms[c] == rawForm:
 			typed = v.d.Parse(c.Type, typed)
-		case v.needsTyping(c) && v.d.Traits().ParsesDocuments:
+		case v.needsTyping(c) && v.d.Capabilities().ParsesDocuments:
 			typed = v.d.Cast(c.Type, typed)
 		}
 		usable := v.fitsKey(c, typed)

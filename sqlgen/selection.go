@@ -105,7 +105,7 @@ func (v converter) asResult(c *compiler.Column, own sql.Value) sql.Value {
 }
 
 func (s scope) result(c *compiler.Column, typed sql.Value) sql.Value {
-	if s.d.Traits().SendsText || c.Type.Kind.IsText() {
+	if s.d.Capabilities().SendsText || c.Type.Kind.IsText() {
 		return typed
 	}
 	return s.d.Raw(c.Type, typed)

@@ -75,7 +75,7 @@ func (t *Target) definition(table Stored, c *compiler.Column) dialect.Definition
 // of rows and, with trapKeyLater, that of the trap.
 func (t *Target) Create(table Stored, trapKeyLater bool) Step {
 	columns := each(t.feed.Columns, func(c *compiler.Column) dialect.Definition { return t.definition(table, c) })
-	if t.d.Traits().KeysLater && (table.Role == RowsRole || table.Role == TrapRole && trapKeyLater) {
+	if t.d.Capabilities().KeysLater && (table.Role == RowsRole || table.Role == TrapRole && trapKeyLater) {
 		table.primaryKey = nil
 	}
 	return step(table.purpose, t.d.CreateTable(t.own(table.Role), append(columns, table.extras...), table.primaryKey)...)
@@ -181,7 +181,7 @@ var oneRow = sql.Derived(sql.Select{Columns: []sql.Column{one.As("one")}}).As("o
 
 func (t *Target) setup(plan Plan) []Step {
 	refuse := step("Stop if the tables do not fit the spec.", t.d.Refuse(t.setupRefusal())...)
-	locks, isAtomic := SessionOf(t.d), t.d.Traits().Transactions == dialect.Transactional
+	locks, isAtomic := SessionOf(t.d), t.d.Capabilities().Transactions == dialect.Transactional
 	changes := t.Upgrade().Statements
 	later := filter(t.feed.Columns, func(c *compiler.Column) bool { return !slices.Contains(t.feed.Key, c) })
 	var creates []Step
@@ -228,7 +228,7 @@ func (t *Target) setupRefusal() sql.Value {
 		isLeft := sql.Exists(t.d.Columns(summary))
 		refusals = append(refusals, sql.When(sql.And(isRegistered(sql.Equal(versionColumn.Value(), one)), isLeft), sql.Quoted(HalfApplied)))
 	}
-	return sql.Case(append(refusals, t.misfits(t.d.Traits().Transactions == dialect.Transactional))...)
+	return sql.Case(append(refusals, t.misfits(t.d.Capabilities().Transactions == dialect.Transactional))...)
 }
 
 // isOthersMark holds for a row of the registry that only says that another feed once had the target's name.

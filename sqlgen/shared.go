@@ -55,7 +55,7 @@ func (t *Target) defineName(column sql.Name) dialect.Definition {
 
 // amongTargets surrounds statements that the loads of two targets must not run at once. They need a transaction.
 func (t *Target) amongTargets(steps ...Step) []Step {
-	if t.d.Traits().Transactions == dialect.Autocommit {
+	if t.d.Capabilities().Transactions == dialect.Autocommit {
 		return steps
 	}
 	locks, registry := SessionOf(t.d), t.SharedTable(RegistryTable)

@@ -223,7 +223,7 @@ func (s *Source) CanMove() bool {
 		return false
 	}
 	readsTwice := s.feed.Incremental || KeepsAbsent(s.feed)
-	return !s.d.Traits().MovesWithoutSnapshot || !readsTwice && !slices.ContainsFunc(s.feed.Columns, s.mayHoldBadText)
+	return !s.d.Capabilities().MovesWithoutSnapshot || !readsTwice && !slices.ContainsFunc(s.feed.Columns, s.mayHoldBadText)
 }
 
 // mayHoldBadText holds for a binary column that is not declared as bytes. Only gatec can quarantine what is not UTF-8.

@@ -23,9 +23,6 @@ type Queries = dialect.Queries
 // YAMLMarker is Marker for a YAML file.
 const YAMLMarker = "# Written by gatec build"
 
-// Traits are what an engine can do.
-type Traits = dialect.Capabilities
-
 // Names lists the dialects.
 func Names() []string { return dialect.Names() }
 

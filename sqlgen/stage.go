@@ -42,7 +42,7 @@ func (t *Target) stageColumns(plan Plan, role Role) ([]*compiler.Column, []sql.N
 // stagesEscapes holds if the source's text may have bytes that the target cannot store. run.sh escapes them, and marks
 // the row for the quarantine. An engine that refuses a zero byte checks its text for all the others too.
 func (t *Target) stagesEscapes(plan Plan) bool {
-	return plan.Ingest == Staged && plan.source.d.Traits().StoresNUL && !t.Autocommits()
+	return plan.Ingest == Staged && plan.source.d.Capabilities().StoresNUL && !t.Autocommits()
 }
 
 func (t *Target) createStages(plan Plan) []Step {
@@ -68,7 +68,7 @@ func (l *Load) stageScript() []Step {
 	reason := sql.If(sql.And(isOther, sql.Not(l.hasNoRows()), sql.Not(l.isAllowed(AcceptSource))),
 		l.d.Text("another source table has filled the target; if "+name+" is meant to, add the override "+string(AcceptSource)))
 	check := []Step{l.compute("A target remembers the source table that fills it.", batchScratch, sql.Select{Columns: []sql.Column{reason.As(errorColumn)}}, nil)}
-	isChecked := sql.Or(sql.Bool(!l.d.Traits().OutlivesErrors), sql.Any(l.table(batchScratch)))
+	isChecked := sql.Or(sql.Bool(!l.d.Capabilities().OutlivesErrors), sql.Any(l.table(batchScratch)))
 	unmark := step("Until the copy has ended well, load.sql refuses the stage.",
 		sql.Delete(l.overrides, l.isMine, is(overrideColumn, string(stageIsWhole))))
 	drops := step("", each(l.stages(l.Plan), func(role Role) string { return "DROP TABLE IF EXISTS " + string(l.own(role)) })...)
@@ -78,7 +78,7 @@ func (l *Load) stageScript() []Step {
 
 // remembersLate holds where stage.sql cannot be part of the load's transaction. A source that was accepted for a load
 // which then failed must not stay accepted.
-func (l *Load) remembersLate() bool { return l.d.Traits().Transactions == dialect.CommitsDDL }
+func (l *Load) remembersLate() bool { return l.d.Capabilities().Transactions == dialect.CommitsDDL }
 
 // MarkWhole is the statement that follows a copy which has ended well.
 func (t *Target) MarkWhole() string { return t.Grant(stageIsWhole) }
@@ -90,7 +90,7 @@ func (l *Load) readStage(role Role) ([]Step, sql.Relation) {
 	stage := sql.Table(l.own(role))
 	s, x := l.as("s"), l.as("x")
 	switch {
-	case l.d.Traits().NumbersRows:
+	case l.d.Capabilities().NumbersRows:
 		numbers := sql.Select{Columns: []sql.Column{s.Col(dialect.RowNumber).As(takenColumn)}, From: stage.As(s)}
 		rows := sql.Select{Columns: []sql.Column{s.All()}, From: stage.As(s), Where: l.isTaken(role, s)}
 		return []Step{l.compute("", l.taken(role), numbers, indexOn(takenColumn))}, sql.Derived(rows)
@@ -107,7 +107,7 @@ const takenColumn sql.Name = "_gate_taken"
 func (l *Load) isTaken(role Role, alias sql.Alias) sql.Cond {
 	x := l.as("x")
 	switch {
-	case l.d.Traits().NumbersRows:
+	case l.d.Capabilities().NumbersRows:
 		return sql.Any(l.table(l.taken(role)).As(x), sql.Equal(x.Col(takenColumn), alias.Col(dialect.RowNumber)))
 	case l.Autocommits():
 		return sql.Equal(sql.Scalar(sql.CountAll, l.table(l.taken(role))), sql.Scalar(sql.CountAll, sql.Table(l.own(role)).As(x)))

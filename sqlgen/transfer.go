@@ -16,7 +16,7 @@ const EscapedColumn = string(escapedColumn)
 
 // ExchangesBinary reports whether the source's rows can be staged in the engine's own encoding.
 func (p Plan) ExchangesBinary(target Dialect) bool {
-	return target.Traits().CopiesBinary && p.source.d.Name() == target.Name()
+	return target.Capabilities().CopiesBinary && p.source.d.Name() == target.Name()
 }
 
 // SourceTables are all that feeds read at one source, apart by whether row-level security may hide rows of them.
@@ -76,7 +76,9 @@ func (t *Target) isAllowed(name Override) sql.Cond {
 	return t.hasOverride(name)
 }
 
-func (t *Target) grantsByVariable() bool { return t.d.Traits().Transactions == dialect.CommitsDDL }
+func (t *Target) grantsByVariable() bool {
+	return t.d.Capabilities().Transactions == dialect.CommitsDDL
+}
 
 // LastCounts is a query for the last batch's number, the rows that it extracted, and the counts that are named.
 func (t *Target) LastCounts() (query string, names []string) {

@@ -96,7 +96,7 @@ func (l *Load) findClashesOf(term uniqueTerm, index int) Step {
 	terms := l.indexOnValues(l.feed, term.test.Columns)
 	result := l.compute("Rule "+term.rule.Name+": the rows whose value another row will have, and those that take one over.",
 		claims, l.holders(sql.Derived(sql.Combine("UNION ALL", arriving, staying)), term.test.Columns), terms)
-	if l.d.Traits().NeedsIndexes {
+	if l.d.Capabilities().NeedsIndexes {
 		result = result.then(l.d.PrepareScratch(l.scratchTable(trialScratch), terms)...)
 	}
 

@@ -73,7 +73,7 @@ func LandedTables(feed *compiler.Feed) []compiler.Table {
 
 // MakerOf finds the feed whose view of live rows has a table's name on a connection, or gives nil.
 func MakerOf(table compiler.Table, connection *compiler.Connection, d Queries, feeds []*compiler.Feed) *compiler.Feed {
-	folds := d.Traits().FoldsNames
+	folds := d.Capabilities().FoldsNames
 	isSame := func(a, b string) bool { return a == b || folds && strings.EqualFold(a, b) }
 	table = d.Qualify(table)
 	for _, feed := range feeds {

@@ -39,7 +39,7 @@ func (p *pipeline) land(source *Source, isAsPinned sql.Cond) {
 		extras: only(source.SendsFault(), faultColumn),
 	}
 	needsWork := func(c *compiler.Column) bool { return source.needsConverting(c) || source.needsTyping(c) }
-	if !p.feed.Journal && !p.d.Traits().Untyped && !slices.ContainsFunc(p.feed.Columns, needsWork) {
+	if !p.feed.Journal && !p.d.Capabilities().Untyped && !slices.ContainsFunc(p.feed.Columns, needsWork) {
 		p.rows.isUnchecked, p.rows.forms = true, source.forms
 		return
 	}

@@ -19,7 +19,7 @@ import (
 // Queries is one engine's way of reading rows, which is all that an extract or a view needs.
 type Queries interface {
 	Name() string
-	Traits() Capabilities
+	Capabilities() Capabilities
 	// SourceLimits and TargetLimits say what of a feed the engine cannot do exactly.
 	SourceLimits(feed *compiler.Feed) []Limit
 	TargetLimits(feed *compiler.Feed) []Limit
@@ -103,6 +103,8 @@ type Capabilities struct {
 	OutlivesErrors bool
 	// Distributed is set when a table may be far too large to sort on the one node that sends its rows.
 	Distributed bool
+	// AliasesDelete is set when DELETE FROM takes an alias for its table.
+	AliasesDelete bool
 	// ColumnsHideAliases is set when t.id, in a subquery whose table has a column t, is taken for a field of that column.
 	ColumnsHideAliases bool
 	// CountsUTF16 is set when a string's size in a key is in units of UTF-16, of which it never has more than bytes.

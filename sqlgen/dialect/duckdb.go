@@ -16,8 +16,8 @@ type duckdb struct{ standard }
 
 func (duckdb) Name() string { return "duckdb" }
 
-func (duckdb) Traits() Capabilities {
-	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true}
+func (duckdb) Capabilities() Capabilities {
+	return Capabilities{MaxName: 1000, AliasesDelete: true, FoldsNames: true, StoresNUL: true}
 }
 
 var duckdbTypes = [...]string{

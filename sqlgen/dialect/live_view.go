@@ -123,7 +123,7 @@ func ListedType(definition string) string {
 // ListedName spells a column's name, and some plain text after it, as Columns does.
 func ListedName(d Dialect, name, suffix string) sql.Value {
 	switch {
-	case !d.Traits().FoldsNames:
+	case !d.Capabilities().FoldsNames:
 		return d.Text(name + suffix)
 	case strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }):
 		// Engines differ on which other letters have a case.

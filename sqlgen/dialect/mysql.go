@@ -21,7 +21,7 @@ type mysql struct {
 func (d mysql) Name() string { return d.name }
 
 // A subquery turns a varchar of more than 512 characters into text, which no index can hold whole.
-func (mysql) Traits() Capabilities {
+func (mysql) Capabilities() Capabilities {
 	return Capabilities{
 		Transactions: CommitsDDL, MaxName: 64, MaxKey: 512,
 		FoldsNames: true, StoresNUL: true, MovesWithoutSnapshot: true, NeedsIndexes: true, NumbersRows: true, OutlivesErrors: true,

@@ -24,7 +24,7 @@ func Beside(table compiler.Table, name string) compiler.Table {
 // Fit joins the parts of a name. If that is too long, a hash of the middle stands in for the middle's end.
 func Fit(d Queries, prefix, middle, suffix string) string {
 	const hashBytes = 5
-	room := d.Traits().MaxName - len(prefix) - len(suffix)
+	room := d.Capabilities().MaxName - len(prefix) - len(suffix)
 	if len(middle) > room {
 		sum := sha256.Sum256([]byte(middle))
 		middle = strings.ToValidUTF8(middle[:room-2*hashBytes-1], "") + "_" + hex.EncodeToString(sum[:hashBytes])

@@ -19,7 +19,7 @@ type snowflake struct{ standard }
 
 func (snowflake) Name() string { return "snowflake" }
 
-func (snowflake) Traits() Capabilities {
+func (snowflake) Capabilities() Capabilities {
 	return Capabilities{MaxName: 255, FoldsNames: true, StoresNUL: true}
 }
 

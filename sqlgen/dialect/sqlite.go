@@ -25,8 +25,8 @@ func isWideDecimal(t value.Type) bool {
 
 func (sqlite) Name() string { return "sqlite" }
 
-func (sqlite) Traits() Capabilities {
-	return Capabilities{MaxName: 1000, FoldsNames: true, StoresNUL: true, Untyped: true, Embedded: true, NeedsIndexes: true, OutlivesErrors: true}
+func (sqlite) Capabilities() Capabilities {
+	return Capabilities{MaxName: 1000, AliasesDelete: true, FoldsNames: true, StoresNUL: true, Untyped: true, Embedded: true, NeedsIndexes: true, OutlivesErrors: true}
 }
 
 var sqliteTypes = [...]string{

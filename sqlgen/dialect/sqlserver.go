@@ -21,7 +21,7 @@ type sqlserver struct{ standard }
 func (sqlserver) Name() string { return "sqlserver" }
 
 // A clustered key has 900 bytes, and a string takes two for each unit. A temporary table's name has 116 characters.
-func (sqlserver) Traits() Capabilities {
+func (sqlserver) Capabilities() Capabilities {
 	return Capabilities{
 		MaxName: 115, MaxKey: 320,
 		FoldsNames: true, SendsText: true, MovesWithoutSnapshot: true, CountsUTF16: true, CollatesConstants: true,

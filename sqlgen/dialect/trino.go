@@ -17,7 +17,7 @@ type trino struct{ standard }
 func (trino) Name() string { return "trino" }
 
 // A metastore takes names of 128 bytes, of which a scratch table's prefix needs some.
-func (trino) Traits() Capabilities {
+func (trino) Capabilities() Capabilities {
 	return Capabilities{
 		Transactions: Autocommit, MaxName: 110,
 		FoldsNames: true, StoresNUL: true, StoresInvalid: true, Distributed: true, ColumnsHideAliases: true,

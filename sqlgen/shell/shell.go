@@ -139,7 +139,7 @@ func (s *script) sessions() {
 	if s.target.lock != nil {
 		lock = []string{s.target.lock(s.stored, sqlgen.NamesOf(s.targetSQL))}
 	}
-	if s.targetSQL.Traits().Transactions == dialect.Transactional {
+	if s.targetSQL.Capabilities().Transactions == dialect.Transactional {
 		begin, commit = target.Begin(false), target.Commit()
 	}
 	s.WriteString("lock() { to_target \"" + strings.Replace(inDoubleQuotes(statements(lock)), waitMark, "$wait", 1) + "\"; }\n")
@@ -160,7 +160,7 @@ func (s *script) forms() {
 	}
 	s.set("text_form", s.target.textForm)
 	s.set("bytes_form", s.target.bytesForm)
-	s.set("stores_zero", map[bool]string{true: "yes"}[s.targetSQL.Traits().StoresNUL])
+	s.set("stores_zero", map[bool]string{true: "yes"}[s.targetSQL.Capabilities().StoresNUL])
 }
 
 func (s *script) grants() {

@@ -150,7 +150,7 @@ func (t *table) readCatalog(ctx context.Context) error {
 		p.catalogType = t.draft.layout.BaseType(stored.Type)
 		p.likely, p.hasLikely = sqlgen.LikelyType(dialect, p.catalogType)
 		// Bytes may be no text, and the text of an amount may have a currency's sign.
-		if p.hasLikely && (p.likely.Kind == value.Bytes || p.likely.Kind == value.Decimal && !dialect.Traits().Untyped) {
+		if p.hasLikely && (p.likely.Kind == value.Bytes || p.likely.Kind == value.Decimal && !dialect.Capabilities().Untyped) {
 			c.Type = p.likely
 		}
 	}

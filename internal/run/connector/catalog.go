@@ -29,7 +29,7 @@ func DescribeAll(ctx context.Context, db DB, tables []compiler.Table) ([]compile
 	}
 	catalogs := make([]compiler.Catalog, len(tables))
 	for i, definition := range definitions {
-		catalog := compiler.Catalog{Engine: db.Dialect().Name(), FoldsNames: db.Dialect().Traits().FoldsNames}
+		catalog := compiler.Catalog{Engine: db.Dialect().Name(), FoldsNames: db.Dialect().Capabilities().FoldsNames}
 		catalog.Columns = definition.columns
 		for _, key := range definition.keys {
 			if names, ok := key.provenColumns(catalog); ok && !containsKey(catalog.UniqueKeys, names) {

@@ -56,7 +56,7 @@ func (j *job) chooseRead() sqlgen.Read {
 func (j *job) isUnfit(key []string) bool {
 	d := j.target.DB.Dialect()
 	for i, c := range j.feed.Key {
-		longest := cmp.Or(sqlgen.KeyLimit(d, j.feed, c), d.Traits().MaxKey/len(key))
+		longest := cmp.Or(sqlgen.KeyLimit(d, j.feed, c), d.Capabilities().MaxKey/len(key))
 		if c.Type.Kind.IsText() && longest > 0 && len(key[i]) > longest || c.Type.Kind == value.String && !j.target.DB.Stores(key[i]) {
 			return true
 		}

@@ -49,7 +49,7 @@ func newRowConverter(feed *compiler.Feed, target connector.DB, intake sqlgen.Int
 		}
 		v.columns = append(v.columns, column)
 	}
-	if most := target.Dialect().Traits().MaxRow; len(v.columns)*longestInline > most {
+	if most := target.Dialect().Capabilities().MaxRow; len(v.columns)*longestInline > most {
 		v.mostBytes = most
 	}
 	return v

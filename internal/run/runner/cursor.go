@@ -37,7 +37,7 @@ var errEnough = errors.New("no more rows are wanted")
 // An embedded engine's one session can read while it inserts, and may have locked the whole file against any other.
 func (j *job) openCursor(ctx context.Context, c codec, stored *cursor, query string) (err error) {
 	db := j.target.DB
-	if !j.inTransaction || !db.Dialect().Traits().Embedded {
+	if !j.inTransaction || !db.Dialect().Capabilities().Embedded {
 		if db, err = connector.OpenSibling(ctx, j.address); err != nil {
 			return errNeedsFullCopy
 		}

@@ -16,7 +16,7 @@ var errNeedsFullCopy = errors.New("the unchanged rows cannot be left out")
 // skipUnchanged reads the source and the stored rows side by side, in key order, and sends only the source rows that
 // the target does not already have. Reading a row costs a server far less than storing it.
 func (j *job) skipUnchanged(ctx context.Context, c codec, rows sqlgen.Selection, intake sqlgen.Intake) (sqlgen.Omitted, error) {
-	f := &changeFilter{codec: c, key: c.key(), mayStopSource: j.source.DB.Dialect().Traits().Embedded}
+	f := &changeFilter{codec: c, key: c.key(), mayStopSource: j.source.DB.Dialect().Capabilities().Embedded}
 	f.sent.flush = func(rows connector.Rows) error {
 		if err := j.open(ctx); err != nil {
 			return err

@@ -85,7 +85,7 @@ func (j *job) sharesSession() bool { return j.source.DB == j.target.DB }
 
 // commitsDDL reports whether scratch tables must be made outside the transaction.
 func (j *job) commitsDDL() bool {
-	return j.target.DB.Dialect().Traits().Transactions != dialect.Transactional
+	return j.target.DB.Dialect().Capabilities().Transactions != dialect.Transactional
 }
 
 // reached gives the feed as the target's own session would name its source, if that session can read it.

@@ -257,7 +257,7 @@ func (m *migrator) oldKeyLimit() int {
 			texts++
 		}
 	}
-	return d.Traits().MaxKey / max(texts, 1)
+	return d.Capabilities().MaxKey / max(texts, 1)
 }
 
 // check names the rows that the change would lose or merge.

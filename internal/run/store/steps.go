@@ -19,7 +19,7 @@ import (
 // takeSteps takes all of the steps or none. The preparation must change nothing that a run would notice.
 func (t *Target) takeSteps(ctx context.Context, preparation, steps []sqlgen.Step) error {
 	d := t.DB.Dialect()
-	if d.Traits().Transactions == dialect.Transactional {
+	if d.Capabilities().Transactions == dialect.Transactional {
 		return connector.RunPolitely(ctx, t.DB, slices.Concat([]sqlgen.Step{sqlgen.Begin(d)}, preparation, steps, []sqlgen.Step{sqlgen.Commit(d)})...)
 	}
 	journal, err := json.Marshal(steps)

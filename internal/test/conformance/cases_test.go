@@ -142,7 +142,7 @@ func TestValueCases(t *testing.T) {
 				fmt.Fprintf(&long, "%x", i*i*2654435761)
 			}
 			r.declare(project("", "columns { k string } key k include { when true }")).createSource(asNative).has("short", long.String()+"a", long.String()+"b")
-			if r.target.sql().Traits().MaxKey == 0 {
+			if r.target.sql().Capabilities().MaxKey == 0 {
 				r.loads("3 extracted, 3 inserted")
 			} else {
 				r.loads("3 extracted, 1 inserted, 2 quarantined").hasQuarantined(long.String()+"a [type]", long.String()+"b [type]").settles()
@@ -157,7 +157,7 @@ func TestUnstorableText(t *testing.T) {
 		r := site{s.engine, embedded, s.target}.rig(t, byRun).declare(project("", "columns { k string  v string } key k include { when true } deletes ignore"))
 		r.createSource(asNative).fill([]row{{value.Of("1"), value.Of("a\x00b")}, {value.Of("2"), value.Of("\xff")}, {value.Of("\xfe"), value.Of("c")}, {value.Of("4"), value.Of("d")}})
 		live, quarantined := []string{"4|d"}, []string{`2|"\xff" [type]`, `"\xfe"|c [type]`}
-		if s.target.sql().Traits().StoresNUL {
+		if s.target.sql().Capabilities().StoresNUL {
 			live = append(live, "1|a\x00b")
 		} else {
 			quarantined = append(quarantined, `1|"a\x00b" [type]`)
@@ -170,7 +170,7 @@ func TestUnstorableText(t *testing.T) {
 // embeddedEngine is the one whose columns take any value.
 func embeddedEngine(t *testing.T) *engine {
 	for _, e := range engines {
-		if db := (database{engine: e}); e.canRun() && db.sql().Traits().Untyped {
+		if db := (database{engine: e}); e.canRun() && db.sql().Capabilities().Untyped {
 			return e
 		}
 	}

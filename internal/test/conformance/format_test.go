@@ -74,7 +74,7 @@ func TestEachFormatOpensWhole(t *testing.T) {
 		if found.Version != sqlgen.FormatVersion {
 			r.t.Errorf("the tables have version %d", found.Version)
 		}
-		if r.target.sql().Traits().NumbersRows {
+		if r.target.sql().Capabilities().NumbersRows {
 			// Version 1 gave these no primary key, without which a server that requires one will not alter them.
 			r.shows("SELECT DISTINCT TABLE_NAME FROM information_schema.STATISTICS WHERE TABLE_SCHEMA = DATABASE() AND INDEX_NAME = 'PRIMARY' "+
 				"AND (TABLE_NAME LIKE '%overrides' OR TABLE_NAME LIKE '%quarantine')", "gatec_overrides", "ledger__quarantine")

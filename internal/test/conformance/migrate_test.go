@@ -163,8 +163,8 @@ func TestMigrateNamesTheRowsThatItWouldLose(t *testing.T) {
 
 func TestAStoppedMigrationIsFinished(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
-		traits := s.target.sql().Traits()
-		if !traits.NumbersRows && !s.rig(t, byRun).declare(archive).stored().SQL.Autocommits() {
+		capabilities := s.target.sql().Capabilities()
+		if !capabilities.NumbersRows && !s.rig(t, byRun).declare(archive).stored().SQL.Autocommits() {
 			t.Skip("the engine undoes it")
 		}
 		r, stopped := s.rig(t, byRun).withArchive().redeclare(everyChange...), errors.New("stopped")

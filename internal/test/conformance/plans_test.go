@@ -44,14 +44,14 @@ func (s site) planCases() []planCase {
 		{"full/streamed/converted", "incremental/streamed/converted"},
 		{"full/streamed/converted", "incremental/filtered/converted"},
 	}
-	traits := s.target.sql().Traits()
-	if !traits.MovesWithoutSnapshot {
+	capabilities := s.target.sql().Capabilities()
+	if !capabilities.MovesWithoutSnapshot {
 		cases = append(cases, planCase{"full/moved/typed", "incremental/moved/typed"})
 	}
-	if traits.Distributed {
+	if capabilities.Distributed {
 		return slices.DeleteFunc(cases, func(c planCase) bool { return strings.Contains(c.later, "filtered") })
 	}
-	if traits.CopiesBinary {
+	if capabilities.CopiesBinary {
 		cases = append(cases,
 			planCase{"full/direct/binary", "full/filtered/binary"},
 			planCase{"full/direct/binary", "incremental/filtered/binary"},

@@ -35,7 +35,7 @@ func (s site) routes() []route {
 	if !s.canRun() {
 		return []route{byFiles}
 	}
-	if (&database{engine: s.engine}).sql().Traits().Untyped {
+	if (&database{engine: s.engine}).sql().Capabilities().Untyped {
 		return []route{byRun, byEngine, byFiles}
 	}
 	return []route{byRun, byEngine, byFiles, byPinned}

@@ -93,7 +93,7 @@ func TestRuleForms(t *testing.T) {
 				keeping := holdsOn(r, c.columns, checks, each(c.rows, parseRow))
 				// A row whose arithmetic the engine cannot do is held, and never misjudged.
 				overflows := map[string][]int{"overflow": {1, 3}}
-				if r.target.sql().Traits().Untyped {
+				if r.target.sql().Capabilities().Untyped {
 					overflows["numbers"] = []int{6}
 				}
 				expectRows(t, "the quarantine", each(r.read(r.storedTable(sqlgen.QuarantineRole), "_gate_rules"), func(cells row) string {

@@ -89,7 +89,7 @@ func TestRunsEnd(t *testing.T) {
 			failsWith(r, runner.Options{Patience: moment}, "another run")
 		},
 		"behind_a_reader": func(r *rig) {
-			if r.target.sql().Traits().Embedded {
+			if r.target.sql().Capabilities().Embedded {
 				r.t.Skip("a reader of the file holds up no writer")
 			}
 			reader := openDatabase(r.t, r.target.engine, r.loaded().target.url)

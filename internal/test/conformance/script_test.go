@@ -101,7 +101,7 @@ func onEachShell(t *testing.T, test func(*testing.T, site)) {
 
 // builtRoute pins the source if it can be.
 func (s site) builtRoute() route {
-	if s.source.canRun() && !s.source.sql().Traits().Untyped {
+	if s.source.canRun() && !s.source.sql().Capabilities().Untyped {
 		return byPinned
 	}
 	return byFiles
@@ -218,7 +218,7 @@ func TestScriptQuarantinesWhatCannotBeStored(t *testing.T) {
 		r.declare(project("", "columns { k string  v string } key k include { when true }")).createSource(asNative).
 			has("a|é", "b|x\xff\\", "\xc3|y", "c|\x00")
 		quarantined := []string{`b|x\xff\x5c [type]`, `\xc3|y [type]`}
-		if s.target.sql().Traits().StoresNUL {
+		if s.target.sql().Capabilities().StoresNUL {
 			r.loads("4 extracted, 2 inserted, 2 quarantined").hasLive("a|é", "c|\x00").hasQuarantined(quarantined...)
 		} else {
 			r.loads("4 extracted, 1 inserted, 3 quarantined").hasLive("a|é").hasQuarantined(append(quarantined, `c|\x00 [type]`)...)

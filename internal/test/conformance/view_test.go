@@ -47,7 +47,7 @@ func (r *rig) skipsSetup(words string) {
 
 // findsReaders reports whether the route can learn which other views read the target's.
 func (r *rig) findsReaders() bool {
-	return !r.route.isBuilt() || r.target.dialect == "postgres" || r.target.sql().Traits().NumbersRows
+	return !r.route.isBuilt() || r.target.dialect == "postgres" || r.target.sql().Capabilities().NumbersRows
 }
 
 func TestColumnsLeaveTheViewAndComeBack(t *testing.T) {
@@ -100,7 +100,7 @@ func TestSetupAddsColumnsAndRefusesOtherTypes(t *testing.T) {
 
 func TestSetupBlocksNoReader(t *testing.T) {
 	onEachRunnable(t, func(t *testing.T, s site) {
-		if s.dropSessions == "" && !s.target.sql().Traits().NumbersRows {
+		if s.dropSessions == "" && !s.target.sql().Capabilities().NumbersRows {
 			t.Skip("readers take no locks here")
 		}
 		r := s.rig(t, byFiles).declare(withColumns("v string?")).createSource(asText).has("1|a").loads("1 extracted, 1 inserted")

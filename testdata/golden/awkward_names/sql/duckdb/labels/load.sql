@@ -188,10 +188,10 @@ FROM "order__amended" AS w
 WHERE t."CustId" = w."CustId" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "order__trap"
+DELETE FROM "order__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "order__work" AS w
-    WHERE w."CustId" = "order__trap"."CustId" AND w._gate_outcome = 'trapped'
-      AND w."unit label" IS NOT DISTINCT FROM "order__trap"."unit label");
+    WHERE w."CustId" = t."CustId" AND w._gate_outcome = 'trapped'
+      AND w."unit label" IS NOT DISTINCT FROM t."unit label");
 INSERT INTO "order__trap" ("CustId", "unit label", _gate_batch, _gate_since)
 SELECT w."CustId", w."unit label", (SELECT batch FROM "order__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "order__batch"))
@@ -200,13 +200,11 @@ LEFT JOIN "order__trap" AS t ON t."CustId" = w."CustId"
 WHERE w._gate_outcome = 'trapped' AND t."CustId" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "order__quarantine"
+DELETE FROM "order__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "order__rejects" AS w
-    WHERE w._gate_key = "order__quarantine"._gate_key AND w._gate_copy = "order__quarantine"._gate_copy
-      AND w."CustId" IS NOT DISTINCT FROM "order__quarantine"."CustId"
-      AND w."unit label" IS NOT DISTINCT FROM "order__quarantine"."unit label"
-      AND w._gate_rules IS NOT DISTINCT FROM "order__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "order__quarantine"._gate_escaped);
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy AND w."CustId" IS NOT DISTINCT FROM t."CustId"
+      AND w."unit label" IS NOT DISTINCT FROM t."unit label" AND w._gate_rules IS NOT DISTINCT FROM t._gate_rules
+      AND w._gate_escaped IS NOT DISTINCT FROM t._gate_escaped);
 INSERT INTO "order__quarantine" (_gate_key, _gate_copy, "CustId", "unit label", _gate_rules, _gate_escaped, _gate_batch,
   _gate_since)
 SELECT w._gate_key, w._gate_copy, w."CustId", w."unit label", w._gate_rules, w._gate_escaped,

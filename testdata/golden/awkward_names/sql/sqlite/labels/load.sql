@@ -210,11 +210,10 @@ FROM "order__amended" AS w
 WHERE t."CustId" = w."CustId" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "order__trap"
+DELETE FROM "order__trap" AS t
 WHERE EXISTS (SELECT 1 FROM "order__summary")
   AND NOT EXISTS (SELECT 1 FROM "order__work" AS w
-    WHERE w."CustId" = "order__trap"."CustId" AND w._gate_outcome = 'trapped'
-      AND w."unit label" IS "order__trap"."unit label");
+    WHERE w."CustId" = t."CustId" AND w._gate_outcome = 'trapped' AND w."unit label" IS t."unit label");
 INSERT INTO "order__trap" ("CustId", "unit label", _gate_batch, _gate_since)
 SELECT w."CustId", w."unit label", (SELECT batch FROM "order__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "order__batch"))
@@ -223,13 +222,12 @@ LEFT JOIN "order__trap" AS t ON t."CustId" = w."CustId"
 WHERE w._gate_outcome = 'trapped' AND EXISTS (SELECT 1 FROM "order__summary") AND t."CustId" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "order__quarantine"
+DELETE FROM "order__quarantine" AS t
 WHERE EXISTS (SELECT 1 FROM "order__summary")
   AND NOT EXISTS (SELECT 1 FROM "order__rejects" AS w
-    WHERE w._gate_key = "order__quarantine"._gate_key AND w._gate_copy = "order__quarantine"._gate_copy
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy
       AND (w."CustId", w."unit label", w._gate_rules, w._gate_escaped)
-        IS ("order__quarantine"."CustId", "order__quarantine"."unit label", "order__quarantine"._gate_rules,
-          "order__quarantine"._gate_escaped));
+        IS (t."CustId", t."unit label", t._gate_rules, t._gate_escaped));
 INSERT INTO "order__quarantine" (_gate_key, _gate_copy, "CustId", "unit label", _gate_rules, _gate_escaped, _gate_batch,
   _gate_since)
 SELECT w._gate_key, w._gate_copy, w."CustId", w."unit label", w._gate_rules, w._gate_escaped,

@@ -236,10 +236,9 @@ FROM "invoices__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "invoices__trap"
+DELETE FROM "invoices__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "invoices__work" AS w
-    WHERE w."id" = "invoices__trap"."id" AND w._gate_outcome = 'trapped'
-      AND w."country" IS NOT DISTINCT FROM "invoices__trap"."country");
+    WHERE w."id" = t."id" AND w._gate_outcome = 'trapped' AND w."country" IS NOT DISTINCT FROM t."country");
 INSERT INTO "invoices__trap" ("id", "country", _gate_batch, _gate_since)
 SELECT w."id", w."country", (SELECT batch FROM "invoices__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "invoices__batch"))
@@ -248,12 +247,11 @@ LEFT JOIN "invoices__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "invoices__quarantine"
+DELETE FROM "invoices__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "invoices__rejects" AS w
-    WHERE w._gate_key = "invoices__quarantine"._gate_key AND w._gate_copy = "invoices__quarantine"._gate_copy
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy
       AND (w."id", w."country", w._gate_rules, w._gate_escaped)
-        IS NOT DISTINCT FROM ("invoices__quarantine"."id", "invoices__quarantine"."country",
-          "invoices__quarantine"._gate_rules, "invoices__quarantine"._gate_escaped));
+        IS NOT DISTINCT FROM (t."id", t."country", t._gate_rules, t._gate_escaped));
 INSERT INTO "invoices__quarantine" (_gate_key, _gate_copy, "id", "country", _gate_rules, _gate_escaped, _gate_batch,
   _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."country", w._gate_rules, w._gate_escaped,

@@ -366,11 +366,10 @@ WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 DELETE FROM "orders__all" WHERE _gate_deleted_at IS NOT NULL;
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "orders__trap"
+DELETE FROM "orders__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "orders__work" AS w
-    WHERE w."id" = "orders__trap"."id" AND w._gate_outcome = 'trapped'
-      AND w."status" IS NOT DISTINCT FROM "orders__trap"."status"
-      AND w."updated_at" IS NOT DISTINCT FROM "orders__trap"."updated_at");
+    WHERE w."id" = t."id" AND w._gate_outcome = 'trapped' AND w."status" IS NOT DISTINCT FROM t."status"
+      AND w."updated_at" IS NOT DISTINCT FROM t."updated_at");
 INSERT INTO "orders__trap" ("id", "status", "updated_at", _gate_batch, _gate_since)
 SELECT w."id", w."status", w."updated_at", (SELECT batch FROM "orders__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "orders__batch"))
@@ -379,14 +378,11 @@ LEFT JOIN "orders__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "orders__quarantine"
+DELETE FROM "orders__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "orders__rejects" AS w
-    WHERE w._gate_key = "orders__quarantine"._gate_key AND w._gate_copy = "orders__quarantine"._gate_copy
-      AND w."id" IS NOT DISTINCT FROM "orders__quarantine"."id"
-      AND w."status" IS NOT DISTINCT FROM "orders__quarantine"."status"
-      AND w."updated_at" IS NOT DISTINCT FROM "orders__quarantine"."updated_at"
-      AND w._gate_rules IS NOT DISTINCT FROM "orders__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "orders__quarantine"._gate_escaped);
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy AND w."id" IS NOT DISTINCT FROM t."id"
+      AND w."status" IS NOT DISTINCT FROM t."status" AND w."updated_at" IS NOT DISTINCT FROM t."updated_at"
+      AND w._gate_rules IS NOT DISTINCT FROM t._gate_rules AND w._gate_escaped IS NOT DISTINCT FROM t._gate_escaped);
 INSERT INTO "orders__quarantine" (_gate_key, _gate_copy, "id", "status", "updated_at", _gate_rules, _gate_escaped,
   _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."status", w."updated_at", w._gate_rules, w._gate_escaped,

@@ -420,11 +420,10 @@ FROM "consents__work" AS w
 WHERE t."id" = w."id" AND w._gate_outcome = 'deleting';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "consents__trap"
+DELETE FROM "consents__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "consents__work" AS w
-    WHERE w."id" = "consents__trap"."id" AND w._gate_outcome = 'trapped'
-      AND (w."agrees", w."op", w."day")
-        IS NOT DISTINCT FROM ("consents__trap"."agrees", "consents__trap"."op", "consents__trap"."day"));
+    WHERE w."id" = t."id" AND w._gate_outcome = 'trapped'
+      AND (w."agrees", w."op", w."day") IS NOT DISTINCT FROM (t."agrees", t."op", t."day"));
 INSERT INTO "consents__trap" ("id", "agrees", "op", "day", _gate_batch, _gate_since)
 SELECT w."id", w."agrees", w."op", w."day", (SELECT batch FROM "consents__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "consents__batch"))
@@ -433,12 +432,11 @@ LEFT JOIN "consents__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "consents__quarantine"
+DELETE FROM "consents__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "consents__rejects" AS w
-    WHERE w._gate_key = "consents__quarantine"._gate_key AND w._gate_copy = "consents__quarantine"._gate_copy
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy
       AND (w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped)
-        IS NOT DISTINCT FROM ("consents__quarantine"."id", "consents__quarantine"."agrees", "consents__quarantine"."op",
-          "consents__quarantine"."day", "consents__quarantine"._gate_rules, "consents__quarantine"._gate_escaped));
+        IS NOT DISTINCT FROM (t."id", t."agrees", t."op", t."day", t._gate_rules, t._gate_escaped));
 INSERT INTO "consents__quarantine" (_gate_key, _gate_copy, "id", "agrees", "op", "day", _gate_rules, _gate_escaped,
   _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."agrees", w."op", w."day", w._gate_rules, w._gate_escaped,

@@ -211,11 +211,10 @@ FROM "bills__amended" AS w
 WHERE t."ref" = w."ref" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "bills__trap"
+DELETE FROM "bills__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "bills__work" AS w
-    WHERE w."ref" = "bills__trap"."ref" AND w._gate_outcome = 'trapped'
-      AND (w."status", w."amount", w."due")
-        IS NOT DISTINCT FROM ("bills__trap"."status", "bills__trap"."amount", "bills__trap"."due"));
+    WHERE w."ref" = t."ref" AND w._gate_outcome = 'trapped'
+      AND (w."status", w."amount", w."due") IS NOT DISTINCT FROM (t."status", t."amount", t."due"));
 INSERT INTO "bills__trap" ("ref", "status", "amount", "due", _gate_batch, _gate_since)
 SELECT w."ref", w."status", w."amount", w."due", (SELECT batch FROM "bills__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "bills__batch"))
@@ -224,12 +223,11 @@ LEFT JOIN "bills__trap" AS t ON t."ref" = w."ref"
 WHERE w._gate_outcome = 'trapped' AND t."ref" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "bills__quarantine"
+DELETE FROM "bills__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "bills__rejects" AS w
-    WHERE w._gate_key = "bills__quarantine"._gate_key AND w._gate_copy = "bills__quarantine"._gate_copy
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy
       AND (w."ref", w."status", w."amount", w."due", w._gate_rules, w._gate_escaped)
-        IS NOT DISTINCT FROM ("bills__quarantine"."ref", "bills__quarantine"."status", "bills__quarantine"."amount",
-          "bills__quarantine"."due", "bills__quarantine"._gate_rules, "bills__quarantine"._gate_escaped));
+        IS NOT DISTINCT FROM (t."ref", t."status", t."amount", t."due", t._gate_rules, t._gate_escaped));
 INSERT INTO "bills__quarantine" (_gate_key, _gate_copy, "ref", "status", "amount", "due", _gate_rules, _gate_escaped,
   _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."ref", w."status", w."amount", w."due", w._gate_rules, w._gate_escaped,

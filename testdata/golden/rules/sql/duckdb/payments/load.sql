@@ -252,11 +252,10 @@ FROM "payments__amended" AS w
 WHERE t."id" = w."id" AND w._gate_fate = 'reflagged';
 
 -- Make the trap hold what this batch trapped.
-DELETE FROM "payments__trap"
+DELETE FROM "payments__trap" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "payments__work" AS w
-    WHERE w."id" = "payments__trap"."id" AND w._gate_outcome = 'trapped'
-      AND w."amount" IS NOT DISTINCT FROM "payments__trap"."amount"
-      AND w."postcode" IS NOT DISTINCT FROM "payments__trap"."postcode");
+    WHERE w."id" = t."id" AND w._gate_outcome = 'trapped' AND w."amount" IS NOT DISTINCT FROM t."amount"
+      AND w."postcode" IS NOT DISTINCT FROM t."postcode");
 INSERT INTO "payments__trap" ("id", "amount", "postcode", _gate_batch, _gate_since)
 SELECT w."id", w."amount", w."postcode", (SELECT batch FROM "payments__batch"),
   COALESCE(w._gate_trapped_since, (SELECT started_at FROM "payments__batch"))
@@ -265,14 +264,11 @@ LEFT JOIN "payments__trap" AS t ON t."id" = w."id"
 WHERE w._gate_outcome = 'trapped' AND t."id" IS NULL;
 
 -- Make the quarantine hold what this batch quarantined.
-DELETE FROM "payments__quarantine"
+DELETE FROM "payments__quarantine" AS t
 WHERE NOT EXISTS (SELECT 1 FROM "payments__rejects" AS w
-    WHERE w._gate_key = "payments__quarantine"._gate_key AND w._gate_copy = "payments__quarantine"._gate_copy
-      AND w."id" IS NOT DISTINCT FROM "payments__quarantine"."id"
-      AND w."amount" IS NOT DISTINCT FROM "payments__quarantine"."amount"
-      AND w."postcode" IS NOT DISTINCT FROM "payments__quarantine"."postcode"
-      AND w._gate_rules IS NOT DISTINCT FROM "payments__quarantine"._gate_rules
-      AND w._gate_escaped IS NOT DISTINCT FROM "payments__quarantine"._gate_escaped);
+    WHERE w._gate_key = t._gate_key AND w._gate_copy = t._gate_copy AND w."id" IS NOT DISTINCT FROM t."id"
+      AND w."amount" IS NOT DISTINCT FROM t."amount" AND w."postcode" IS NOT DISTINCT FROM t."postcode"
+      AND w._gate_rules IS NOT DISTINCT FROM t._gate_rules AND w._gate_escaped IS NOT DISTINCT FROM t._gate_escaped);
 INSERT INTO "payments__quarantine" (_gate_key, _gate_copy, "id", "amount", "postcode", _gate_rules, _gate_escaped,
   _gate_batch, _gate_since)
 SELECT w._gate_key, w._gate_copy, w."id", w."amount", w."postcode", w._gate_rules, w._gate_escaped,
