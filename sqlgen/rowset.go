@@ -107,7 +107,9 @@ func (r rowSet) row(alias sql.Alias) row {
 func (r rowSet) spelled(alias sql.Alias, c *compiler.Column) sql.Value {
 	column := alias.Col(r.name(c))
 	if r.isUnchecked && r.forms[c] == uncheckedForm {
-		return r.d.Raw(c.Type, column)
+		// An engine's own text for a time drops the zeros that a canonical one has.
+		isRespelled := sql.And(sql.Bool(c.Type.Kind == value.Timestamp), r.d.Fits(c.Type, column))
+		return sql.IfElse(isRespelled, r.d.Spell(c.Type, column), r.d.Raw(c.Type, column))
 	}
 	text := r.d.Spell(c.Type, column)
 	if r.isLocal(c) {

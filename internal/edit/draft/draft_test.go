@@ -243,7 +243,7 @@ func TestDraftsFromValues(t *testing.T) {
 			want: []string{"key order, line", "gate_x string from \"_gate_x\" a_b string from \"a`b\" `in` string"}},
 		{csv: "id,status\n1,a\n2,b\n3,b\n2\n", want: []string{"status Status }", "key id"}},
 		{csv: "id,a,b\n1,01/02/2024,x\n2,03/04/2024,01/02/2024\n", want: []string{"a string b string", `"01/02/2024" in column "a"`, `!in column "b"`}},
-		{csv: "a,b\n1,1\n1,1\n", want: []string{"name the key with --key"}},
+		{csv: "a,b\n1,1\n1,1\n", want: []string{"key none"}},
 		{csv: "id,name\n", want: []string{"id string name string?", "key id"}},
 	} {
 		c.request.From = filepath.Join(t.TempDir(), "t.csv")

@@ -13,7 +13,7 @@ import (
 // knownFields are those that diff compares, that follow from others, or that have no bearing on what a feed delivers.
 var knownFields = map[string]string{
 	"Feed": "Name Was Indexes Extent Broken Source Target Columns Private Computed Lookups Follows Key Modified Exclude Include Rules Tests " +
-		"Deletes Incremental FullEvery SLA Journal DeletedWhen GuardPercent HeldGuardPercent DualKey AllowedGaps AllowedWarnings",
+		"Deletes Incremental FromLog FullEvery SLA Journal DeletedWhen GuardPercent HeldGuardPercent DualKey AllowedGaps AllowedWarnings",
 	"Source":        "Connection Table Zone CSV Totals AcceptsRowSecurity Pinned HasLock",
 	"CSVOptions":    "Delimiter NullMarker DecimalMark Encoding",
 	"Catalog":       "Engine Columns UniqueKeys FoldsNames",

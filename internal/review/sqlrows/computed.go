@@ -190,6 +190,7 @@ func (m *Model) computed(operand compiler.Operand, name string) *compiler.Column
 		if column.Type.Scale > compiler.MaxPrecision/2 {
 			return nil
 		}
+		m.narrowGuesses(column.Inputs())
 	}
 	m.add(column, cmp.Or(name, nameFor(operand)))
 	m.Feed.Computed = append(m.Feed.Computed, column)

@@ -57,6 +57,16 @@ func wideDecimal(scale int) value.Type {
 	}
 }
 
+// narrowGuesses leaves guessed decimals few enough digits for every engine to compute with exactly.
+func (m *Model) narrowGuesses(columns []*compiler.Column) {
+	const mostDigits = 18
+	for _, column := range columns {
+		if m.guesses[column] != nil && column.Type.Kind == value.Decimal && column.Type.Scale <= mostDigits/2 {
+			column.Type.Precision = min(column.Type.Precision, mostDigits)
+		}
+	}
+}
+
 // GuessTypes types the columns that nothing declares, by the constants that the query compares them with.
 func (q *Query) GuessTypes() {
 	for _, table := range q.Joined {

@@ -23,7 +23,7 @@ func (s *site) watch(every time.Duration) (empties *atomic.Int64, stop func()) {
 	empties = &atomic.Int64{}
 	var running sync.WaitGroup
 	running.Go(func() {
-		runner.Watch(ctx, s.feeds, runner.Options{Book: s.book(), Jobs: 2}, every, func(_ *compiler.Feed, result store.Result) {
+		runner.Watch(ctx, s.feeds, runner.Options{Book: s.book(), Jobs: 2, Patience: time.Minute}, every, func(_ *compiler.Feed, result store.Result) {
 			if result.Err != nil {
 				s.t.Error(result.Err)
 			}

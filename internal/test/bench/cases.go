@@ -41,7 +41,7 @@ func allCases() []benchCase {
 		{"build", "build 1,000 feeds", 0, true, buildFeeds(1000)},
 		{"build-10000", "build 10,000 feeds", 0, false, buildFeeds(10_000)},
 		{"build-domain", "build a feed with a domain of 100,000 values", 0, false, buildDomain(100_000)},
-		{"build-dataform", "build 1,000 feeds, against Dataform (slow; installs it with npm)", 100, false, againstDataform(1000)},
+		{"build-dataform", "build 1,000 feeds, against Dataform (slow; installs it with npm)", 200, false, againstDataform(1000)},
 		{"test", "run the test blocks of 1,000 feeds", 0, false, testFeeds(1000)},
 		{"fmt", "format 1,000 feeds, beside cue fmt on its shorter files", 0, false, formatFeeds(1000)},
 		{"lsp", "findings after an edit among 1,000 feeds; the goal is 50 ms", 0, true, editFeed(1000)},
@@ -53,8 +53,8 @@ func allCases() []benchCase {
 		{"prove-ranges", "200 clauses of int ranges", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true})},
 		{"prove-nested", "those ranges under nested or and not", 20, false, proveAlike(proofShape{clauses: 200, columns: 6, values: million, ranges: true, nested: true})},
 
-		{"pg-first", "first load of 1,000,000 rows, against hand-written SQL", 2, true, postgresLoad(tableShape{rows: million}, firstLoad)},
-		{"pg-second", "second run with 1% changed, against the same", 2, true, postgresLoad(tableShape{rows: million}, secondRun)},
+		{"pg-first", "first load of 1,000,000 rows, against hand-written SQL", 3, true, postgresLoad(tableShape{rows: million}, firstLoad)},
+		{"pg-second", "second run with 1% changed, against the same", 2.5, true, postgresLoad(tableShape{rows: million}, secondRun)},
 		{"pg-first-wide", "first load, 40 columns", 2, false, postgresLoad(tableShape{rows: million / 4, extraColumns: 32}, firstLoad)},
 		{"pg-second-wide", "second run, 40 columns", 2, false, postgresLoad(tableShape{rows: million / 4, extraColumns: 32}, secondRun)},
 		{"pg-first-text-key", "first load, text key", 2, false, postgresLoad(tableShape{rows: million, key: textKey}, firstLoad)},
@@ -63,6 +63,10 @@ func allCases() []benchCase {
 		{"pg-second-two-keys", "second run, composite key", 2, false, postgresLoad(tableShape{rows: million, key: compositeKey}, secondRun)},
 		{"pg-first-trapped", "first load, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, firstLoad)},
 		{"pg-second-trapped", "second run, half of the rows trapped", 2, false, postgresLoad(tableShape{rows: million, halfTrapped: true}, secondRun)},
+		{"pg-first-view", "first load, from a view", 2, false, postgresLoad(tableShape{rows: million, isView: true}, firstLoad)},
+		{"pg-second-view", "second run, from a view", 2, false, postgresLoad(tableShape{rows: million, isView: true}, secondRun)},
+		{"pg-first-one-database", "first load, in one database", 2, false, postgresLoad(tableShape{rows: million, oneDatabase: true}, firstLoad)},
+		{"pg-second-one-database", "second run, in one database", 2, false, postgresLoad(tableShape{rows: million, oneDatabase: true}, secondRun)},
 		{"pg-lookup", "first load, with a lookup into 100,000 rows, against the same join by hand", 2, false, lookupLoad(million)},
 		{"pg-incremental", "an incremental run with 1% changed, against a full one", 1, false, incrementalLoad(million)},
 
@@ -74,7 +78,7 @@ func allCases() []benchCase {
 
 		{"reconcile", "reconcile 1,000,000 rows and name 3 differences, against a first load", 1, true, reconcileOrders(million)},
 
-		{"csv-sqlite", "first load of 1,000,000 CSV rows into SQLite, beside sqlite3's bare .import", 0, false, csvLoad(million)},
+		{"csv-sqlite", "first load of 1,000,000 CSV rows into SQLite, beside sqlite3's bare .import", 1, false, csvLoad(million)},
 
 		{"extract-write", "write 1,000,000 rows from the pool to a file, against psql's \\copy", 0.67, true, fileExtract(million, writingOnly)},
 		{"extract-run", "the whole first run of that extract, beside the same", 0, false, fileExtract(million, wholeRun)},

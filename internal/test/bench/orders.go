@@ -21,6 +21,8 @@ type tableShape struct {
 	extraColumns int
 	halfTrapped  bool
 	incremental  bool
+	// isView hides the table, and so its key, behind a view. With oneDatabase the target is a schema beside it.
+	isView, oneDatabase bool
 }
 
 // orderColumn is a column's name, its types in a spec and in PostgreSQL, and its value in row number g.
@@ -76,6 +78,17 @@ func excludedProducts() []string { return numbered("X", valuesPerHalf) }
 
 func includedProducts() []string { return numbered("I", valuesPerHalf) }
 
+func (s tableShape) source() string {
+	switch {
+	case s.isView:
+		return "orders_view"
+	case s.oneDatabase:
+		return "public.orders"
+	default:
+		return "orders"
+	}
+}
+
 // spec takes its URLs from GATEC_CONN_SRC and GATEC_CONN_DWH.
 func (s tableShape) spec(sourceEngine, targetEngine string) string {
 	option := ""
@@ -86,7 +99,7 @@ func (s tableShape) spec(sourceEngine, targetEngine string) string {
 connection dwh %[2]s
 domain Product string { %[3]s, %[4]s }
 feed orders {
-  source src: orders
+  source src: %[8]s
   target dwh: orders
   columns { %[5]s }
   key %[6]s
@@ -96,7 +109,7 @@ feed orders {
   rule not_negative: amount >= 0 else quarantine
 }
 `, sourceEngine, targetEngine, quoted(excludedProducts(), `"`), quoted(includedProducts(), `"`),
-		list(s.columns(), "NAME GATE_TYPE", "  "), list(s.keyColumns(), "NAME", ", "), option)
+		list(s.columns(), "NAME GATE_TYPE", "  "), list(s.keyColumns(), "NAME", ", "), option, s.source())
 }
 
 func (s tableShape) String() string {
@@ -106,6 +119,12 @@ func (s tableShape) String() string {
 	}
 	if s.halfTrapped {
 		text += ", half trapped"
+	}
+	if s.isView {
+		text += ", from a view"
+	}
+	if s.oneDatabase {
+		text += ", in one database"
 	}
 	return text
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +16,15 @@ type postgresDatabase struct {
 	// url and serverURL hold no password, as they stand in command lines. env holds it.
 	url, serverURL string
 	env            []string
+	// schema is set when only that part of the database is meant.
+	schema string
+}
+
+// inSchema is a schema of the database, as a target of its own.
+func (db *postgresDatabase) inSchema(name string) *postgresDatabase {
+	part := *db
+	part.schema, part.env = name, append(slices.Clone(db.env), "PGOPTIONS=-c search_path="+name)
+	return &part
 }
 
 // newPostgres makes an empty database, which is dropped after the case.
@@ -48,6 +58,9 @@ func (db *postgresDatabase) dropStatement() string {
 }
 
 func (db *postgresDatabase) empty(ctx context.Context) error {
+	if db.schema != "" {
+		return db.exec(ctx, "set client_min_messages = warning; drop schema if exists "+db.schema+" cascade; create schema "+db.schema)
+	}
 	return db.onServer(ctx, db.dropStatement()+"create database "+db.name+";")
 }
 

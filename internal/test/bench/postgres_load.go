@@ -51,14 +51,21 @@ func newOrdersSource(ctx context.Context, w *workspace, shape tableShape) (*orde
 		return nil, err
 	}
 	variables := fmt.Sprintf("\\set rows %d\n\\set seed %d\n", shape.rows, w.seed%1_000_000_000)
-	return &ordersSource{db, shape, "v1"}, db.exec(ctx, variables+shape.fill(sourceSQL)+"alter table v1 rename to orders;")
+	return &ordersSource{db, shape, "v1"}, db.exec(ctx, variables+shape.fill(sourceSQL)+"alter table v1 rename to orders;"+shape.view())
+}
+
+func (s tableShape) view() string {
+	if !s.isView {
+		return ""
+	}
+	return "create or replace view " + s.source() + " as select * from orders;"
 }
 
 // show makes v1 or v2 the table orders. A view would be simpler, but is not read as a table is.
 func (s *ordersSource) show(ctx context.Context, version string) error {
 	script := fmt.Sprintf("alter table orders rename to %s; alter table %s rename to orders;", s.showing, version)
 	s.showing = version
-	return s.exec(ctx, script)
+	return s.exec(ctx, script+s.shape.view())
 }
 
 // loader is one way to load a target, and where it leaves the rows.
@@ -80,6 +87,9 @@ func newOrdersLoad(ctx context.Context, w *workspace, shape tableShape) (*orders
 	target, err := newPostgres(ctx, w)
 	if err != nil {
 		return nil, loader{}, err
+	}
+	if shape.oneDatabase {
+		target = source.inSchema("dwh")
 	}
 	run := gatecRun(w, source.url, target.url)
 	run.env = append(run.env, target.env...)
@@ -118,7 +128,7 @@ func postgresLoad(full tableShape, phase loadPhase) preparer {
 }
 
 func handWritten(source *ordersSource, target *postgresDatabase) loader {
-	extract := source.shape.fill("select * from orders where product is null or product not in ({excluded})")
+	extract := source.shape.fill("select * from " + source.shape.source() + " where product is null or product not in ({excluded})")
 	return loader{
 		name: "hand-written SQL", target: target, setUp: source.shape.fill(handSchemaSQL),
 		load: target.psql(source.shape.fill(handSQL), "SOURCE="+source.url, "EXTRACT="+extract),

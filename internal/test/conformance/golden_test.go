@@ -115,3 +115,19 @@ func (r *rig) play(archive string) {
 		r.t.Errorf("the trap has %q, and trap.sql gives %q", r.trap(), summary)
 	}
 }
+
+func TestBuiltSQLStaysShort(t *testing.T) {
+	const widest = 120
+	dir := goldenCases(t)[slices.IndexFunc(goldenCases(t), func(dir string) bool { return filepath.Base(dir) == "pinned_postgres" })]
+	for name, most := range map[string]int{"extract.sql": 25, "load.sql": 255} {
+		lines := strings.Split(readFile(t, filepath.Join(dir, "sql", "postgres", "bills", name)), "\n")
+		if len(lines) > most {
+			t.Errorf("%s has %d lines, want at most %d", name, len(lines), most)
+		}
+		for _, line := range lines {
+			if len(line) > widest {
+				t.Errorf("%s has a line of %d characters: %s", name, len(line), line)
+			}
+		}
+	}
+}
