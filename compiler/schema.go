@@ -19,7 +19,7 @@ func (c *compilation) mapSchemas(connection *Connection, s *lang.Connection) {
 	for _, statement := range s.Statements {
 		syntax := statement.(*lang.Schema)
 		name, variable := syntax.Name.Value, syntax.Variable.Value
-		isName, _ := regexp.MatchString(`^GATEC_SCHEMA_\w+$`, variable)
+		isName := regexp.MustCompile(`^GATEC_SCHEMA_\w+$`).MatchString(variable)
 		switch first, isStated := stated[name]; {
 		case isStated:
 			c.duplicate(c.file.Range(syntax.Name), first, "schema "+quote(name))

@@ -51,7 +51,11 @@ func (l *Load) liveRows() rowSet {
 }
 
 // judgesLiveApart is false where each live row that may stay has an arriving version, and its verdict needs no other row.
-func (l *Load) judgesLiveApart() bool { return l.requeues() || looksAtOtherRows(l.feed) }
+// Many rules are also judged apart, as one expression for them all outgrows some engines, and is hard to read.
+func (l *Load) judgesLiveApart() bool {
+	const mostRulesInPlace = 4
+	return l.requeues() || looksAtOtherRows(l.feed) || len(l.feed.Rules) > mostRulesInPlace
+}
 
 // findDoubted judges the live rows by today's spec, and keeps those that are not clean or have a flag.
 func (l *Load) findDoubted() []Step {

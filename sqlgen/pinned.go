@@ -50,9 +50,6 @@ func (s *Source) pins() (pins []dialect.Pin) {
 	return pins
 }
 
-// pin is that of the feed's own table.
-func (s *Source) pin() dialect.Pin { return s.pinOf(nil) }
-
 func (s *Source) pinOf(table *compiler.Lookup) dialect.Pin {
 	pin := dialect.Pin{Table: s.tableOf(table), UniqueKey: s.uniqueKey()}
 	if table != nil {

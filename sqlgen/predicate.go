@@ -90,8 +90,6 @@ func (r row) hasAll(columns []*compiler.Column) sql.Cond {
 
 func (r row) holds(p compiler.Predicate) sql.Cond { return r.condition(p, false) }
 
-func (r row) fails(p compiler.Predicate) sql.Cond { return r.condition(p, true) }
-
 // isMarker holds for a journal's delete marker or, negated, for any other row.
 func (r row) isMarker(negated bool) sql.Cond {
 	if r.feed.DeletedWhen == nil {

@@ -216,7 +216,7 @@ func (r *rig) publishes(sequence, rows int64) *rig {
 	r.t.Helper()
 	runner.Run(r.t.Context(), []*compiler.Feed{r.feed}, runner.Options{Book: r.book()}, func(_ *compiler.Feed, result store.Result) {
 		must(r.t, result.Err)
-		if file := result.File; file == nil || file.Sequence != sequence || int64(file.Rows) != rows {
+		if file := result.File; file == nil || file.Sequence != sequence || file.Rows != rows {
 			r.t.Errorf("the file is %+v; want number %d, with %d rows", file, sequence, rows)
 		}
 	})
