@@ -38,7 +38,8 @@ func manyFeeds(phase loadPhase, delay time.Duration) preparer {
 		gatec.load.env = append(gatec.load.env, target.env...)
 		ours := gatec.entrant(ctx, source, firstLoad)
 		peer := entrant{name: "pgcopydb clone", before: ours.before, commands: []command{{
-			args: []string{"pgcopydb", "clone", "--restart", "--dir", w.path("pgcopydb"), "--source", from, "--target", to}, env: target.env,
+			// It ends by signalling its whole process group.
+			args: []string{"setsid", "--wait", "pgcopydb", "clone", "--restart", "--dir", w.path("pgcopydb"), "--source", from, "--target", to}, env: target.env,
 		}}}
 		peer.check = func(string) error {
 			rows, err := target.psql(fmt.Sprint("select count(*) from orders", tables-1)).output(ctx)
